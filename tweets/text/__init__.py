@@ -1,0 +1,21 @@
+"""The rules of a tweet's text: its normal form, its length and its entities.
+
+Pure Python, with no Django and no database. All of it takes time linear in the text.
+"""
+
+from tweets.text.entity import Entities, Entity
+from tweets.text.extraction import extract
+from tweets.text.length import MAX_CODE_POINTS, MAX_LENGTH, weighted_length
+from tweets.text.normalization import normalize
+from tweets.text.urls import absolute_url
+
+__all__ = [
+    "MAX_CODE_POINTS",
+    "MAX_LENGTH",
+    "Entities",
+    "Entity",
+    "absolute_url",
+    "extract",
+    "normalize",
+    "weighted_length",
+]
