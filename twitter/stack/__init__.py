@@ -1,0 +1,1 @@
+"""The launcher behind `twite up`: it installs, starts and supervises all that Twite runs on."""

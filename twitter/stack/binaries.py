@@ -1,0 +1,39 @@
+"""The Postgres and Redis programs, downloaded once and shared by all of a user's stacks."""
+
+from pathlib import Path
+
+from twitter.stack import locations
+from twitter.stack.console import say
+from twitter.stack.errors import StackError
+from twitter.stack.program import python
+from twitter.stack.supervisor import Supervisor
+
+# A data folder opens only with the major version of Postgres that made it.
+POSTGRES_MAJOR = "17"
+REDIS_MAJOR = "8"
+PACKAGES = [f"postgresql {POSTGRES_MAJOR}.*", f"redis-server {REDIS_MAJOR}.*"]
+
+
+def ensure(supervisor: Supervisor) -> Path:
+    """Return the folder that holds the programs, after installing them if need be."""
+    prefix = locations.cache_dir() / f"postgres{POSTGRES_MAJOR}-redis{REDIS_MAJOR}"
+    if not is_complete(prefix):
+        say(f"Downloading PostgreSQL {POSTGRES_MAJOR} and Redis {REDIS_MAJOR} into {prefix}")
+        module, cwd = "twitter.stack.download", supervisor.folder.path
+        try:
+            supervisor.run(python("download", module, str(prefix), cwd=cwd, settings={}))
+        except StackError as error:
+            raise StackError(
+                f"{error}\nCould not install PostgreSQL and Redis. Run this again to retry, name "
+                "a mirror of conda-forge in TWITE_CONDA_CHANNEL, or use servers of your own by "
+                "setting DATABASE_URL, REDIS_URL and CELERY_BROKER_URL."
+            ) from error
+    return prefix / "bin"
+
+
+def is_complete(prefix: Path) -> bool:
+    return (prefix / "complete").exists()
+
+
+def mark_complete(prefix: Path) -> None:
+    (prefix / "complete").touch()

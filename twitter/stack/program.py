@@ -1,0 +1,68 @@
+"""A program that the launcher runs, and how it is started."""
+
+import ctypes
+import os
+import pwd
+import signal
+import subprocess
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from twitter.stack.errors import StackError
+from twitter.stack.locations import checkout
+
+PR_SET_PDEATHSIG = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Program:
+    name: str
+    command: Sequence[str | Path]
+    cwd: Path
+    env: Mapping[str, str]
+    account: pwd.struct_passwd | None = None
+    stop_signal: signal.Signals = signal.SIGTERM
+    is_ready: Callable[[psutil.Process], bool] = lambda process: True
+    before_start: Callable[[], None] = lambda: None
+
+    def spawn(self, log: Path, *, stdin: int = subprocess.DEVNULL) -> subprocess.Popen[bytes]:
+        """Start in a session of its own: Ctrl-C reaches only us, and we choose the order."""
+        self.before_start()
+        try:
+            with log.open("ab") as output:
+                return subprocess.Popen(
+                    self.command,
+                    cwd=self.cwd,
+                    env=self.env,
+                    stdin=stdin,
+                    stdout=output,
+                    stderr=output,
+                    user=self.account.pw_uid if self.account else None,
+                    group=self.account.pw_gid if self.account else None,
+                    extra_groups=[] if self.account else None,
+                    start_new_session=True,
+                    preexec_fn=signal_when_orphaned(self.stop_signal),
+                )
+        except OSError as error:
+            user = f" as {self.account.pw_name}" if self.account else ""
+            raise StackError(f"Cannot run {self.name}{user}: {error}") from error
+
+
+def python(name: str, *module_args: str, cwd: Path, settings: Mapping[str, str]) -> Program:
+    """`python -m ...` with this interpreter and this copy of Twite."""
+    env = {**os.environ, **settings, "PYTHONUNBUFFERED": "1"}
+    if clone := checkout():
+        env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(clone), env.get("PYTHONPATH")]))
+    return Program(name=name, command=[sys.executable, "-P", "-m", *module_args], cwd=cwd, env=env)
+
+
+def signal_when_orphaned(number: signal.Signals) -> Callable[[], object] | None:
+    """A `preexec_fn` that has Linux stop the child even if its parent is killed outright."""
+    if sys.platform != "linux":
+        return None
+    prctl = ctypes.CDLL(None).prctl
+    return lambda: prctl(PR_SET_PDEATHSIG, int(number))
