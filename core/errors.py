@@ -1,0 +1,67 @@
+"""Every way in which Twite refuses a request."""
+
+from collections.abc import Mapping, Sequence
+from enum import Enum
+
+
+class Code(Enum):
+    """The stable `code` of an error, with its HTTP status."""
+
+    MALFORMED_REQUEST = "malformed_request", 400
+    INVALID_INPUT = "invalid_input", 400
+    INVALID_ID = "invalid_id", 400
+    INVALID_CURSOR = "invalid_cursor", 400
+    SELF_TARGET = "self_target", 400
+    TOKEN_REQUIRED = "token_required", 401
+    INVALID_TOKEN = "invalid_token", 401
+    INVALID_CREDENTIALS = "invalid_credentials", 401
+    INSUFFICIENT_SCOPE = "insufficient_scope", 403
+    SIGNUP_CLOSED = "signup_closed", 403
+    NOT_OWNER = "not_owner", 403
+    BLOCKED = "blocked", 403
+    PROTECTED = "protected", 403
+    NOT_FOUND = "not_found", 404
+    METHOD_NOT_ALLOWED = "method_not_allowed", 405
+    USERNAME_TAKEN = "username_taken", 409
+    EMAIL_TAKEN = "email_taken", 409
+    IDEMPOTENCY_CONFLICT = "idempotency_conflict", 409
+    TOO_LARGE = "too_large", 413
+    UNSUPPORTED_MEDIA_TYPE = "unsupported_media_type", 415
+    RATE_LIMITED = "rate_limited", 429
+    INTERNAL_ERROR = "internal_error", 500
+    UNAVAILABLE = "unavailable", 503
+
+    def __init__(self, slug: str, status: int) -> None:
+        self.slug = slug
+        self.status = status
+
+
+class Problem(Exception):
+    """A refusal whose `detail` tells the caller the cause."""
+
+    def __init__(
+        self,
+        code: Code,
+        detail: str,
+        *,
+        errors: Mapping[str, Sequence[str]] | None = None,
+        retry_after: int | None = None,
+    ) -> None:
+        super().__init__(detail)
+        self.code = code
+        self.detail = detail
+        self.errors = errors
+        self.retry_after = retry_after
+
+
+def invalid(field: str, *reasons: str, code: Code = Code.INVALID_INPUT) -> Problem:
+    return Problem(code, f"{field}: {' '.join(reasons)}", errors={field: reasons})
+
+
+def not_found(what: str) -> Problem:
+    """Absent and hidden things get the same answer."""
+    return Problem(Code.NOT_FOUND, f"There is no such {what}, or it is hidden from you.")
+
+
+def unavailable(detail: str) -> Problem:
+    return Problem(Code.UNAVAILABLE, detail, retry_after=1)
