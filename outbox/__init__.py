@@ -1,0 +1,6 @@
+"""Events that are stored with their write and relayed to Celery."""
+
+from outbox.subscriptions import Event
+from outbox.writing import emit
+
+__all__ = ["Event", "emit"]

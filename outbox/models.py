@@ -1,0 +1,27 @@
+from django.contrib.postgres.functions import TransactionNow
+from django.db import models
+from django.db.models import Q
+from django.db.models.functions import Now
+
+
+class Job(models.Model):
+    """One handler's work on one event. It commits with the write, and goes when it is done."""
+
+    # The name under which the subscription table lists the handler.
+    handler = models.TextField()
+    queue = models.TextField()
+    event = models.JSONField()
+    created_at = models.DateTimeField(db_default=TransactionNow())
+    due_at = models.DateTimeField(db_default=Now())
+    # Whether `due_at` is the end of a lease, as opposed to the end of a wait.
+    leased = models.BooleanField(db_default=False)
+    # Runs begun, so that one that kills its worker counts too. Outages do not.
+    attempts = models.SmallIntegerField(db_default=0)
+    last_error = models.TextField(db_default="")
+    parked_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["queue", "due_at"], condition=Q(parked_at=None), name="job_due"),
+            models.Index(fields=["created_at"], condition=Q(parked_at=None), name="job_oldest"),
+        ]

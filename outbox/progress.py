@@ -1,0 +1,23 @@
+"""How far the outbox has got."""
+
+from datetime import datetime
+
+from core import sql
+
+# A transaction has an xid from its first write or row lock until its commit can be seen.
+_OLDEST_WRITER = """
+    SELECT least(now(), min(xact_start)) FROM pg_stat_activity
+    WHERE datname = current_database() AND backend_xid IS NOT NULL
+"""
+_OLDEST_JOB = "SELECT min(created_at) FROM outbox_job WHERE parked_at IS NULL"
+
+
+def settled_until() -> datetime:
+    """A time, on Postgres's clock, such that every earlier write has had all its effects.
+
+    Unfinished work either began later, or had not yet written or locked a row when we looked.
+    """
+    # In this order, a transaction that commits between the two is seen by at least one.
+    moments = sql.column(_OLDEST_WRITER) + sql.column(_OLDEST_JOB)
+    oldest: datetime = min(moment for moment in moments if moment is not None)
+    return oldest

@@ -1,0 +1,94 @@
+"""The relay: lease the jobs that are due and hand them to Celery. Any number may run."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Mapping
+
+from django.db import connection
+from kombu.exceptions import OperationalError as BrokerDown
+
+from core import sql
+from outbox.subscriptions import QUEUES, Queue
+from outbox.tasks import run_jobs
+
+log = logging.getLogger(__name__)
+
+BUSY_POLL_SECONDS = 0.02
+IDLE_POLL_SECONDS = 0.1
+OUTAGE_POLL_SECONDS = 0.5
+_BUSY_FOR_SECONDS = 2
+
+Chores = Mapping[Callable[[], object], float]
+
+_DUE_QUEUES = """
+    SELECT name FROM unnest(%(queues)s::text[]) name
+    WHERE (SELECT min(due_at) FROM outbox_job WHERE queue = name AND parked_at IS NULL) <= now()
+"""
+_LEASE = """
+    WITH due AS MATERIALIZED (
+        SELECT id FROM outbox_job
+        WHERE queue = %(queue)s AND parked_at IS NULL AND due_at <= now()
+        ORDER BY due_at
+        LIMIT greatest(0, %(max_in_flight)s - (
+            SELECT count(*) FROM outbox_job
+            WHERE queue = %(queue)s AND parked_at IS NULL AND due_at > now() AND leased
+        ))
+        FOR UPDATE SKIP LOCKED
+    )
+    UPDATE outbox_job SET leased = true, due_at = now() + make_interval(secs => %(seconds)s)
+    WHERE id IN (SELECT id FROM due)
+    RETURNING id, attempts
+"""
+_RELEASE = "UPDATE outbox_job SET leased = false, due_at = now() WHERE id = ANY(%(ids)s)"
+
+
+def run(stopping: threading.Event, chores: Chores) -> None:
+    """Relay until told to stop, and do each of the `chores` every so many seconds."""
+    next_chore = dict.fromkeys(chores, 0.0)
+    busy_until = 0.0
+    failing = False
+    while not stopping.is_set():
+        now = time.monotonic()
+        try:
+            for chore, interval in chores.items():
+                if now >= next_chore[chore]:
+                    next_chore[chore] = now + interval
+                    chore()
+            if relay_due_jobs():
+                busy_until = now + _BUSY_FOR_SECONDS
+        except (*sql.OUTAGES, BrokerDown) as error:
+            if not failing:
+                log.warning("The relay is waiting for Postgres or the broker: %s", error)
+            failing = True
+            connection.close()
+            stopping.wait(OUTAGE_POLL_SECONDS)
+        else:
+            failing = False
+            stopping.wait(BUSY_POLL_SECONDS if now < busy_until else IDLE_POLL_SECONDS)
+
+
+def relay_due_jobs() -> int:
+    due = sql.column(_DUE_QUEUES, queues=[queue.name for queue in QUEUES])
+    return sum(_send(queue, lease(queue)) for queue in QUEUES if queue.name in due)
+
+
+def lease(queue: Queue) -> list[list[int]]:
+    """Lease as many due jobs as the queue has room for, in batches."""
+    jobs = sql.rows(
+        _LEASE, queue=queue.name, max_in_flight=queue.max_in_flight, seconds=queue.lease_seconds
+    )
+    fresh = sorted(job_id for job_id, attempts in jobs if not attempts)
+    batches = [fresh[i : i + queue.batch_size] for i in range(0, len(fresh), queue.batch_size)]
+    # A job that was tried before goes alone, in case it is what killed its batch.
+    return batches + [[job_id] for job_id, attempts in jobs if attempts]
+
+
+def _send(queue: Queue, batches: list[list[int]]) -> int:
+    for sent, batch in enumerate(batches):
+        try:
+            run_jobs.apply_async((batch,), queue=queue.name, expires=queue.lease_seconds)
+        except BrokerDown:
+            sql.execute(_RELEASE, ids=[job_id for rest in batches[sent:] for job_id in rest])
+            raise
+    return sum(map(len, batches))

@@ -1,0 +1,19 @@
+import logging
+
+from celery import shared_task
+from django.db import close_old_connections
+
+from core import sql
+from outbox import running
+
+log = logging.getLogger(__name__)
+
+
+@shared_task(name="outbox.run_jobs")
+def run_jobs(job_ids: list[int]) -> None:
+    """Twite's only Celery task. Retries are the outbox's business, so a lost message is no loss."""
+    close_old_connections()
+    try:
+        running.run(job_ids)
+    except sql.OUTAGES as error:
+        log.warning("Postgres is unavailable; %s jobs will come back: %s", len(job_ids), error)

@@ -1,0 +1,55 @@
+"""Storing an event with the write that caused it."""
+
+import logging
+
+import msgspec
+from django.db import connection, transaction
+
+from core import sql
+from outbox import subscriptions
+from outbox.subscriptions import Event, Subscription
+
+log = logging.getLogger(__name__)
+
+# How long a request has for its inline handlers before a worker runs them as well.
+INLINE_HEAD_START_SECONDS = 1
+
+_INSERT = """
+    INSERT INTO outbox_job (handler, queue, event, due_at)
+    SELECT handler, queue, %(event)s::jsonb, statement_timestamp() + make_interval(secs => wait)
+    FROM unnest(%(handlers)s::text[], %(queues)s::text[], %(waits)s::int[])
+        AS job(handler, queue, wait)
+    RETURNING handler, id
+"""
+# Not worth waiting for the disk: if the delete is lost, the handlers run once more.
+_DELETE = """
+    DELETE FROM outbox_job
+    WHERE id = ANY(%(ids)s) AND set_config('synchronous_commit', 'off', true) = 'off'
+"""
+
+
+def emit(event: Event) -> None:
+    """Have every subscriber handle `event` if, and only if, the open transaction commits."""
+    if not connection.in_atomic_block:
+        raise RuntimeError("An event must be emitted in the transaction of its write.")
+    subscribers = subscriptions.of(event)
+    inserted = sql.rows(
+        _INSERT,
+        event=msgspec.json.encode(event).decode(),
+        handlers=[each.name for each in subscribers],
+        queues=[each.queue.name for each in subscribers],
+        waits=[INLINE_HEAD_START_SECONDS if each.is_inline else 0 for each in subscribers],
+    )
+    job_ids: dict[str, int] = dict(inserted)
+    if jobs := {job_ids[each.name]: each for each in subscribers if each.is_inline}:
+        transaction.on_commit(lambda: _run_inline(event, jobs))
+
+
+def _run_inline(event: Event, jobs: dict[int, Subscription]) -> None:
+    # A failure here fails the request: the write stands, but we cannot say yet that it holds.
+    for subscription in jobs.values():
+        subscription.handler(event)
+    try:
+        sql.execute(_DELETE, ids=list(jobs))
+    except sql.OUTAGES:
+        log.warning("Postgres went away after a write; a worker will repeat its handlers")
