@@ -1,0 +1,110 @@
+"""What reads need to know about accounts, as cached records, and the handlers that renew them."""
+
+from collections.abc import Collection
+
+import msgspec
+
+from accounts.events import RelationshipChanged, TokenRevoked, UserChanged
+from accounts.models import Delivery, Token, User
+from core import sql
+from core.records import Records
+from core.times import rfc3339
+
+
+class Profile(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """An account as others see it."""
+
+    created_at: str
+    id: int
+    username: str
+    display_name: str
+    bio: str
+    verified: bool
+    protected: bool
+    is_active: bool
+    pinned_tweet_id: int | None
+    follower_count: int
+    following_count: int
+    tweet_count: int
+
+
+class Viewer(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """An account as a reader: all that decides what it is shown."""
+
+    id: int
+    is_active: bool
+    following: frozenset[int]
+    merging: frozenset[int]  # Those followed whose tweets are merged in at read time.
+    blocks: frozenset[int]  # In either direction.
+    muting: frozenset[int]
+
+
+class Grant(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """What a token allows."""
+
+    token_id: int
+    user_id: int
+    scopes: frozenset[str]
+
+
+ANONYMOUS = Viewer(0, True, frozenset(), frozenset(), frozenset(), frozenset())
+
+_PROFILES = f"""
+    SELECT {", ".join(Profile.__struct_fields__)} FROM accounts_user WHERE id = ANY(%(ids)s)
+"""
+_VIEWERS = """
+    SELECT id, is_active, followed.everyone, followed.merged,
+        ARRAY(SELECT target_id FROM accounts_block WHERE source_id = viewer.id
+              UNION ALL SELECT source_id FROM accounts_block WHERE target_id = viewer.id),
+        ARRAY(SELECT target_id FROM accounts_mute WHERE source_id = viewer.id)
+    FROM accounts_user viewer, LATERAL (
+        SELECT array_agg(target_id) everyone,
+               array_agg(target_id) FILTER (WHERE author.delivery <> %(pushed)s) merged
+        FROM accounts_follow JOIN accounts_user author ON author.id = target_id
+        WHERE source_id = viewer.id
+    ) followed
+    WHERE id = ANY(%(ids)s)
+"""
+
+
+def _load_profiles(ids: Collection[int]) -> dict[int, Profile]:
+    rows = sql.rows(_PROFILES, ids=ids)
+    return {rest[0]: Profile(rfc3339(created_at), *rest) for created_at, *rest in rows}
+
+
+def _load_viewers(ids: Collection[int]) -> dict[int, Viewer]:
+    return {
+        user_id: Viewer(user_id, is_active, *(frozenset(each or ()) for each in sets))
+        for user_id, is_active, *sets in sql.rows(_VIEWERS, ids=ids, pushed=Delivery.PUSHED.value)
+    }
+
+
+def _load_grants(digests: Collection[str]) -> dict[str, Grant]:
+    tokens = Token.objects.filter(digest__in=digests)
+    return {t.digest: Grant(t.id, t.user_id, frozenset(t.scopes)) for t in tokens}
+
+
+PROFILES = Records("profile", Profile, _load_profiles)
+VIEWERS = Records("viewer", Viewer, _load_viewers)
+GRANTS = Records("grant", Grant, _load_grants)
+
+
+def viewer_of(user_id: int) -> Viewer:
+    viewer = VIEWERS.get(user_id)
+    if viewer is None:
+        raise User.DoesNotExist(f"no account has the id {user_id}")
+    return viewer
+
+
+def refresh_user(event: UserChanged) -> None:
+    PROFILES.refresh(event.user_id)
+    VIEWERS.forget(event.user_id)
+
+
+def refresh_relationship(event: RelationshipChanged) -> None:
+    VIEWERS.forget(event.source_id, event.target_id)
+    PROFILES.refresh(event.source_id, event.target_id)
+
+
+def forget_token(event: TokenRevoked) -> None:
+    GRANTS.forget(event.digest)

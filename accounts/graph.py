@@ -1,0 +1,153 @@
+"""Following, blocking and muting.
+
+Each write locks both accounts first, so that writes to one pair happen one after another. Each
+emits its event even if nothing changed: the request that did change it may have died before it
+reached the cache, and our answer promises that the change holds.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+
+import outbox
+from accounts.events import Followed, RelationshipChanged, Unfollowed
+from accounts.models import Block, Edge, Follow, FollowRequest, Mute, User
+from core import sql
+from core.errors import Code, Problem, not_found
+
+
+@dataclass(frozen=True, slots=True)
+class Relationship:
+    following: bool
+    requested: bool
+    followed_by: bool
+    blocking: bool
+    muting: bool
+
+
+_RELATIONSHIP = """
+    SELECT
+        EXISTS (SELECT FROM accounts_follow WHERE source_id = %(me)s AND target_id = %(you)s),
+        EXISTS (SELECT FROM accounts_followrequest
+                WHERE source_id = %(me)s AND target_id = %(you)s),
+        EXISTS (SELECT FROM accounts_follow WHERE source_id = %(you)s AND target_id = %(me)s),
+        EXISTS (SELECT FROM accounts_block WHERE source_id = %(me)s AND target_id = %(you)s),
+        EXISTS (SELECT FROM accounts_mute WHERE source_id = %(me)s AND target_id = %(you)s)
+"""
+
+
+def relationship(actor_id: int, target_id: int) -> Relationship:
+    return Relationship(*sql.rows(_RELATIONSHIP, me=actor_id, you=target_id)[0])
+
+
+def follow(actor_id: int, target_id: int) -> None:
+    """Follow an account, or ask to if it is protected."""
+    with _locked(actor_id, target_id) as target:
+        if not target.is_active:
+            raise not_found("account")
+        if _exists(Block, actor_id, target_id) or _exists(Block, target_id, actor_id):
+            raise Problem(Code.BLOCKED, "One of you has blocked the other.")
+        if target.protected and not _exists(Follow, actor_id, target_id):
+            _add(FollowRequest, actor_id, target_id)
+        else:
+            _start_following(actor_id, target_id)
+
+
+def unfollow(actor_id: int, target_id: int) -> None:
+    """Stop following an account, or withdraw the request to."""
+    with _locked(actor_id, target_id):
+        _stop_following(actor_id, target_id)
+
+
+def accept_request(actor_id: int, requester_id: int) -> None:
+    with _locked(actor_id, requester_id):
+        if not any(_exists(kind, requester_id, actor_id) for kind in (FollowRequest, Follow)):
+            raise not_found("follow request")
+        _start_following(requester_id, actor_id)
+
+
+def reject_request(actor_id: int, requester_id: int) -> None:
+    with _locked(actor_id, requester_id):
+        _remove(FollowRequest, requester_id, actor_id)
+
+
+def block(actor_id: int, target_id: int) -> None:
+    """Block an account, which ends follows and requests in both directions."""
+    with _locked(actor_id, target_id):
+        _add(Block, actor_id, target_id)
+        _stop_following(actor_id, target_id)
+        _stop_following(target_id, actor_id)
+
+
+def unblock(actor_id: int, target_id: int) -> None:
+    with _locked(actor_id, target_id):
+        _remove(Block, actor_id, target_id)
+        outbox.emit(RelationshipChanged(source_id=actor_id, target_id=target_id))
+
+
+def mute(actor_id: int, target_id: int) -> None:
+    with _locked(actor_id, target_id):
+        _add(Mute, actor_id, target_id)
+        outbox.emit(RelationshipChanged(source_id=actor_id, target_id=target_id))
+
+
+def unmute(actor_id: int, target_id: int) -> None:
+    with _locked(actor_id, target_id):
+        _remove(Mute, actor_id, target_id)
+        outbox.emit(RelationshipChanged(source_id=actor_id, target_id=target_id))
+
+
+@contextmanager
+def _locked(actor_id: int, target_id: int) -> Iterator[User]:
+    """A transaction that holds both accounts, taken in id order. Yields the target."""
+    if actor_id == target_id:
+        raise Problem(Code.SELF_TARGET, "You cannot do this to your own account.")
+    with transaction.atomic():
+        pair = User.objects.filter(id__in=[actor_id, target_id]).only("protected", "is_active")
+        users = {user.id: user for user in pair.order_by("id").select_for_update(no_key=True)}
+        if target_id not in users:
+            raise not_found("account")
+        yield users[target_id]
+
+
+def _start_following(source_id: int, target_id: int) -> None:
+    _remove(FollowRequest, source_id, target_id)
+    if _add(Follow, source_id, target_id):
+        _count_follow(source_id, target_id, +1)
+    outbox.emit(Followed(source_id=source_id, target_id=target_id))
+
+
+def _stop_following(source_id: int, target_id: int) -> None:
+    _remove(FollowRequest, source_id, target_id)
+    if _remove(Follow, source_id, target_id):
+        _count_follow(source_id, target_id, -1)
+    outbox.emit(Unfollowed(source_id=source_id, target_id=target_id))
+
+
+def _count_follow(source_id: int, target_id: int, change: int) -> None:
+    User.objects.filter(id=source_id).update(following_count=F("following_count") + change)
+    User.objects.filter(id=target_id).update(follower_count=F("follower_count") + change)
+
+
+def _edge(kind: type[Edge], source_id: int, target_id: int) -> QuerySet[Edge]:
+    edge: QuerySet[Edge] = kind.objects.filter(source_id=source_id, target_id=target_id)
+    return edge
+
+
+def _exists(kind: type[Edge], source_id: int, target_id: int) -> bool:
+    return _edge(kind, source_id, target_id).exists()
+
+
+def _add(kind: type[Edge], source_id: int, target_id: int) -> bool:
+    if _exists(kind, source_id, target_id):
+        return False
+    kind.objects.create(source_id=source_id, target_id=target_id)
+    return True
+
+
+def _remove(kind: type[Edge], source_id: int, target_id: int) -> bool:
+    deleted, _ = _edge(kind, source_id, target_id).delete()
+    return deleted > 0
