@@ -1,0 +1,128 @@
+"""What reads need to know about tweets, as cached records, and the handlers that renew them."""
+
+from collections.abc import Collection
+
+import msgspec
+
+from accounts.cache import PROFILES
+from core import sql
+from core.records import Records
+from core.times import rfc3339
+from tweets.events import LikeChanged, TweetChanged
+
+MARKS_KEPT = 500
+
+
+class Link(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """Another tweet, with its author, so that rules can run before it is fetched."""
+
+    id: int
+    author_id: int
+
+
+class CachedTweet(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    id: int
+    author_id: int
+    created_at: str
+    is_deleted: bool
+    text: str
+    entities: bytes  # JSON, left unread until the tweet is shown. Empty if there are none.
+    content_warning: str
+    sensitive: bool
+    imported: bool
+    conversation_id: int
+    reply_to: Link | None
+    retweet_of: Link | None
+    # The quoted tweet on display: its own, or for a retweet the original's.
+    quotes: Link | None
+    like_count: int
+    retweet_count: int
+    reply_count: int
+    quote_count: int
+
+    @property
+    def original_id(self) -> int:
+        return self.retweet_of.id if self.retweet_of else self.id
+
+
+class Marks(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """The tweets that an account has liked and retweeted. Complete from the id `floor` up."""
+
+    liked: frozenset[int]
+    retweeted: frozenset[int]
+    floor: int
+
+
+_TWEETS = """
+    SELECT t.id, t.author_id, t.created_at, t.deleted_at IS NOT NULL, t.text,
+        coalesce(t.entities::text, ''),
+        t.content_warning, t.sensitive, t.imported, t.conversation_id,
+        parent.id, parent.author_id, original.id, original.author_id, quoted.id, quoted.author_id,
+        counts.*
+    FROM tweets_tweet t
+    LEFT JOIN tweets_tweet parent ON parent.id = t.reply_to_id
+    LEFT JOIN tweets_tweet original ON original.id = t.retweet_of_id
+    LEFT JOIN tweets_tweet quoted ON quoted.id = coalesce(t.quote_of_id, original.quote_of_id),
+    LATERAL (
+        SELECT sum(likes), sum(retweets), sum(replies), sum(quotes)
+        FROM tweets_countershard WHERE tweet_id = t.id
+    ) counts
+    WHERE t.id = ANY(%(ids)s)
+"""
+_NEWEST_MARKS = """
+    SELECT id,
+        ARRAY(SELECT tweet_id FROM tweets_like WHERE user_id = account.id
+              ORDER BY tweet_id DESC LIMIT %(kept)s),
+        ARRAY(SELECT retweet_of_id FROM tweets_tweet
+              WHERE author_id = account.id AND retweet_of_id IS NOT NULL AND deleted_at IS NULL
+              ORDER BY retweet_of_id DESC LIMIT %(kept)s)
+    FROM unnest(%(ids)s::bigint[]) account(id)
+"""
+_MARKS_AMONG = """
+    SELECT
+        ARRAY(SELECT tweet_id FROM tweets_like
+              WHERE user_id = %(user)s AND tweet_id = ANY(%(ids)s)),
+        ARRAY(SELECT retweet_of_id FROM tweets_tweet
+              WHERE author_id = %(user)s AND retweet_of_id = ANY(%(ids)s) AND deleted_at IS NULL)
+"""
+
+
+def _load_tweets(ids: Collection[int]) -> dict[int, CachedTweet]:
+    tweets = {}
+    for row in sql.rows(_TWEETS, ids=ids):
+        tweet_id, author_id, created_at, is_deleted, text, entities = row[:6]
+        links = [Link(row[i], row[i + 1]) if row[i] else None for i in (10, 12, 14)]
+        counts = [count or 0 for count in row[16:]]
+        head = tweet_id, author_id, rfc3339(created_at), is_deleted, text, entities.encode()
+        tweets[tweet_id] = CachedTweet(*head, *row[6:10], *links, *counts)
+    return tweets
+
+
+def _load_marks(user_ids: Collection[int]) -> dict[int, Marks]:
+    marks = {}
+    for user_id, liked, retweeted in sql.rows(_NEWEST_MARKS, ids=user_ids, kept=MARKS_KEPT):
+        floor = max((ids[-1] for ids in (liked, retweeted) if len(ids) == MARKS_KEPT), default=0)
+        marks[user_id] = Marks(frozenset(liked), frozenset(retweeted), floor)
+    return marks
+
+
+TWEETS = Records("tweet", CachedTweet, _load_tweets)
+MARKS = Records("marks", Marks, _load_marks)
+
+
+def marks_among(user_id: int, tweet_ids: Collection[int]) -> Marks:
+    """From Postgres, for tweets below the floor of the cached marks."""
+    ((liked, retweeted),) = sql.rows(_MARKS_AMONG, user=user_id, ids=tweet_ids)
+    return Marks(frozenset(liked), frozenset(retweeted), floor=0)
+
+
+def refresh_tweet(event: TweetChanged) -> None:
+    TWEETS.refresh(event.tweet_id, *event.counted_in)
+    PROFILES.refresh(event.author_id)
+    if event.is_retweet:
+        MARKS.refresh(event.author_id)
+
+
+def refresh_like(event: LikeChanged) -> None:
+    TWEETS.refresh(event.tweet_id)
+    MARKS.refresh(event.user_id)

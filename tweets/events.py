@@ -1,0 +1,23 @@
+from outbox import Event
+
+
+class TweetChanged(Event, frozen=True):
+    tweet_id: int
+    author_id: int
+    # The tweets that it answers, quotes or retweets, whose counts change with it.
+    counted_in: tuple[int, ...]
+    is_retweet: bool
+
+
+class TweetPosted(TweetChanged, frozen=True):
+    # How far fan-out has got through the author's followers.
+    after_follow_id: int = 0
+
+
+class TweetDeleted(TweetChanged, frozen=True):
+    pass
+
+
+class LikeChanged(Event, frozen=True):
+    tweet_id: int
+    user_id: int

@@ -1,0 +1,124 @@
+"""From candidate ids to tweets as one viewer sees them."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+import msgspec
+
+from accounts.cache import PROFILES, Profile, Viewer
+from core import records
+from core.errors import not_found
+from tweets import visibility
+from tweets.cache import MARKS, TWEETS, CachedTweet, Marks, marks_among
+
+_NO_MARKS = Marks(frozenset(), frozenset(), floor=0)
+
+
+class Gone(msgspec.Struct, frozen=True, gc=False):
+    """Stands for a tweet that the viewer may not see."""
+
+    id: int
+
+
+class ShownTweet(msgspec.Struct, frozen=True, gc=False):
+    """A tweet that has passed the visibility rule, with all that is displayed with it."""
+
+    tweet: CachedTweet
+    author: Profile
+    liked: bool
+    retweeted: bool
+    original: "ShownTweet | None" = None
+    # Not filled in for a tweet that is itself shown as a quote.
+    quoted: "ShownTweet | Gone | None" = None
+
+
+class Hydrator:
+    """Loads candidates for one viewer, in as many batches as a page turns out to need."""
+
+    def __init__(self, viewer: Viewer) -> None:
+        self._viewer = viewer
+        self._tweets: dict[int, CachedTweet] = {}
+        self._authors: dict[int, Profile] = {}
+        self._marks = None if viewer.id else _NO_MARKS
+
+    def visible(
+        self, ids: Sequence[int], wanted: Callable[[CachedTweet], bool] | None = None
+    ) -> list[CachedTweet]:
+        """Those of `ids` that the viewer may see and that are `wanted`. Two round trips."""
+        self._tweets.update(TWEETS.get_many(ids))
+        found = [tweet for i in ids if (tweet := self._tweets.get(i)) and not tweet.is_deleted]
+        if wanted:
+            found = list(filter(wanted, found))
+        self._load_what_they_display(found)
+        return [tweet for tweet in found if self._may_see(tweet.id)]
+
+    def show(self, tweets: Sequence[CachedTweet]) -> list[ShownTweet]:
+        """Dress tweets that `visible` has returned."""
+        marks = self._marks or _NO_MARKS
+        if marks.floor:
+            ids = {t.original_id for t in tweets} | {t.quotes.id for t in tweets if t.quotes}
+            if ids and min(ids) < marks.floor:
+                marks = marks_among(self._viewer.id, ids)
+        return [self._dress(tweet, marks) for tweet in tweets]
+
+    def _load_what_they_display(self, tweets: Iterable[CachedTweet]) -> None:
+        tweet_ids, author_ids = set(), set()
+        for tweet in tweets:
+            author_ids.add(tweet.author_id)
+            for link in (tweet.retweet_of, tweet.quotes):
+                if link:
+                    tweet_ids.add(link.id)
+                    author_ids.add(link.author_id)
+        linked = TWEETS.batch(tweet_ids.difference(self._tweets))
+        authors = PROFILES.batch(author_ids.difference(self._authors))
+        marks = MARKS.batch([self._viewer.id] if self._marks is None else [])
+        records.fetch(linked, authors, marks)
+        self._tweets.update(linked)
+        self._authors.update(authors)
+        self._marks = marks.get(self._viewer.id, self._marks)
+
+    def _may_see(self, tweet_id: int) -> bool:
+        return visibility.may_see(self._viewer, tweet_id, self._tweets, self._authors)
+
+    def _dress(self, tweet: CachedTweet, marks: Marks, *, as_quote: bool = False) -> ShownTweet:
+        original = None
+        quoted: ShownTweet | Gone | None = None
+        if tweet.retweet_of:
+            original = self._dress(self._tweets[tweet.retweet_of.id], marks)
+        elif tweet.quotes and not as_quote:
+            if self._may_see(tweet.quotes.id):
+                quoted = self._dress(self._tweets[tweet.quotes.id], marks, as_quote=True)
+            else:
+                quoted = Gone(tweet.quotes.id)
+        marked_id = tweet.original_id
+        liked, retweeted = marked_id in marks.liked, marked_id in marks.retweeted
+        return ShownTweet(tweet, self._authors[tweet.author_id], liked, retweeted, original, quoted)
+
+
+def hydrate(viewer: Viewer, ids: Sequence[int]) -> list[ShownTweet]:
+    """Those of `ids` that the viewer may see, in the same order."""
+    hydrator = Hydrator(viewer)
+    return hydrator.show(hydrator.visible(ids))
+
+
+def visible_tweet(viewer: Viewer, tweet_id: int) -> ShownTweet:
+    for shown in hydrate(viewer, [tweet_id]):
+        return shown
+    raise not_found("tweet")
+
+
+def visible_original(viewer: Viewer, tweet_id: int) -> ShownTweet:
+    """A retweet's id stands for its original."""
+    shown = visible_tweet(viewer, tweet_id)
+    return shown.original or shown
+
+
+def tweet_or_gone(viewer: Viewer, tweet_id: int) -> ShownTweet | Gone:
+    return next(iter(hydrate(viewer, [tweet_id])), Gone(tweet_id))
+
+
+def original_id(tweet_id: int) -> int:
+    """For undoing, which must work on a tweet that has become hidden."""
+    tweet = TWEETS.get(tweet_id)
+    if tweet is None:
+        raise not_found("tweet")
+    return tweet.original_id

@@ -1,0 +1,57 @@
+"""`Idempotency-Key`: a post that is sent again makes no second tweet."""
+
+import hashlib
+from datetime import timedelta
+
+import msgspec
+from django.db.models.functions import Now
+
+from core.errors import Code, Problem
+from tweets.drafts import Draft
+from tweets.models import IdempotencyKey, Tweet
+
+LIFETIME = timedelta(hours=24)
+_PURGE_BATCH = 10_000
+
+
+def earlier_tweet(user_id: int, key: str | None, draft: Draft) -> Tweet | None:
+    """The tweet that this key has already made."""
+    if key is None:
+        return None
+    keys = IdempotencyKey.objects.filter(user_id=user_id, key=key, created_at__gt=Now() - LIFETIME)
+    used = keys.select_related("tweet").first()
+    if used is None:
+        return None
+    if used.tweet.deleted_at:
+        raise Problem(Code.IDEMPOTENCY_CONFLICT, "This Idempotency-Key's tweet has been deleted.")
+    if used.fingerprint != _fingerprint(draft):
+        raise Problem(Code.IDEMPOTENCY_CONFLICT, "This Idempotency-Key was used with another body.")
+    return used.tweet
+
+
+def remember(key: str, draft: Draft, tweet: Tweet) -> None:
+    IdempotencyKey.objects.bulk_create(
+        [
+            IdempotencyKey(
+                user_id=tweet.author_id, key=key, tweet=tweet, fingerprint=_fingerprint(draft)
+            )
+        ],
+        update_conflicts=True,  # With an expired use of the key that is not yet purged.
+        unique_fields=["user", "key"],
+        update_fields=["tweet", "fingerprint", "created_at"],
+    )
+
+
+def forget_text(tweet: Tweet) -> None:
+    IdempotencyKey.objects.filter(tweet=tweet).update(fingerprint="")
+
+
+def purge_expired() -> None:
+    expired = IdempotencyKey.objects.filter(created_at__lte=Now() - LIFETIME)
+    expired.filter(id__in=expired.values("id")[:_PURGE_BATCH]).delete()
+
+
+def _fingerprint(draft: Draft) -> str:
+    # Without defaults, so that a field added later leaves stored fingerprints as they are.
+    given = {name: value for name, value in msgspec.to_builtins(draft).items() if value}
+    return hashlib.sha256(msgspec.json.encode(given, order="sorted")).hexdigest()

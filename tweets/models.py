@@ -1,0 +1,87 @@
+from django.db import models
+from django.db.models import Q
+from django.db.models.functions import Now
+
+from accounts.models import User
+from idgen.models import SnowflakeModel
+
+LIVE = Q(deleted_at=None)
+
+
+class Tweet(SnowflakeModel):
+    """A tweet, reply, quote or retweet. Deleting leaves a tombstone, so threads stay joined."""
+
+    author = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
+    # A column of its own: the ids of tweets from before November 2010 carry no time.
+    created_at = models.DateTimeField()
+    text = models.TextField(blank=True)
+    # Found once, when posting: lists of mentions, hashtags, cashtags and urls. Null if none.
+    entities = models.JSONField(null=True)
+    content_warning = models.TextField(blank=True)
+    sensitive = models.BooleanField(default=False)
+    imported = models.BooleanField(default=False)
+    conversation_id = models.BigIntegerField()
+    reply_to = models.ForeignKey(
+        "self", models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    quote_of = models.ForeignKey(
+        "self", models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    retweet_of = models.ForeignKey(
+        "self", models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    deleted_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["author", "retweet_of"],
+                condition=LIVE & Q(retweet_of__isnull=False),
+                name="tweet_one_retweet_each",
+            ),
+        ]
+        indexes = [
+            models.Index(fields=["author", "id"], condition=LIVE, name="tweet_by_author"),
+            *(
+                models.Index(
+                    fields=[link, "id"],
+                    condition=Q(**{f"{link}__isnull": False}),
+                    name=f"tweet_by_{link}",
+                )
+                for link in ("reply_to", "quote_of", "retweet_of")
+            ),
+        ]
+
+
+class Like(models.Model):
+    user = models.ForeignKey(User, models.CASCADE, related_name="+", db_index=False)
+    tweet = models.ForeignKey(Tweet, models.CASCADE, related_name="+", db_index=False)
+    created_at = models.DateTimeField(db_default=Now())
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "tweet"], name="like_unique")]
+        indexes = [models.Index(fields=["tweet", "id"], name="like_by_tweet")]
+
+
+class CounterShard(models.Model):
+    """A part of a tweet's counts. One shard may be negative; only their sum has a meaning."""
+
+    pk = models.CompositePrimaryKey("tweet_id", "shard")
+    tweet = models.ForeignKey(Tweet, models.CASCADE, related_name="+", db_index=False)
+    shard = models.SmallIntegerField()
+    likes = models.IntegerField()
+    retweets = models.IntegerField()
+    replies = models.IntegerField()
+    quotes = models.IntegerField()
+
+
+class IdempotencyKey(models.Model):
+    user = models.ForeignKey(User, models.CASCADE, related_name="+", db_index=False)
+    key = models.TextField()
+    tweet = models.ForeignKey(Tweet, models.CASCADE, related_name="+")
+    # A hash of the request. Emptied with the tweet, as it would confirm a guess at the text.
+    fingerprint = models.TextField(blank=True)
+    created_at = models.DateTimeField(db_default=Now(), db_index=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "key"], name="idempotency_unique")]

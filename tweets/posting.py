@@ -1,0 +1,90 @@
+"""Posting, retweeting, pinning and deleting."""
+
+from typing import Any
+
+from accounts import users
+from accounts.cache import Viewer
+from core.errors import Code, Problem, invalid
+from tweets import hydration, idempotency, rows
+from tweets.drafts import Draft, content_of
+from tweets.models import LIVE, Tweet
+
+
+def post(actor: Viewer, draft: Draft, *, idempotency_key: str | None = None) -> int:
+    """Post a tweet, reply or quote, and return its id."""
+    # A repeat gets its tweet even if what it answered has been hidden since.
+    is_repeat = idempotency.earlier_tweet(actor.id, idempotency_key, draft) is not None
+    fields = content_of(draft) | ({} if is_repeat else _links(actor, draft))
+    with rows.locked(actor.id) as own:
+        if earlier := idempotency.earlier_tweet(actor.id, idempotency_key, draft):
+            own.announce(earlier)
+            return earlier.id
+        if is_repeat:  # The key expired just now.
+            fields |= _links(actor, draft)
+        tweet = own.insert(**fields)
+        if idempotency_key is not None:
+            idempotency.remember(idempotency_key, draft, tweet)
+    return tweet.id
+
+
+def delete(actor: Viewer, tweet_id: int) -> None:
+    """Erase one's own tweet, or undo the retweet that has this id."""
+    with rows.locked(actor.id) as own:
+        tweet = Tweet.objects.filter(id=tweet_id, author_id=actor.id).first()
+        if tweet:
+            own.erase(tweet)
+            idempotency.forget_text(tweet)
+            return
+    hydration.visible_tweet(actor, tweet_id)
+    raise Problem(Code.NOT_OWNER, "Only its author can delete a tweet.")
+
+
+def retweet(actor: Viewer, tweet_id: int) -> int:
+    """Retweet, unless the actor already has. Returns the original's id."""
+    original_id = _shareable_id(actor, tweet_id)
+    with rows.locked(actor.id) as own:
+        if existing := _retweet_by(actor, original_id):
+            own.announce(existing)
+        else:
+            own.insert(retweet_of_id=original_id)
+    return original_id
+
+
+def unretweet(actor: Viewer, tweet_id: int) -> int:
+    original_id = hydration.original_id(tweet_id)
+    with rows.locked(actor.id) as own:
+        retweets = Tweet.objects.filter(author_id=actor.id, retweet_of_id=original_id)
+        if latest := _retweet_by(actor, original_id) or retweets.order_by("id").last():
+            own.erase(latest)
+    return original_id
+
+
+def edit_profile(actor: Viewer, **changes: Any) -> None:
+    """`accounts.users.update`, with the check on a pinned tweet that only this layer can make."""
+    with rows.locked(actor.id):
+        if (pinned_id := changes.get("pinned_tweet_id")) is not None:
+            own = Tweet.objects.filter(LIVE, author_id=actor.id, retweet_of=None)
+            if not own.filter(id=pinned_id).exists():
+                raise invalid("pinned_tweet_id", "Only a tweet of your own can be pinned.")
+        users.update(actor.id, **changes)
+
+
+def _links(actor: Viewer, draft: Draft) -> dict[str, Any]:
+    links = {}
+    if draft.reply_to is not None:
+        parent = hydration.visible_original(actor, draft.reply_to).tweet
+        links["reply_to_id"], links["conversation_id"] = parent.id, parent.conversation_id
+    if draft.quote_of is not None:
+        links["quote_of_id"] = _shareable_id(actor, draft.quote_of)
+    return links
+
+
+def _shareable_id(actor: Viewer, tweet_id: int) -> int:
+    original = hydration.visible_original(actor, tweet_id)
+    if original.author.protected:
+        raise Problem(Code.PROTECTED, "A protected tweet cannot be retweeted or quoted.")
+    return original.tweet.id
+
+
+def _retweet_by(actor: Viewer, original_id: int) -> Tweet | None:
+    return Tweet.objects.filter(LIVE, author_id=actor.id, retweet_of_id=original_id).first()

@@ -1,0 +1,33 @@
+"""Who may see a tweet. Every read asks here, by way of `tweets.hydration`."""
+
+from collections.abc import Mapping
+
+from accounts.access import is_open_to
+from accounts.cache import Profile, Viewer
+from tweets.cache import CachedTweet
+
+
+def may_see(
+    viewer: Viewer,
+    tweet_id: int,
+    tweets: Mapping[int, CachedTweet],
+    authors: Mapping[int, Profile],
+) -> bool:
+    """Whatever is missing from `tweets` or `authors` counts as hidden."""
+    tweet = tweets.get(tweet_id)
+    if tweet is None or tweet.is_deleted:
+        return False
+    author = authors.get(tweet.author_id)
+    if author is None or not is_open_to(viewer, author):
+        return False
+    return tweet.retweet_of is None or may_see(viewer, tweet.retweet_of.id, tweets, authors)
+
+
+def is_muted(viewer: Viewer, tweet: CachedTweet) -> bool:
+    """Is it by a muted account, or does it put one's tweet on display?"""
+    muting = viewer.muting
+    if not muting:
+        return False
+    if tweet.author_id in muting:
+        return True
+    return any(link and link.author_id in muting for link in (tweet.retweet_of, tweet.quotes))
