@@ -1,0 +1,38 @@
+"""The handlers that keep windows complete."""
+
+from msgspec.structs import replace
+
+from accounts.events import Followed
+from accounts.models import Delivery, User
+from core import generation
+from core.generation import Cache
+from timelines import queries, windows
+from tweets.events import TweetPosted
+
+
+def deliver_to_author(event: TweetPosted) -> None:
+    """The author's own home, and the window that their profile and mergers read."""
+
+    def deliver(cache: Cache) -> None:
+        keys = [key(cache, event.author_id) for key in (windows.home_key, windows.author_key)]
+        windows.deliver(cache, keys, event.tweet_id)
+
+    generation.update(deliver)
+
+
+def deliver_to_followers(event: TweetPosted) -> TweetPosted | None:
+    """One page of followers. The rest go to the back of the queue, behind smaller fan-outs."""
+    if User.objects.filter(id=event.author_id, delivery=Delivery.CELEBRITY).exists():
+        return None
+    followers, last_id = queries.followers_page(event.author_id, event.after_follow_id)
+
+    def deliver(cache: Cache) -> None:
+        windows.deliver(cache, (windows.home_key(cache, f) for f in followers), event.tweet_id)
+
+    generation.update(deliver)
+    return None if last_id is None else replace(event, after_follow_id=last_id)
+
+
+def drop_home_window(event: Followed) -> None:
+    """It lacks the new account's tweets. The next read builds another."""
+    generation.update(lambda cache: cache.run([("DEL", windows.home_key(cache, event.source_id))]))

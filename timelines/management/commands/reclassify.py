@@ -1,0 +1,15 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import BaseCommand
+
+from timelines import celebrities
+
+
+class Command(BaseCommand):
+    help = "Apply TWITE_CELEBRITY_THRESHOLD to every account. `twite up` does this when it starts."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        moved = celebrities.reclassify()
+        threshold = settings.CELEBRITY_THRESHOLD
+        self.stdout.write(f"Celebrities start at {threshold:,} followers; {moved} accounts moved.")
