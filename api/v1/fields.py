@@ -1,0 +1,53 @@
+"""Serializer fields that take only their own JSON type, where DRF's would convert."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from api.v1.parsing import ID_RULE, parse_id
+
+ID_SCHEMA = {"type": "string", "pattern": "^[0-9]{1,19}$", "example": "1860383419210817897"}
+
+
+class Text(serializers.CharField):
+    """Refuses NUL and lone surrogates too, as every DRF `CharField` does."""
+
+    default_error_messages = {"invalid": "This must be a string."}
+
+    def to_internal_value(self, data: Any) -> str:
+        if not isinstance(data, str):
+            self.fail("invalid")
+        return super().to_internal_value(data)
+
+
+class Email(Text, serializers.EmailField):
+    default_error_messages = {"invalid": "This must be an e-mail address."}
+
+
+class Flag(serializers.BooleanField):
+    default_error_messages = {"invalid": "This must be true or false."}
+
+    def to_internal_value(self, data: Any) -> bool:
+        if not isinstance(data, bool):
+            self.fail("invalid")
+        return data
+
+
+class Choice(serializers.ChoiceField):
+    def to_internal_value(self, data: Any) -> str:
+        if not isinstance(data, str) or data not in self.choices:
+            # DRF's own message repeats the input, which may not be valid text.
+            raise serializers.ValidationError(f"This must be one of: {', '.join(self.choices)}.")
+        return data
+
+
+@extend_schema_field(ID_SCHEMA)
+class Id(serializers.Field):  # type: ignore[type-arg]
+    """A string, because JavaScript rounds numbers past 2^53."""
+
+    def to_internal_value(self, data: Any) -> int:
+        parsed = parse_id(data) if isinstance(data, str) else None
+        if parsed is None:
+            raise serializers.ValidationError(ID_RULE)
+        return parsed

@@ -1,0 +1,119 @@
+"""Reading ids, query strings and bodies. Whatever is wrong with one, the client is told what."""
+
+import json
+from typing import Any, NoReturn
+
+from django.http import HttpRequest
+from rest_framework.request import Request
+from rest_framework.serializers import Serializer
+
+from core.cursors import PageRequest
+from core.errors import Code, Problem, invalid
+from idgen import MAX_ID
+
+MAX_BODY_BYTES = 64 * 1024
+DEFAULT_LIMIT = 20
+MAX_LIMIT = 100
+MAX_IDEMPOTENCY_KEY = 255
+ID_RULE = "An id is a string of decimal digits, below 2^63."
+
+
+def parse_id(text: str) -> int | None:
+    is_number = text.isascii() and text.isdigit() and len(text) <= 19
+    return int(text) if is_number and int(text) <= MAX_ID else None
+
+
+class BadId:
+    """What the router gives for a malformed id. `View` refuses it before any handler runs."""
+
+    def problem(self, name: str) -> Problem:
+        return invalid(name, ID_RULE, code=Code.INVALID_ID)
+
+
+class IdConverter:
+    regex = "[^/]+"  # Wide, so that a bad id is named as such and not as an unknown route.
+
+    def to_python(self, value: str) -> int | BadId:
+        parsed = parse_id(value)
+        return BadId() if parsed is None else parsed
+
+    def to_url(self, value: int) -> str:
+        return str(value)
+
+
+def page_request(request: Request) -> PageRequest:
+    query = request.query_params
+    limit = parse_id(query["limit"]) if query.get("limit") else DEFAULT_LIMIT
+    if not limit:
+        raise invalid("limit", f"Give a whole number from 1 to {MAX_LIMIT}.")
+    return PageRequest(query.get("cursor") or None, min(limit, MAX_LIMIT))
+
+
+def idempotency_key(request: Request) -> str | None:
+    key: str | None = request.META.get("HTTP_IDEMPOTENCY_KEY")
+    if key is None or (0 < len(key) <= MAX_IDEMPOTENCY_KEY and key.isascii() and key.isprintable()):
+        return key
+    raise invalid("Idempotency-Key", f"Use 1-{MAX_IDEMPOTENCY_KEY} printable ASCII characters.")
+
+
+def check_size(request: HttpRequest) -> None:
+    declared = request.META.get("CONTENT_LENGTH") or "0"
+    size = parse_id(declared)
+    if size is None:
+        raise Problem(Code.MALFORMED_REQUEST, "Content-Length is not a size.")
+    if size > MAX_BODY_BYTES:
+        raise _too_large()
+
+
+def body(request: Request, form: type[Serializer[Any]]) -> dict[str, Any]:
+    """The fields of the JSON body that `form` knows, checked."""
+    checked = form(data=_json_object(request._request))
+    if not checked.is_valid():
+        errors = {field: _messages(found) for field, found in checked.errors.items()}
+        detail = " ".join(f"{field}: {' '.join(found)}" for field, found in errors.items())
+        raise Problem(Code.INVALID_INPUT, detail, errors=errors)
+    return dict(checked.validated_data)
+
+
+def _json_object(request: HttpRequest) -> dict[str, Any]:
+    raw = _read(request)
+    if not raw:
+        return {}
+    if request.content_type != "application/json":
+        raise Problem(Code.UNSUPPORTED_MEDIA_TYPE, "Send `Content-Type: application/json`.")
+    try:
+        value = json.loads(raw.decode("utf-8-sig"), parse_constant=_refuse_constant)
+    except RecursionError:
+        raise Problem(Code.MALFORMED_REQUEST, "The body is nested too deeply.") from None
+    except ValueError as error:
+        raise Problem(Code.MALFORMED_REQUEST, f"The body is not UTF-8 JSON: {error}.") from None
+    if not isinstance(value, dict):
+        raise Problem(Code.MALFORMED_REQUEST, "The body must be a JSON object.")
+    return value
+
+
+def _read(request: HttpRequest) -> bytes:
+    if request.META.get("CONTENT_LENGTH") or "HTTP_TRANSFER_ENCODING" not in request.META:
+        return request.body
+    # Django takes a chunked body for an empty one, though the web server has put it together.
+    try:
+        raw: bytes = request.META["wsgi.input"].read(MAX_BODY_BYTES + 1)
+    except OSError as error:
+        raise Problem(Code.MALFORMED_REQUEST, f"The body could not be read: {error}.") from None
+    if len(raw) > MAX_BODY_BYTES:
+        raise _too_large()
+    return raw
+
+
+def _messages(errors: Any) -> list[str]:
+    if isinstance(errors, dict):  # A list field reports by position.
+        return [f"[{at}] {text}" for at, found in errors.items() for text in _messages(found)]
+    return [str(error) for error in errors]
+
+
+def _refuse_constant(name: str) -> NoReturn:
+    raise ValueError(f"{name} is not a JSON value")
+
+
+def _too_large() -> Problem:
+    return Problem(Code.TOO_LARGE, f"A request body is at most {MAX_BODY_BYTES:,} bytes.")

@@ -1,0 +1,82 @@
+"""From what the services return to the shapes of the contract."""
+
+import msgspec
+
+from accounts.cache import Profile
+from accounts.pictures import default_avatar_url, default_header_url
+from api.v1 import shapes
+from core.cursors import Page
+from tweets.hydration import Gone, ShownTweet
+from tweets.links import tweet_url
+
+_NO_ENTITIES = shapes.Entities([], [], [], [])
+_decode_entities = msgspec.json.Decoder(shapes.Entities).decode
+
+
+def user(account: Profile) -> shapes.User:
+    return shapes.User(
+        id=str(account.id),
+        username=account.username,
+        display_name=account.display_name,
+        bio=account.bio,
+        avatar_url=default_avatar_url(),
+        header_url=default_header_url(),
+        verified=account.verified,
+        protected=account.protected,
+        created_at=account.created_at,
+        pinned_tweet_id=str(account.pinned_tweet_id) if account.pinned_tweet_id else None,
+        follower_count=account.follower_count,
+        following_count=account.following_count,
+        tweet_count=account.tweet_count,
+    )
+
+
+def tweet(shown: ShownTweet) -> shapes.Tweet:
+    own = shown.tweet
+    counted = (shown.original or shown).tweet
+    return shapes.Tweet(
+        id=str(own.id),
+        url=tweet_url(own.id),
+        text=own.text,
+        content_warning=own.content_warning or None,
+        sensitive=own.sensitive,
+        imported=own.imported,
+        created_at=own.created_at,
+        author=user(shown.author),
+        reply_to=str(own.reply_to.id) if own.reply_to else None,
+        reply_to_user_id=str(own.reply_to.author_id) if own.reply_to else None,
+        conversation_id=str(own.conversation_id),
+        retweet_of=tweet(shown.original) if shown.original else None,
+        quote_of=_quoted(shown),
+        media=[],
+        entities=_decode_entities(own.entities) if own.entities else _NO_ENTITIES,
+        like_count=counted.like_count,
+        retweet_count=counted.retweet_count,
+        reply_count=counted.reply_count,
+        quote_count=counted.quote_count,
+        liked=shown.liked,
+        retweeted=shown.retweeted,
+        bookmarked=False,
+    )
+
+
+def tweet_or_gone(shown: ShownTweet | Gone) -> shapes.Tweet | shapes.Gone:
+    if isinstance(shown, Gone):
+        return shapes.Gone(id=str(shown.id), reply_to=None, unavailable=True)
+    return tweet(shown)
+
+
+def users(page: Page[Profile]) -> shapes.UserList:
+    return shapes.UserList([user(account) for account in page.items], page.next_cursor)
+
+
+def tweets(page: Page[ShownTweet]) -> shapes.TweetList:
+    return shapes.TweetList([tweet(shown) for shown in page.items], page.next_cursor)
+
+
+def _quoted(shown: ShownTweet) -> shapes.Tweet | shapes.Gone | shapes.TweetId | None:
+    if shown.quoted:
+        return tweet_or_gone(shown.quoted)
+    if shown.tweet.quotes and not shown.original:
+        return shapes.TweetId(str(shown.tweet.quotes.id))
+    return None

@@ -1,0 +1,112 @@
+"""The OpenAPI schema: how views describe themselves, and what every operation has in common."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar, cast
+
+import msgspec
+from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
+
+from api import limits, problems
+from api.v1 import parsing, shapes
+from api.v1.fields import ID_SCHEMA
+from api.v1.view import View
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_REF = "#/components/schemas/{name}"
+_components: dict[str, Any] = {}
+
+PAGING = (
+    OpenApiParameter("cursor", str, description="The `next_cursor` of the page before."),
+    OpenApiParameter(
+        "limit",
+        {"type": "integer", "minimum": 1, "default": parsing.DEFAULT_LIMIT},
+        description=f"A page holds at most {parsing.MAX_LIMIT}, whatever is asked.",
+    ),
+)
+_REFUSALS = {
+    400: "Bad input.",
+    401: "No valid token, or a wrong password.",
+    403: "Not allowed.",
+    404: "Absent, or hidden from you.",
+    409: "In conflict with what exists.",
+    413: f"A body of over {parsing.MAX_BODY_BYTES:,} bytes.",
+    415: "A body that is not JSON.",
+    429: "Over the rate limit. See `Retry-After`.",
+    503: "Unavailable for now. See `Retry-After`.",
+}
+_HEADERS = {
+    "X-Request-Id": {"description": "A TID, also in the log.", "schema": {"type": "string"}},
+    **{name: {"schema": {"type": "integer"}} for name in limits.HEADERS},
+}
+
+
+def operation(
+    name: str,
+    summary: str,
+    returns: Any,
+    *,
+    takes: Any = None,
+    status: int = 200,
+    parameters: Sequence[OpenApiParameter] = (),
+) -> Callable[[F], F]:
+    """Describe a view's method. `returns` is one of `shapes`, or None; a list takes `PAGING`."""
+    if "next_cursor" in getattr(returns, "__struct_fields__", ()):
+        parameters = [*PAGING, *parameters]
+    success = OpenApiResponse(_describe(returns), "Done.") if returns else None
+    return extend_schema(
+        operation_id=name,
+        summary=summary,
+        request=takes,
+        responses={status if returns else 204: success},
+        parameters=parameters,
+    )
+
+
+class Schema(AutoSchema):
+    def get_auth(self) -> list[dict[str, list[str]]]:
+        view = cast(View, self.view)
+        if self.method in view.by_password:
+            return [{}]
+        scope = view.scope_for(self.method)
+        token = {"token": [scope] if scope else []}
+        return [token, {}] if self.method in view.public else [token]
+
+    def get_override_parameters(self) -> list[Any]:
+        ids = [part[1:-1] for part in self.path.split("/") if part.endswith("_id}")]
+        return [OpenApiParameter(name, ID_SCHEMA, OpenApiParameter.PATH) for name in ids]
+
+    def get_description(self) -> str:  # type: ignore[override]
+        return ""  # Docstrings here are for those who work on the code.
+
+
+def complete(result: dict[str, Any], **context: Any) -> dict[str, Any]:
+    """A drf-spectacular hook that adds the shapes, the errors and the headers."""
+    problem = {problems.MEDIA_TYPE: {"schema": _describe(shapes.Problem)}}
+    for shape in (shapes.Gone, shapes.TweetId):
+        _describe(shape)
+    for operations in result["paths"].values():
+        for described in operations.values():
+            responses = described["responses"]
+            for status, meaning in _REFUSALS.items():
+                if "requestBody" in described or status not in (409, 415):
+                    responses[str(status)] = {"description": meaning, "content": problem}
+            for status, response in responses.items():
+                response["headers"] = {n: {"$ref": f"#/components/headers/{n}"} for n in _HEADERS}
+                if status in ("429", "503"):
+                    response["headers"]["Retry-After"] = {
+                        "required": True,
+                        "schema": {"type": "integer"},
+                    }
+    components = result["components"]
+    components["schemas"] |= _components
+    components["headers"] = _HEADERS
+    components["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+    return result
+
+
+def _describe(shape: Any) -> dict[str, Any]:
+    (schema,), components = msgspec.json.schema_components([shape], ref_template=_REF)
+    _components.update(components)
+    return schema

@@ -1,0 +1,172 @@
+"""Response bodies. These structs are both what is sent and what the OpenAPI schema describes."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import UNSET, Meta, Struct, UnsetType
+
+from api.v1.fields import ID_SCHEMA
+from core.errors import Code
+
+Id = Annotated[str, Meta(extra_json_schema=ID_SCHEMA)]
+Time = Annotated[str, Meta(extra_json_schema={"format": "date-time"})]
+Url = Annotated[str, Meta(extra_json_schema={"format": "uri"})]
+NextCursor = Annotated[
+    str | None, Meta(description="Only null means the end; a page may be short.")
+]
+
+
+class User(Struct, gc=False):
+    id: Id
+    username: str
+    display_name: str
+    bio: str
+    avatar_url: Url
+    header_url: Url
+    verified: bool
+    protected: bool
+    created_at: Time
+    pinned_tweet_id: Id | None
+    follower_count: int
+    following_count: int
+    tweet_count: int
+
+
+class Entity(Struct):
+    """`start` and `end` count code points and cover the sigil; `text` leaves it out."""
+
+    text: str
+    start: int
+    end: int
+
+
+class Mention(Entity):
+    user_id: Id
+
+
+class Link(Entity):
+    url: str
+
+
+class Entities(Struct):
+    mentions: list[Mention]
+    hashtags: list[Entity]
+    cashtags: list[Entity]
+    urls: list[Link]
+
+
+class Media(Struct):
+    id: Id
+    type: Literal["image", "gif", "video"]
+    state: Literal["processing", "ready", "failed"]
+    url: Url | None
+    preview_url: Url | None
+    width: int | None
+    height: int | None
+    alt_text: str
+
+
+class Gone(Struct, gc=False):
+    """A tweet that is deleted or hidden from you."""
+
+    id: Id
+    reply_to: Id | None
+    unavailable: Annotated[bool, Meta(extra_json_schema={"const": True})]
+
+
+class TweetId(Struct, gc=False, forbid_unknown_fields=True):
+    """What a quoted tweet quotes in its turn."""
+
+    id: Id
+
+
+def one_of(*shapes: str, nullable: bool = False) -> Meta:
+    """msgspec describes only tagged unions of structs, and the contract's have no tag."""
+    options = [{"$ref": f"#/components/schemas/{name}"} for name in shapes]
+    return Meta(extra_json_schema={"anyOf": options + ([{"type": "null"}] if nullable else [])})
+
+
+class Tweet(Struct, gc=False):
+    """A retweet has no text of its own, and repeats its original's counts and marks."""
+
+    id: Id
+    url: Url
+    text: str
+    content_warning: str | None
+    sensitive: bool
+    imported: bool
+    created_at: Time
+    author: User
+    reply_to: Id | None
+    reply_to_user_id: Id | None
+    conversation_id: Id
+    retweet_of: "Tweet | None"
+    quote_of: Annotated[Any, one_of("Tweet", "Gone", "TweetId", nullable=True)]
+    media: list[Media]
+    entities: Entities
+    like_count: int
+    retweet_count: int
+    reply_count: int
+    quote_count: int
+    liked: bool
+    retweeted: bool
+    bookmarked: bool
+
+
+TweetOrGone = Annotated[Any, one_of("Tweet", "Gone")]
+
+
+class Relationship(Struct):
+    following: bool
+    requested: bool
+    followed_by: bool
+    blocking: bool
+    muting: bool
+
+
+class Token(Struct):
+    id: Id
+    name: str
+    scopes: list[str]
+    created_at: Time
+    current: bool
+
+
+class SignedIn(Struct):
+    user: User
+    token: Annotated[str, Meta(description="Shown only here: the server keeps just its hash.")]
+
+
+class SignedUp(Struct):
+    user: User
+    token: str | None
+    state: Literal["active", "unconfirmed", "pending"]
+
+
+class UserList(Struct):
+    data: list[User]
+    next_cursor: NextCursor
+
+
+class TokenList(Struct):
+    data: list[Token]
+    next_cursor: NextCursor
+
+
+class TweetList(Struct):
+    data: list[Tweet]
+    next_cursor: NextCursor
+
+
+class Home(TweetList):
+    poll_cursor: Annotated[str, Meta(description="Pass the first page's as `since` to poll.")]
+
+
+class Problem(Struct):
+    """An error, as RFC 9457 describes."""
+
+    type: str
+    title: str
+    status: int
+    code: Annotated[str, Meta(extra_json_schema={"enum": [code.slug for code in Code]})]
+    detail: str
+    errors: dict[str, list[str]] | UnsetType = UNSET

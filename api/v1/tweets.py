@@ -1,0 +1,84 @@
+from collections.abc import Callable
+
+from django.http import HttpResponse
+from drf_spectacular.utils import OpenApiParameter
+from rest_framework.request import Request
+
+from accounts.cache import Viewer
+from api.v1 import forms, parsing, present, shapes
+from api.v1.schema import operation
+from api.v1.view import View, json, no_content
+from tweets import hydration, likes, lists, posting
+from tweets.drafts import Draft
+
+IDEMPOTENCY_KEY = OpenApiParameter(
+    "Idempotency-Key",
+    {"type": "string", "pattern": f"^[ -~]{{1,{parsing.MAX_IDEMPOTENCY_KEY}}}$"},
+    OpenApiParameter.HEADER,
+    description="For 24 hours, the same key and body give the same tweet.",
+)
+
+
+class Tweets(View):
+    @operation(
+        "post_tweet",
+        "Post a tweet, a reply or a quote",
+        shapes.Tweet,
+        takes=forms.NewTweet,
+        status=201,
+        parameters=[IDEMPOTENCY_KEY],
+    )
+    def post(self, request: Request) -> HttpResponse:
+        draft = Draft(**parsing.body(request, forms.NewTweet))
+        key = parsing.idempotency_key(request)
+        tweet_id = posting.post(self.viewer, draft, idempotency_key=key)
+        return json(present.tweet(hydration.visible_tweet(self.viewer, tweet_id)), 201)
+
+
+class Tweet(View):
+    public = ("GET",)
+
+    @operation("get_tweet", "A tweet", shapes.Tweet)
+    def get(self, request: Request, tweet_id: int) -> HttpResponse:
+        return json(present.tweet(hydration.visible_tweet(self.viewer, tweet_id)))
+
+    @operation("delete_tweet", "Delete your tweet, or undo your retweet", None)
+    def delete(self, request: Request, tweet_id: int) -> HttpResponse:
+        posting.delete(self.viewer, tweet_id)
+        return no_content()
+
+
+class Quotes(View):
+    public = ("GET",)
+
+    @operation("list_quotes", "The tweets that quote a tweet", shapes.TweetList)
+    def get(self, request: Request, tweet_id: int) -> HttpResponse:
+        page = lists.quotes(self.viewer, tweet_id, parsing.page_request(request))
+        return json(present.tweets(page))
+
+
+class ReactionView(View):
+    def react(self, action: Callable[[Viewer, int], int], tweet_id: int) -> HttpResponse:
+        """Answers with the original as the caller now sees it."""
+        original_id = action(self.viewer, tweet_id)
+        return json(present.tweet_or_gone(hydration.tweet_or_gone(self.viewer, original_id)))
+
+
+class Like(ReactionView):
+    @operation("like", "Like a tweet", shapes.TweetOrGone)
+    def post(self, request: Request, tweet_id: int) -> HttpResponse:
+        return self.react(likes.like, tweet_id)
+
+    @operation("unlike", "Take a like back", shapes.TweetOrGone)
+    def delete(self, request: Request, tweet_id: int) -> HttpResponse:
+        return self.react(likes.unlike, tweet_id)
+
+
+class Retweet(ReactionView):
+    @operation("retweet", "Retweet a tweet", shapes.TweetOrGone)
+    def post(self, request: Request, tweet_id: int) -> HttpResponse:
+        return self.react(posting.retweet, tweet_id)
+
+    @operation("unretweet", "Take a retweet back", shapes.TweetOrGone)
+    def delete(self, request: Request, tweet_id: int) -> HttpResponse:
+        return self.react(posting.unretweet, tweet_id)
