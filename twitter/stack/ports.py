@@ -3,7 +3,8 @@
 import errno
 import random
 import socket
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 
 from twitter.stack.errors import StackError
 
@@ -14,17 +15,24 @@ LOOPBACK = "127.0.0.1"
 CANDIDATES = range(20_000, 32_000)
 
 
-def reserve(host: str, port: int) -> socket.socket:
-    """Hold the web server's port until the socket is closed, or say why it cannot be had."""
-    try:
-        return _listen(host, port)
-    except OSError as error:
-        if error.errno == errno.EADDRINUSE:
-            raise StackError(f"Port {port} is in use. Choose another with --port.") from error
-        raise StackError(f"Cannot listen on {host}, port {port}: {error.strerror}") from error
+def check(host: str, port: int) -> None:
+    """Say why the port cannot be had. The web server would not: it shares with its own kind."""
+    with _explained(host, port):
+        socket.create_server((host, port), family=_family(host)).close()
 
 
-def free_port(preferred: int | None = None, *, avoid: Collection[int | None] = ()) -> int:
+@contextmanager
+def reserved(host: str, port: int) -> Iterator[None]:
+    """Keep other launchers off a port, also while our web server is not listening on it."""
+    # The UDP port of that number serves as the lock: it is freed however we end.
+    with socket.socket(_family(host), socket.SOCK_DGRAM) as lock:
+        with _explained(host, port):
+            lock.bind((host, port))
+        check(host, port)
+        yield
+
+
+def free_port(preferred: int | None = None, *, avoid: Collection[int] = ()) -> int:
     for port in (preferred, *random.SystemRandom().sample(CANDIDATES, 100)):
         if port and port not in avoid and is_free(port):
             return port
@@ -33,12 +41,21 @@ def free_port(preferred: int | None = None, *, avoid: Collection[int | None] = (
 
 def is_free(port: int) -> bool:
     try:
-        _listen(LOOPBACK, port).close()
-    except OSError:
+        with reserved(LOOPBACK, port):
+            return True
+    except StackError:
         return False
-    return True
 
 
-def _listen(host: str, port: int) -> socket.socket:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    return socket.create_server((host, port), family=family)
+@contextmanager
+def _explained(host: str, port: int) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise StackError(f"Port {port} is in use. Choose another with --port.") from error
+        raise StackError(f"Cannot listen on {host}, port {port}: {error.strerror}") from error
+
+
+def _family(host: str) -> socket.AddressFamily:
+    return socket.AF_INET6 if ":" in host else socket.AF_INET

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from twitter.stack import binaries, ports, postgres, redis_servers
+from twitter.stack import binaries, external, ports, postgres, redis_servers
 from twitter.stack.errors import StackError
 from twitter.stack.folder import Credentials, DataFolder, read_json, write_json
 from twitter.stack.supervisor import Supervisor
@@ -23,6 +23,8 @@ def start(supervisor: Supervisor, given: Mapping[str, str], *, durable: bool) ->
     # A URL copied from `twite status` into the shell still means our own server.
     settings = {name: given.get(name) or value for name, value in own.items()}
     needed = {name for name in URL_SETTINGS if settings[name] == own[name]}
+    for name in sorted(set(URL_SETTINGS) - needed):
+        external.check(name, settings[name])
     if not needed:
         return settings
 

@@ -64,6 +64,7 @@ class Supervisor:
             pipe.write(stdin.encode())
         self.wait_until(child.has_ended)
         self._stages.pop()
+        self._record()
         if child.popen.returncode:
             raise child.failure(child.ending())
         return child.output()

@@ -1,0 +1,15 @@
+FROM python:3.11-slim
+
+ENV PYTHONUNBUFFERED=1 PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1
+
+COPY requirements.txt /src/
+RUN pip install --requirement /src/requirements.txt
+COPY . /src
+RUN pip install --no-deps /src && useradd --create-home twite
+
+USER twite
+WORKDIR /home/twite
+EXPOSE 8000
+CMD ["granian", "twitter.wsgi:application", "--interface=wsgi", "--host=0.0.0.0", "--port=8000", \
+     "--blocking-threads=8", "--blocking-threads-idle-timeout=600", "--respawn-failed-workers", \
+     "--workers-kill-timeout=5", "--no-ws"]

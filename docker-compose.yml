@@ -1,0 +1,103 @@
+# docs/running.md shows how to make the .env file that holds the three secrets.
+name: twite
+
+x-twite: &twite
+  build: .
+  init: true
+  restart: unless-stopped
+  environment:
+    DATABASE_URL: postgresql://twite:${POSTGRES_PASSWORD:?set it in .env}@postgres:5432/twite
+    REDIS_URL: redis://:${REDIS_PASSWORD:?set it in .env}@cache:6379/0
+    CELERY_BROKER_URL: redis://:${REDIS_PASSWORD:?set it in .env}@broker:6379/0
+    TWITE_SECRET_KEY: ${TWITE_SECRET_KEY:?set it in .env}
+    TWITE_BASE_URL: ${TWITE_BASE_URL:-http://127.0.0.1:${TWITE_PORT:-8000}}
+    # These pass through if they are set.
+    TWITE_CELEBRITY_THRESHOLD:
+    TWITE_RATE_LIMITS:
+    TWITE_SIGNUP:
+    GRANIAN_WORKERS: ${WEB_PROCESSES:-2}
+  depends_on:
+    migrate: {condition: service_completed_successfully}
+    broker: {condition: service_healthy}
+
+x-redis: &redis
+  image: redis:8
+  restart: unless-stopped
+  user: redis
+  environment:
+    REDISCLI_AUTH: ${REDIS_PASSWORD:?set it in .env}
+  # The password goes in on standard input, because anyone can read a process's arguments.
+  command:
+    - sh
+    - -c
+    - |
+      exec redis-server /etc/redis.conf - <<END
+      requirepass $$REDISCLI_AUTH
+      END
+  healthcheck:
+    test: [CMD-SHELL, "redis-cli ping | grep -q PONG"]
+    interval: 5s
+
+services:
+  web:
+    <<: *twite
+    ports: ["127.0.0.1:${TWITE_PORT:-8000}:8000"]
+    healthcheck:
+      test:
+        - CMD
+        - python
+        - -c
+        - |
+          import os, urllib.request as http
+          host = os.environ["TWITE_BASE_URL"].split("/")[2]
+          http.urlopen(http.Request("http://127.0.0.1:8000/readyz", headers={"Host": host}))
+      interval: 10s
+      timeout: 5s
+      start_period: 30s
+
+  relay:
+    <<: *twite
+    command: twite relay
+
+  worker:
+    <<: *twite
+    command: >-
+      celery --app=twitter.celery worker --queues=events,fanout --pool=prefork --concurrency=2
+      --without-gossip --without-mingle --without-heartbeat
+
+  migrate:
+    <<: *twite
+    command: [sh, -c, "twite migrate --no-input && twite reclassify"]
+    restart: "no"
+    depends_on:
+      postgres: {condition: service_healthy}
+      cache: {condition: service_healthy}
+
+  postgres:
+    image: postgres:17
+    restart: unless-stopped
+    command: postgres -c jit=off -c max_connections=200
+    shm_size: 256mb
+    environment:
+      POSTGRES_USER: twite
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
+      POSTGRES_INITDB_ARGS: >-
+        --auth-host=scram-sha-256 --encoding=UTF8 --locale=C
+        --locale-provider=builtin --builtin-locale=C.UTF-8
+    volumes: ["postgres:/var/lib/postgresql/data"]
+    healthcheck:
+      # Over TCP, which the image's first, temporary server does not listen on.
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=twite]
+      interval: 5s
+      start_period: 60s
+
+  cache:
+    <<: *redis
+    volumes: ["./twitter/stack/redis-cache.conf:/etc/redis.conf:ro"]
+
+  broker:
+    <<: *redis
+    volumes: ["./twitter/stack/redis-broker.conf:/etc/redis.conf:ro"]
+
+volumes:
+  postgres:

@@ -1,0 +1,44 @@
+"""Reading settings from the environment. A bad value stops Twite with a message that names it."""
+
+import os
+from collections.abc import Sequence
+from urllib.parse import urlsplit
+
+from django.core.exceptions import ImproperlyConfigured
+
+
+def text(name: str, default: str) -> str:
+    return os.environ.get(name, "").strip() or default
+
+
+def choice(name: str, choices: Sequence[str]) -> str:
+    """The first choice is the default."""
+    value = text(name, choices[0]).lower()
+    if value not in choices:
+        raise ImproperlyConfigured(f"{name} must be {' or '.join(choices)}, not {value!r}.")
+    return value
+
+
+def positive_number(name: str, default: int) -> int:
+    value = text(name, str(default))
+    if not (value.isascii() and value.isdigit() and 0 < int(value) < 2**31):
+        raise ImproperlyConfigured(f"{name} must be a whole number from 1 up, not {value!r}.")
+    return int(value)
+
+
+def require(*names: str) -> None:
+    if missing := [name for name in names if not text(name, "")]:
+        raise ImproperlyConfigured(f"Set {' and '.join(missing)}, or start Twite with `twite up`.")
+
+
+def url(name: str, schemes: Sequence[str]) -> str:
+    """Empty if it is not set."""
+    value = text(name, "")
+    try:
+        parts = urlsplit(value)
+        is_valid = parts.scheme in schemes and parts.port != 0 and bool(parts.netloc or parts.path)
+    except ValueError:
+        is_valid = False
+    if value and not is_valid:  # The value may hold a password, so it is not repeated.
+        raise ImproperlyConfigured(f"{name} must be a valid URL that starts {schemes[0]}://.")
+    return value

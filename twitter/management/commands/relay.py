@@ -1,0 +1,21 @@
+import signal
+import threading
+from importlib import import_module
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from outbox import relay
+from twitter.subscriptions import CHORES
+
+
+class Command(BaseCommand):
+    help = "Hand the outbox's jobs to Celery, until SIGINT or SIGTERM. `twite up` runs one."
+    requires_system_checks = ()
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        import_module("twitter.celery")  # Sets up the app that tasks are sent through.
+        stopping = threading.Event()
+        for signum in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(signum, lambda *_: stopping.set())
+        relay.run(stopping, CHORES)

@@ -1,0 +1,141 @@
+"""Django's settings. What an operator may change is in the environment: see docs/running.md."""
+
+import secrets
+from typing import Any
+
+import environ
+
+from core.logs import add_request_id
+from twitter import environment
+
+BASE_URL = (
+    environment.url("TWITE_BASE_URL", ["https", "http"]).rstrip("/") or "http://127.0.0.1:8000"
+)
+CELEBRITY_THRESHOLD = environment.positive_number("TWITE_CELEBRITY_THRESHOLD", 10_000)
+RATE_LIMITS = environment.choice("TWITE_RATE_LIMITS", ["on", "off"]) == "on"
+SIGNUP = environment.choice("TWITE_SIGNUP", ["open", "closed"])
+# Commands can do with a throw-away key. The web server insists on a real one.
+SECRET_KEY = environment.text("TWITE_SECRET_KEY", secrets.token_urlsafe(50))
+
+# The three servers have no defaults: a guess could land in another program's data.
+REDIS_URL = environment.url("REDIS_URL", ["redis", "rediss", "unix"])
+CELERY_BROKER_URL = environment.url("CELERY_BROKER_URL", ["redis", "rediss", "amqp", "amqps"])
+DATABASES: dict[str, dict[str, Any]] = {}
+if _url := environment.url("DATABASE_URL", ["postgres", "postgresql"]):
+    _database = DATABASES["default"] = environ.Env.db_url_config(_url)
+    _database.update(CONN_MAX_AGE=None, CONN_HEALTH_CHECKS=True)
+    _database.setdefault("OPTIONS", {}).setdefault("connect_timeout", 2)
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.staticfiles",
+    "corsheaders",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "core",
+    "idgen",
+    "outbox",
+    "accounts",
+    "tweets",
+    "timelines",
+    "transfer",
+    "pages",
+    "twitter",
+]
+SUBSCRIPTIONS = "twitter.subscriptions.SUBSCRIPTIONS"
+
+# HTTP
+
+ROOT_URLCONF = "twitter.urls"
+# No link is ever built from the Host header, so any name may lead here.
+ALLOWED_HOSTS = ["*"]
+MIDDLEWARE = [
+    "api.middleware.identify_request",
+    "django.middleware.security.SecurityMiddleware",
+    "corsheaders.middleware.CorsMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "api.middleware.ignore_trailing_slash",
+]
+TEMPLATES = [{"BACKEND": "django.template.backends.django.DjangoTemplates", "APP_DIRS": True}]
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+
+# Any origin, because a token is never sent by the browser of its own accord, as a cookie is.
+CORS_ALLOW_ALL_ORIGINS = True
+CORS_ALLOW_HEADERS = ["accept", "authorization", "content-type", "idempotency-key"]
+CORS_EXPOSE_HEADERS = [
+    "Retry-After",
+    "X-RateLimit-Limit",
+    "X-RateLimit-Remaining",
+    "X-RateLimit-Reset",
+    "X-Request-Id",
+]
+
+# `api.v1.view.View` authenticates, authorises and limits.
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [],
+    "DEFAULT_PERMISSION_CLASSES": [],
+    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "api.v1.schema.Schema",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Twite",
+    "VERSION": "1",
+    "DESCRIPTION": "Ids are decimal strings. Ignore fields and enum values that you do not know.",
+    "OAS_VERSION": "3.1.0",
+    "SCHEMA_PATH_PREFIX": "/v1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "COMPONENT_SPLIT_REQUEST": True,
+    "POSTPROCESSING_HOOKS": ["api.v1.schema.complete"],
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
+}
+
+# Accounts
+
+AUTH_USER_MODEL = "accounts.User"
+PASSWORD_HASHERS = ["accounts.passwords.Argon2"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+# These two look for `unique=True`, and do not see the constraint that ignores case.
+SILENCED_SYSTEM_CHECKS = ["auth.E003", "auth.W004"]
+
+# Celery. The outbox does the retrying, so Celery keeps no results and never waits long.
+
+CELERY_BROKER_TRANSPORT_OPTIONS = {
+    "socket_timeout": 5,
+    "socket_connect_timeout": 2,
+    "max_retries": 0,
+}
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_TASK_PUBLISH_RETRY = False
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_TIME_LIMIT = 60
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+# Otherwise Celery reconnects to Postgres for every task.
+CELERY_DB_REUSE_MAX = 10_000
+
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "filters": {"request_id": {"()": lambda: add_request_id}},
+    "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(request_id)s %(message)s"}},
+    "handlers": {
+        "stderr": {"class": "logging.StreamHandler", "formatter": "line", "filters": ["request_id"]}
+    },
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "twite.access": {"level": "INFO"},
+        "django": {"handlers": [], "level": "ERROR"},  # The access log has the 4xx already.
+    },
+}

@@ -1,0 +1,82 @@
+"""`twite up`: everything that Twite needs, in the foreground."""
+
+import argparse
+import os
+import socket
+from contextlib import suppress
+
+from twitter.stack import locations, ports, servers
+from twitter.stack.application import Application, local_url
+from twitter.stack.console import say
+from twitter.stack.folder import DataFolder, RunningStack
+from twitter.stack.status import outbox_pending
+from twitter.stack.supervisor import StopRequested, Supervisor
+
+DEMO_DELIVERY_TIMEOUT = 60
+
+
+def main(argv: list[str]) -> None:
+    parser = argparse.ArgumentParser(
+        prog="twite up",
+        description="Start Postgres and Redis (unless their URLs are set), migrate, and supervise "
+        "the web server, the outbox relay and the workers. Ctrl-C stops all of it.",
+    )
+    parser.add_argument("--port", type=_port, default=8000, help="default: %(default)s")
+    parser.add_argument("--host", type=_host, default=ports.LOOPBACK, help="default: %(default)s")
+    parser.add_argument("--demo", action="store_true", help="add a small community to look at")
+    args = parser.parse_args(argv)
+
+    folder = DataFolder(locations.data_dir())
+    with folder.claimed(), Supervisor(folder) as supervisor, ports.reserved(args.host, args.port):
+        try:
+            _start(supervisor, args.host, args.port, demo=args.demo)
+            supervisor.watch()
+        except StopRequested:
+            say("Stopping")
+
+
+def _start(supervisor: Supervisor, host: str, port: int, *, demo: bool) -> None:
+    folder, url = supervisor.folder, local_url(host, port)
+    say(f"Starting in {folder.path}")
+    settings = {
+        "TWITE_BASE_URL": url,
+        **{
+            name: value for name, value in os.environ.items() if name.startswith("TWITE_") and value
+        },
+        **servers.start(supervisor, os.environ, durable=True),
+        "TWITE_DATA_DIR": str(folder.path),
+    }
+    app = Application(folder.path, settings)
+    say("Migrating")
+    supervisor.run(app.command("migrate", "--no-input"))
+    supervisor.run(app.command("reclassify"))
+    supervisor.start(app.web(host, port), app.command("relay"), app.worker())
+    greeting = _add_demo(supervisor, app) if demo else ""
+    folder.announce(RunningStack(url=url, settings=settings))
+    say(f"Logs are in {folder.logs}. Ctrl-C stops everything.")
+    with suppress(OSError):
+        print(f"{greeting}Ready: {url}", flush=True)
+
+
+def _add_demo(supervisor: Supervisor, app: Application) -> str:
+    say("Adding the demo community")
+    logins = supervisor.run(app.command("demo"))
+    # Its `curl` line reads a home timeline, which should be full by the time anyone sees it.
+    supervisor.wait_until(
+        lambda: outbox_pending(app.settings["DATABASE_URL"]) == 0, seconds=DEMO_DELIVERY_TIMEOUT
+    )
+    return f"\n{logins.strip()}\n\n"
+
+
+def _port(text: str) -> int:
+    if not (text.isdecimal() and 1 <= int(text) <= 65535):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number from 1 to 65535")
+    return int(text)
+
+
+def _host(text: str) -> str:
+    """The web server takes addresses only, and people write `localhost`."""
+    try:
+        return text if ":" in text else socket.gethostbyname(text)
+    except (OSError, UnicodeError):
+        raise argparse.ArgumentTypeError(f"{text!r} is no address or known host name") from None

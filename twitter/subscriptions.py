@@ -1,0 +1,40 @@
+"""Everything that follows from each event, and what the relay does by the clock."""
+
+import accounts.cache
+import tweets.cache
+from accounts.events import Followed, RelationshipChanged, TokenRevoked, Unfollowed, UserChanged
+from outbox.relay import Chores
+from outbox.subscriptions import FANOUT, inline, queued
+from timelines import celebrities, fanout, horizon
+from timelines.celebrities import AuthorRising
+from tweets import idempotency
+from tweets.events import LikeChanged, TweetDeleted, TweetPosted
+
+SUBSCRIPTIONS = {
+    TweetPosted: [
+        inline(tweets.cache.refresh_tweet),
+        inline(fanout.deliver_to_author),
+        queued(fanout.deliver_to_followers, FANOUT),
+    ],
+    TweetDeleted: [inline(tweets.cache.refresh_tweet)],
+    LikeChanged: [inline(tweets.cache.refresh_like)],
+    Followed: [
+        inline(fanout.drop_home_window),
+        inline(accounts.cache.refresh_relationship),
+        queued(celebrities.review_followed),
+    ],
+    Unfollowed: [
+        inline(accounts.cache.refresh_relationship),
+        queued(celebrities.review_followed),
+    ],
+    RelationshipChanged: [inline(accounts.cache.refresh_relationship)],
+    AuthorRising: [queued(celebrities.tell_followers_to_merge, FANOUT)],
+    UserChanged: [inline(accounts.cache.refresh_user)],
+    TokenRevoked: [inline(accounts.cache.forget_token)],
+}
+
+# Seconds between runs.
+CHORES: Chores = {
+    horizon.publish: 0.5,
+    idempotency.purge_expired: 10,
+}

@@ -1,0 +1,17 @@
+from django.urls import include, path
+from django.views.generic import RedirectView
+
+import pages.views
+from api import health, problems
+
+urlpatterns = [
+    path("v1/", include("api.v1.urls")),
+    path("t/<str:short_id>", pages.views.tweet),
+    path("healthz", health.alive),
+    path("readyz", health.ready),
+    path("", RedirectView.as_view(pattern_name="docs")),
+]
+
+handler400 = problems.bad_request
+handler404 = problems.no_such_route
+handler500 = problems.server_error
