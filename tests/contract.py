@@ -1,0 +1,37 @@
+"""Checks a response against the OpenAPI schema that Twite serves."""
+
+import functools
+import re
+
+from django.urls import Resolver404, resolve
+from drf_spectacular.generators import SchemaGenerator
+from jsonschema import Draft202012Validator
+
+
+def check(method, path, response):
+    try:
+        route = resolve(path.partition("?")[0].removesuffix("/")).route
+    except Resolver404:
+        return
+    template = "/" + re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", route)
+    if method in _schema()["paths"].get(template, {}):
+        media_type = response.get("Content-Type")
+        if validator := _validator(template, method, response.status_code, media_type):
+            validator.validate(response.json())
+        else:
+            assert not response.content
+
+
+@functools.cache
+def _schema():
+    return SchemaGenerator().get_schema(public=True)
+
+
+@functools.cache
+def _validator(template, method, status, media_type):
+    responses = _schema()["paths"][template][method]["responses"]
+    assert str(status) in responses, f"{method} {template} does not list {status}"
+    if "content" not in responses[str(status)]:
+        return None
+    body = responses[str(status)]["content"][media_type]["schema"]
+    return Draft202012Validator({**body, "components": _schema()["components"]})
