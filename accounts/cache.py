@@ -19,8 +19,11 @@ class Profile(msgspec.Struct, frozen=True, array_like=True, gc=False):
     username: str
     display_name: str
     bio: str
+    avatar: str
+    header: str
     verified: bool
     protected: bool
+    limited: bool
     is_active: bool
     pinned_tweet_id: int | None
     follower_count: int

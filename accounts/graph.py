@@ -52,6 +52,7 @@ def follow(actor_id: int, target_id: int) -> None:
             raise Problem(Code.BLOCKED, "One of you has blocked the other.")
         if target.protected and not _exists(Follow, actor_id, target_id):
             _add(FollowRequest, actor_id, target_id)
+            outbox.emit(RelationshipChanged(source_id=actor_id, target_id=target_id))
         else:
             _start_following(actor_id, target_id)
 
@@ -72,6 +73,7 @@ def accept_request(actor_id: int, requester_id: int) -> None:
 def reject_request(actor_id: int, requester_id: int) -> None:
     with _locked(actor_id, requester_id):
         _remove(FollowRequest, requester_id, actor_id)
+        outbox.emit(RelationshipChanged(source_id=requester_id, target_id=actor_id))
 
 
 def block(actor_id: int, target_id: int) -> None:

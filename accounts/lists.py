@@ -66,12 +66,9 @@ def people(
     shows: Rule = access.is_listed,
 ) -> Page[Profile]:
     """One page of `rows`, as the accounts that they name. Hidden ones leave it short."""
-    kind = rows.model._meta.label_lower
-    rows = rows.filter(id__lt=request.before(kind)).order_by("-id")
-    pairs = list(rows.values_list("id", user_field)[: request.limit + 1])
-    page = request.cut(kind, pairs, lambda pair: pair[0])
-    profiles = PROFILES.get_many(user_id for _, user_id in page.items)
-    accounts = [profiles[user_id] for _, user_id in page.items if user_id in profiles]
+    page = request.values(rows, user_field)
+    profiles = PROFILES.get_many(page.items)
+    accounts = [profiles[user_id] for user_id in page.items if user_id in profiles]
     return Page([account for account in accounts if shows(viewer, account)], page.next_cursor)
 
 

@@ -45,8 +45,13 @@ class User(SnowflakeModel, AbstractBaseUser, PermissionsMixin):
     email = models.EmailField(blank=True)
     display_name = models.CharField(max_length=50, blank=True)
     bio = models.CharField(max_length=160, blank=True)
+    # Names in the media storage. Empty for the default picture.
+    avatar = models.TextField(blank=True, db_default="")
+    header = models.TextField(blank=True, db_default="")
     verified = models.BooleanField(default=False)
     protected = models.BooleanField(default=False)
+    # By a moderator: kept out of search, public timelines and strangers' notifications.
+    limited = models.BooleanField(db_default=False)
     # An inactive account cannot sign in, and it and its tweets are hidden from everyone.
     is_active = models.BooleanField(default=True)
     is_staff = models.BooleanField(default=False)

@@ -6,7 +6,9 @@ import struct
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
+
+from django.db.models import QuerySet
 
 from core.errors import Code, Problem, invalid
 
@@ -34,6 +36,14 @@ class PageRequest:
         """The page out of `rows`, which were fetched with one to spare."""
         items = list(rows[: self.limit])
         return Page(items, encode(kind, key(items[-1])) if len(rows) > self.limit else None)
+
+    def values(self, rows: QuerySet[Any], field: str) -> Page[int]:
+        """One id column of a page of `rows`, which go by their own ids, highest first."""
+        kind = rows.model._meta.label_lower
+        rows = rows.filter(id__lt=self.before(kind)).order_by("-id")
+        pairs = list(rows.values_list("id", field)[: self.limit + 1])
+        page = self.cut(kind, pairs, lambda pair: pair[0])
+        return Page([value for _, value in page.items], page.next_cursor)
 
 
 def encode(kind: str, *keys: int) -> str:

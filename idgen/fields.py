@@ -3,7 +3,7 @@ from django.db import models
 from idgen import next_id
 
 
-class SnowflakeField(models.BigIntegerField):  # type: ignore[type-arg]
+class SnowflakeField(models.BigIntegerField):
     """A primary key that is drawn on saving, so that making an instance needs no database."""
 
     def get_pk_value_on_save(self, instance: models.Model) -> int:

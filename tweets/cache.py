@@ -8,7 +8,7 @@ from accounts.cache import PROFILES
 from core import sql
 from core.records import Records
 from core.times import rfc3339
-from tweets.events import LikeChanged, TweetChanged
+from tweets.events import BookmarksChanged, LikeChanged, TweetChanged
 
 MARKS_KEPT = 500
 
@@ -46,10 +46,11 @@ class CachedTweet(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
 
 class Marks(msgspec.Struct, frozen=True, array_like=True, gc=False):
-    """The tweets that an account has liked and retweeted. Complete from the id `floor` up."""
+    """What an account has liked, retweeted and bookmarked. Complete from the id `floor` up."""
 
     liked: frozenset[int]
     retweeted: frozenset[int]
+    bookmarked: frozenset[int]
     floor: int
 
 
@@ -75,7 +76,9 @@ _NEWEST_MARKS = """
               ORDER BY tweet_id DESC LIMIT %(kept)s),
         ARRAY(SELECT retweet_of_id FROM tweets_tweet
               WHERE author_id = account.id AND retweet_of_id IS NOT NULL AND deleted_at IS NULL
-              ORDER BY retweet_of_id DESC LIMIT %(kept)s)
+              ORDER BY retweet_of_id DESC LIMIT %(kept)s),
+        ARRAY(SELECT tweet_id FROM tweets_bookmark WHERE user_id = account.id
+              ORDER BY tweet_id DESC LIMIT %(kept)s)
     FROM unnest(%(ids)s::bigint[]) account(id)
 """
 _MARKS_AMONG = """
@@ -83,7 +86,9 @@ _MARKS_AMONG = """
         ARRAY(SELECT tweet_id FROM tweets_like
               WHERE user_id = %(user)s AND tweet_id = ANY(%(ids)s)),
         ARRAY(SELECT retweet_of_id FROM tweets_tweet
-              WHERE author_id = %(user)s AND retweet_of_id = ANY(%(ids)s) AND deleted_at IS NULL)
+              WHERE author_id = %(user)s AND retweet_of_id = ANY(%(ids)s) AND deleted_at IS NULL),
+        ARRAY(SELECT tweet_id FROM tweets_bookmark
+              WHERE user_id = %(user)s AND tweet_id = ANY(%(ids)s))
 """
 
 
@@ -100,9 +105,10 @@ def _load_tweets(ids: Collection[int]) -> dict[int, CachedTweet]:
 
 def _load_marks(user_ids: Collection[int]) -> dict[int, Marks]:
     marks = {}
-    for user_id, liked, retweeted in sql.rows(_NEWEST_MARKS, ids=user_ids, kept=MARKS_KEPT):
-        floor = max((ids[-1] for ids in (liked, retweeted) if len(ids) == MARKS_KEPT), default=0)
-        marks[user_id] = Marks(frozenset(liked), frozenset(retweeted), floor)
+    for user_id, *kinds in sql.rows(_NEWEST_MARKS, ids=user_ids, kept=MARKS_KEPT):
+        floor = max((ids[-1] for ids in kinds if len(ids) == MARKS_KEPT), default=0)
+        liked, retweeted, bookmarked = map(frozenset, kinds)
+        marks[user_id] = Marks(liked, retweeted, bookmarked, floor)
     return marks
 
 
@@ -112,8 +118,9 @@ MARKS = Records("marks", Marks, _load_marks)
 
 def marks_among(user_id: int, tweet_ids: Collection[int]) -> Marks:
     """From Postgres, for tweets below the floor of the cached marks."""
-    ((liked, retweeted),) = sql.rows(_MARKS_AMONG, user=user_id, ids=tweet_ids)
-    return Marks(frozenset(liked), frozenset(retweeted), floor=0)
+    (kinds,) = sql.rows(_MARKS_AMONG, user=user_id, ids=tweet_ids)
+    liked, retweeted, bookmarked = map(frozenset, kinds)
+    return Marks(liked, retweeted, bookmarked, floor=0)
 
 
 def refresh_tweet(event: TweetChanged) -> None:
@@ -125,4 +132,8 @@ def refresh_tweet(event: TweetChanged) -> None:
 
 def refresh_like(event: LikeChanged) -> None:
     TWEETS.refresh(event.tweet_id)
+    MARKS.refresh(event.user_id)
+
+
+def refresh_bookmarks(event: BookmarksChanged) -> None:
     MARKS.refresh(event.user_id)

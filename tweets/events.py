@@ -21,3 +21,7 @@ class TweetDeleted(TweetChanged, frozen=True):
 class LikeChanged(Event, frozen=True):
     tweet_id: int
     user_id: int
+
+
+class BookmarksChanged(Event, frozen=True):
+    user_id: int

@@ -10,7 +10,7 @@ from core.errors import not_found
 from tweets import visibility
 from tweets.cache import MARKS, TWEETS, CachedTweet, Marks, marks_among
 
-_NO_MARKS = Marks(frozenset(), frozenset(), floor=0)
+_NO_MARKS = Marks(frozenset(), frozenset(), frozenset(), floor=0)
 
 
 class Gone(msgspec.Struct, frozen=True, gc=False):
@@ -26,6 +26,7 @@ class ShownTweet(msgspec.Struct, frozen=True, gc=False):
     author: Profile
     liked: bool
     retweeted: bool
+    bookmarked: bool
     original: "ShownTweet | None" = None
     # Not filled in for a tweet that is itself shown as a quote.
     quoted: "ShownTweet | Gone | None" = None
@@ -90,8 +91,15 @@ class Hydrator:
             else:
                 quoted = Gone(tweet.quotes.id)
         marked_id = tweet.original_id
-        liked, retweeted = marked_id in marks.liked, marked_id in marks.retweeted
-        return ShownTweet(tweet, self._authors[tweet.author_id], liked, retweeted, original, quoted)
+        return ShownTweet(
+            tweet,
+            self._authors[tweet.author_id],
+            liked=marked_id in marks.liked,
+            retweeted=marked_id in marks.retweeted,
+            bookmarked=marked_id in marks.bookmarked,
+            original=original,
+            quoted=quoted,
+        )
 
 
 def hydrate(viewer: Viewer, ids: Sequence[int]) -> list[ShownTweet]:

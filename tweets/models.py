@@ -60,7 +60,20 @@ class Like(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "tweet"], name="like_unique")]
-        indexes = [models.Index(fields=["tweet", "id"], name="like_by_tweet")]
+        indexes = [
+            models.Index(fields=["tweet", "id"], name="like_by_tweet"),
+            models.Index(fields=["user", "id"], name="like_by_user"),
+        ]
+
+
+class Bookmark(models.Model):
+    user = models.ForeignKey(User, models.CASCADE, related_name="+", db_index=False)
+    tweet = models.ForeignKey(Tweet, models.CASCADE, related_name="+")
+    created_at = models.DateTimeField(db_default=Now())
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "tweet"], name="bookmark_unique")]
+        indexes = [models.Index(fields=["user", "id"], name="bookmark_by_user")]
 
 
 class CounterShard(models.Model):

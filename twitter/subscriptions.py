@@ -8,7 +8,7 @@ from outbox.subscriptions import FANOUT, inline, queued
 from timelines import celebrities, fanout, horizon
 from timelines.celebrities import AuthorRising
 from tweets import idempotency
-from tweets.events import LikeChanged, TweetDeleted, TweetPosted
+from tweets.events import BookmarksChanged, LikeChanged, TweetDeleted, TweetPosted
 
 SUBSCRIPTIONS = {
     TweetPosted: [
@@ -18,6 +18,7 @@ SUBSCRIPTIONS = {
     ],
     TweetDeleted: [inline(tweets.cache.refresh_tweet)],
     LikeChanged: [inline(tweets.cache.refresh_like)],
+    BookmarksChanged: [inline(tweets.cache.refresh_bookmarks)],
     Followed: [
         inline(fanout.drop_home_window),
         inline(accounts.cache.refresh_relationship),

@@ -56,13 +56,13 @@ def idempotency_key(request: Request) -> str | None:
     raise invalid("Idempotency-Key", f"Use 1-{MAX_IDEMPOTENCY_KEY} printable ASCII characters.")
 
 
-def check_size(request: HttpRequest) -> None:
+def check_size(request: HttpRequest, max_bytes: int) -> None:
     declared = request.META.get("CONTENT_LENGTH") or "0"
     size = parse_id(declared)
     if size is None:
         raise Problem(Code.MALFORMED_REQUEST, "Content-Length is not a size.")
-    if size > MAX_BODY_BYTES:
-        raise _too_large()
+    if size > max_bytes:
+        raise _too_large(max_bytes)
 
 
 def body(request: Request, form: type[Serializer[Any]]) -> dict[str, Any]:
@@ -101,7 +101,7 @@ def _read(request: HttpRequest) -> bytes:
     except OSError as error:
         raise Problem(Code.MALFORMED_REQUEST, f"The body could not be read: {error}.") from None
     if len(raw) > MAX_BODY_BYTES:
-        raise _too_large()
+        raise _too_large(MAX_BODY_BYTES)
     return raw
 
 
@@ -115,5 +115,5 @@ def _refuse_constant(name: str) -> NoReturn:
     raise ValueError(f"{name} is not a JSON value")
 
 
-def _too_large() -> Problem:
-    return Problem(Code.TOO_LARGE, f"A request body is at most {MAX_BODY_BYTES:,} bytes.")
+def _too_large(max_bytes: int) -> Problem:
+    return Problem(Code.TOO_LARGE, f"This route takes a body of at most {max_bytes:,} bytes.")

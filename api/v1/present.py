@@ -56,7 +56,7 @@ def tweet(shown: ShownTweet) -> shapes.Tweet:
         quote_count=counted.quote_count,
         liked=shown.liked,
         retweeted=shown.retweeted,
-        bookmarked=False,
+        bookmarked=shown.bookmarked,
     )
 
 

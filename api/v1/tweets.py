@@ -8,7 +8,7 @@ from accounts.cache import Viewer
 from api.v1 import forms, parsing, present, shapes
 from api.v1.schema import operation
 from api.v1.view import View, json, no_content
-from tweets import hydration, likes, lists, posting
+from tweets import bookmarks, hydration, likes, posting
 from tweets.drafts import Draft
 
 IDEMPOTENCY_KEY = OpenApiParameter(
@@ -48,15 +48,6 @@ class Tweet(View):
         return no_content()
 
 
-class Quotes(View):
-    public = ("GET",)
-
-    @operation("list_quotes", "The tweets that quote a tweet", shapes.TweetList)
-    def get(self, request: Request, tweet_id: int) -> HttpResponse:
-        page = lists.quotes(self.viewer, tweet_id, parsing.page_request(request))
-        return json(present.tweets(page))
-
-
 class ReactionView(View):
     def react(self, action: Callable[[Viewer, int], int], tweet_id: int) -> HttpResponse:
         """Answers with the original as the caller now sees it."""
@@ -82,3 +73,13 @@ class Retweet(ReactionView):
     @operation("unretweet", "Take a retweet back", shapes.TweetOrGone)
     def delete(self, request: Request, tweet_id: int) -> HttpResponse:
         return self.react(posting.unretweet, tweet_id)
+
+
+class Bookmark(ReactionView):
+    @operation("bookmark", "Bookmark a tweet, for your eyes only", shapes.TweetOrGone)
+    def post(self, request: Request, tweet_id: int) -> HttpResponse:
+        return self.react(bookmarks.add, tweet_id)
+
+    @operation("unbookmark", "Remove a bookmark", shapes.TweetOrGone)
+    def delete(self, request: Request, tweet_id: int) -> HttpResponse:
+        return self.react(bookmarks.remove, tweet_id)

@@ -3,10 +3,10 @@ from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerView
 
 from accounts import lists
 from api.v1 import relationships, timelines, tokens, tweets, users
+from api.v1.listing import of_people, of_tweets
 from api.v1.parsing import IdConverter
-from api.v1.people import listing
 from api.v1.view import View
-from tweets.lists import likers, retweeters
+from tweets.lists import bookmarks, liked_by, likers, quotes, retweeters
 
 register_converter(IdConverter, "id")
 
@@ -21,9 +21,11 @@ ROUTES: dict[str, type[View]] = {
     TWEET: tweets.Tweet,
     f"{TWEET}/like": tweets.Like,
     f"{TWEET}/retweet": tweets.Retweet,
-    f"{TWEET}/likes": listing(likers, "Who liked a tweet", is_public=True),
-    f"{TWEET}/retweets": listing(retweeters, "Who retweeted a tweet", is_public=True),
-    f"{TWEET}/quotes": tweets.Quotes,
+    f"{TWEET}/bookmark": tweets.Bookmark,
+    f"{TWEET}/likes": of_people(likers, "Who liked a tweet", is_public=True),
+    f"{TWEET}/retweets": of_people(retweeters, "Who retweeted a tweet", is_public=True),
+    f"{TWEET}/quotes": of_tweets(quotes, "The tweets that quote a tweet", is_public=True),
+    "bookmarks": of_tweets(bookmarks, "Your bookmarks"),
     "users": users.Users,
     "users/me": users.Me,
     "users/by/<str:username>": users.UserByName,
@@ -32,18 +34,19 @@ ROUTES: dict[str, type[View]] = {
     f"{USER}/follow": relationships.Follow,
     f"{USER}/block": relationships.Block,
     f"{USER}/mute": relationships.Mute,
-    f"{USER}/followers": listing(lists.followers, "Who follows an account", is_public=True),
-    f"{USER}/following": listing(lists.following, "Whom an account follows", is_public=True),
-    f"{USER}/mutuals": listing(lists.mutuals, "Those it follows who follow it", is_public=True),
-    f"{USER}/not-following-back": listing(
+    f"{USER}/likes": of_tweets(liked_by, "What an account has liked", is_public=True),
+    f"{USER}/followers": of_people(lists.followers, "Who follows an account", is_public=True),
+    f"{USER}/following": of_people(lists.following, "Whom an account follows", is_public=True),
+    f"{USER}/mutuals": of_people(lists.mutuals, "Those it follows who follow it", is_public=True),
+    f"{USER}/not-following-back": of_people(
         lists.not_following_back, "Those it follows who do not follow it", is_public=True
     ),
-    f"{USER}/followers-you-know": listing(
+    f"{USER}/followers-you-know": of_people(
         lists.followers_you_know, "Its followers whom you follow"
     ),
-    "blocks": listing(lists.blocked, "Whom you block"),
-    "mutes": listing(lists.muted, "Whom you mute"),
-    "follow-requests": listing(lists.follow_requests, "Who has asked to follow you"),
+    "blocks": of_people(lists.blocked, "Whom you block"),
+    "mutes": of_people(lists.muted, "Whom you mute"),
+    "follow-requests": of_people(lists.follow_requests, "Who has asked to follow you"),
     "follow-requests/<id:user_id>/accept": relationships.AcceptRequest,
     "follow-requests/<id:user_id>/reject": relationships.RejectRequest,
     "tokens": tokens.Tokens,

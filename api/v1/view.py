@@ -36,6 +36,8 @@ class View(APIView):
     # Methods that take a password instead. They have their own limit and ignore a stale token.
     by_password: tuple[str, ...] = ()
 
+    max_body_bytes = parsing.MAX_BODY_BYTES
+
     http_method_names = ["get", "head", "post", "patch", "delete"]
 
     viewer: Viewer = ANONYMOUS
@@ -59,7 +61,7 @@ class View(APIView):
             self._identify(http)
             if method in self.allowed_methods:
                 self._authorize(method)
-        parsing.check_size(http)
+        parsing.check_size(http, self.max_body_bytes)
         for name, value in kwargs.items():
             if isinstance(value, parsing.BadId):
                 raise value.problem(name)
