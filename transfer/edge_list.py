@@ -86,7 +86,7 @@ def _rows(file: IO[bytes]) -> Iterator[tuple[int, list[str]]]:
             number += 1
             if len(line) > MAX_LINE or "\0" in line:
                 raise BadEdgeList(f"Line {number} is not a line of text. Save the file as CSV.")
-            line = _COMMENT.split(line, maxsplit=1)[0].replace("\ufeff", "").strip()
+            line = _COMMENT.split(line.replace("\ufeff", ""), maxsplit=1)[0].strip()
             cells = _SEPARATORS.split(line) if _SEPARATORS.search(line) else line.split()
             if cells := [bare for cell in cells if (bare := cell.strip().strip("\"'"))]:
                 yield number, cells
