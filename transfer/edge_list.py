@@ -24,6 +24,9 @@ _COLUMN_NAME = re.compile(
     r"_?(node|user|account)?_?(id|name)?",
     re.IGNORECASE,
 )
+_FOLLOWEE_FIRST = re.compile(
+    r"(followe[ed]|following|target|dst|dest|to).* (follower|source|src|from)", re.I
+)
 
 
 class BadEdgeList(Exception):
@@ -72,6 +75,8 @@ def read(file: IO[bytes]) -> EdgeList:
         else:
             edges.followers.append(source)
             edges.followees.append(target)
+    if _FOLLOWEE_FIRST.match(edges.header or ""):
+        edges.followers, edges.followees = edges.followees, edges.followers
     if not edges.usernames:
         raise BadEdgeList("There is no `follower followee` pair in it.")
     return edges

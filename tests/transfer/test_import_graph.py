@@ -18,6 +18,7 @@ SAME_GRAPH = {
     "quotes and empty cells": b'"Wer folgt","Wem",\n"1", "2",\n,,\n002,3,\n',
     "UTF-16": "1\t2\r\n2\t3\r\n".encode("utf-16"),
     "usernames": b"Source,Target\nu1,@u2\nU2,u3\n",
+    "a header that puts the followee first": b"followee_id,follower_id\n2,1\n3,2\n",
     "repeats": PLAIN + PLAIN,
 }
 
