@@ -1,0 +1,95 @@
+"""Writing notifications, one recipient at a time.
+
+Under the recipient's lock each new id is above the last, so ids are in the order of delivery.
+Nothing can turn up below one that a client has seen, and "read up to here" is a single number.
+"""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import msgspec
+from django.db import transaction
+from django.db.models import QuerySet
+
+from accounts.cache import PROFILES, VIEWERS
+from core import sql
+from idgen import IdUnavailable, Snowflake, next_id
+from notifications.models import Inbox, Notification, State, Type
+from notifications.rules import Action, Candidate, Screen
+
+# How long to wait for this clock to pass that of the server that delivered last.
+MAX_CLOCK_WAIT_MS = 2_000
+
+_LOCK = """
+    INSERT INTO notifications_inbox AS inbox (user_id)
+    SELECT id FROM accounts_user WHERE id = %(id)s
+    ON CONFLICT (user_id) DO UPDATE SET newest_id = inbox.newest_id
+    RETURNING newest_id
+"""
+
+
+class Recipient:
+    """One account's notifications, while `locked` holds them."""
+
+    def __init__(self, user_id: int, newest_id: int) -> None:
+        self._id = user_id
+        self._newest_id = newest_id
+
+    def give(self, kind: Type, actor_id: int, tweet_id: int | None = None) -> None:
+        """The action stands. Only the first time makes a new notification."""
+        known = self._rows(kind, actor_id, tweet_id)
+        if known.exists():
+            known.filter(state=State.WITHDRAWN).update(state=State.STANDING)
+            return
+        viewer, actor = VIEWERS.get(self._id), PROFILES.get(actor_id)
+        # Not even a dismissed row for an inactive account, which may be being erased.
+        if viewer and viewer.is_active and actor and actor.is_active:
+            is_welcome = Screen(viewer).passed([Candidate(0, kind, actor_id, tweet_id)])
+            state = State.STANDING if is_welcome else State.DISMISSED
+            self.add(type=kind, actor_id=actor_id, tweet_id=tweet_id, state=state)
+
+    def withdraw(self, kind: Type, actor_id: int, tweet_id: int | None = None) -> None:
+        rows = self._rows(kind, actor_id, tweet_id)
+        rows.filter(state=State.STANDING).update(state=State.WITHDRAWN)
+
+    def turn_request_into_follow(self, actor_id: int) -> None:
+        """In place, since whoever accepts a request needs no second notice of it."""
+        if not self._rows(Type.FOLLOW, actor_id).exists():
+            request = self._rows(Type.FOLLOW_REQUEST, actor_id)
+            request.exclude(state=State.WITHDRAWN).update(type=Type.FOLLOW)
+
+    def add(self, **fields: object) -> int:
+        self._newest_id = _id_above(self._newest_id)
+        Notification.objects.create(id=self._newest_id, recipient_id=self._id, **fields)
+        Inbox.objects.filter(user_id=self._id).update(newest_id=self._newest_id)
+        return self._newest_id
+
+    def _rows(
+        self, kind: Type, actor_id: int, tweet_id: int | None = None
+    ) -> QuerySet[Notification]:
+        return Notification.objects.filter(
+            recipient_id=self._id, type=kind, actor_id=actor_id, tweet=tweet_id
+        )
+
+
+@contextmanager
+def locked(user_id: int) -> Iterator[Recipient]:
+    """A transaction in which nobody else notifies this account."""
+    with transaction.atomic():
+        yield Recipient(user_id, max(sql.column(_LOCK, id=user_id), default=0))
+
+
+def notify_of_moderation(user_id: int, action: Action) -> int:
+    """Tell an account, active or not, what a moderator did. Call it in the action's transaction."""
+    with locked(user_id) as recipient:
+        return recipient.add(type=Type.MODERATION, action=msgspec.to_builtins(action))
+
+
+def _id_above(floor: int) -> int:
+    while (drawn := next_id()) <= floor:
+        behind_ms = Snowflake.from_int(floor).unix_ms - Snowflake.from_int(drawn).unix_ms
+        if behind_ms > MAX_CLOCK_WAIT_MS:
+            raise IdUnavailable(f"This server's clock is {behind_ms} ms behind another's.")
+        time.sleep((behind_ms + 1) / 1000)
+    return drawn

@@ -1,0 +1,65 @@
+"""Which notifications an account is shown. Asked on delivery, and again on every read."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from accounts.access import is_listed, is_open_to
+from accounts.cache import PROFILES, Profile, Viewer
+from notifications.models import Type
+from tweets.cache import CachedTweet
+from tweets.hydration import Hydrator, ShownTweet
+
+
+class Action(msgspec.Struct, frozen=True):
+    """What a moderator did."""
+
+    id: int
+    kind: str
+    reason: str
+
+
+class Candidate(msgspec.Struct, frozen=True, gc=False):
+    id: int
+    type: str
+    actor_id: int | None
+    tweet_id: int | None
+    action: Action | None = None
+
+
+class Screen:
+    """Loads what candidates refer to, for one recipient and in any number of batches."""
+
+    def __init__(self, viewer: Viewer) -> None:
+        self._viewer = viewer
+        self._hydrator = Hydrator(viewer)
+        self._actors: dict[int, Profile] = {}
+        self._tweets: dict[int, CachedTweet] = {}
+
+    def passed(self, candidates: Sequence[Candidate]) -> list[Candidate]:
+        actor_ids = {each.actor_id for each in candidates if each.actor_id}
+        self._actors.update(PROFILES.get_many(actor_ids.difference(self._actors)))
+        welcome = [each for each in candidates if self._is_welcome(each)]
+        tweet_ids = {each.tweet_id for each in welcome if each.tweet_id}.difference(self._tweets)
+        self._tweets.update({tweet.id: tweet for tweet in self._hydrator.visible(list(tweet_ids))})
+        return [each for each in welcome if not each.tweet_id or each.tweet_id in self._tweets]
+
+    def actor(self, passed: Candidate) -> Profile | None:
+        return self._actors[passed.actor_id] if passed.actor_id else None
+
+    def tweets(self, passed: Sequence[Candidate]) -> list[ShownTweet | None]:
+        found = [self._tweets[each.tweet_id] for each in passed if each.tweet_id]
+        shown = iter(self._hydrator.show(found))
+        return [next(shown) if each.tweet_id else None for each in passed]
+
+    def _is_welcome(self, candidate: Candidate) -> bool:
+        if candidate.actor_id is None:
+            return True
+        viewer, actor = self._viewer, self._actors.get(candidate.actor_id)
+        if actor is None or actor.id in viewer.muting:
+            return False
+        if actor.limited and actor.id not in viewer.following:
+            return False
+        if candidate.type in (Type.FOLLOW, Type.FOLLOW_REQUEST):
+            return is_listed(viewer, actor)
+        return is_open_to(viewer, actor)
