@@ -100,7 +100,7 @@ def _rows(file: IO[bytes]) -> Iterator[tuple[int, list[str]]]:
 
 
 def _as_text(file: IO[bytes]) -> io.TextIOWrapper:
-    stream: io.BufferedReader[Any] = io.BufferedReader(file)  # type: ignore[type-var]
+    stream: io.BufferedReader[Any] = io.BufferedReader(file)
     if stream.peek(2).startswith(b"\x1f\x8b"):
         stream = io.BufferedReader(gzip.GzipFile(fileobj=stream))
     is_utf16 = stream.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))

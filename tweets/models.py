@@ -42,6 +42,11 @@ class Tweet(SnowflakeModel):
         ]
         indexes = [
             models.Index(fields=["author", "id"], condition=LIVE, name="tweet_by_author"),
+            models.Index(
+                fields=["conversation_id", "id"],
+                condition=Q(reply_to__isnull=False),
+                name="tweet_by_conversation",
+            ),
             *(
                 models.Index(
                     fields=[link, "id"],

@@ -3,6 +3,7 @@
 import accounts.cache
 import tweets.cache
 from accounts.events import Followed, RelationshipChanged, TokenRevoked, Unfollowed, UserChanged
+from notifications import handlers as notify
 from outbox.relay import Chores
 from outbox.subscriptions import FANOUT, inline, queued
 from timelines import celebrities, fanout, horizon
@@ -15,20 +16,26 @@ SUBSCRIPTIONS = {
         inline(tweets.cache.refresh_tweet),
         inline(fanout.deliver_to_author),
         queued(fanout.deliver_to_followers, FANOUT),
+        queued(notify.tweet_posted),
     ],
-    TweetDeleted: [inline(tweets.cache.refresh_tweet)],
-    LikeChanged: [inline(tweets.cache.refresh_like)],
+    TweetDeleted: [inline(tweets.cache.refresh_tweet), queued(notify.tweet_deleted)],
+    LikeChanged: [inline(tweets.cache.refresh_like), queued(notify.like_changed)],
     BookmarksChanged: [inline(tweets.cache.refresh_bookmarks)],
     Followed: [
         inline(fanout.drop_home_window),
         inline(accounts.cache.refresh_relationship),
         queued(celebrities.review_followed),
+        queued(notify.relationship_changed),
     ],
     Unfollowed: [
         inline(accounts.cache.refresh_relationship),
         queued(celebrities.review_followed),
+        queued(notify.relationship_changed),
     ],
-    RelationshipChanged: [inline(accounts.cache.refresh_relationship)],
+    RelationshipChanged: [
+        inline(accounts.cache.refresh_relationship),
+        queued(notify.relationship_changed),
+    ],
     AuthorRising: [queued(celebrities.tell_followers_to_merge, FANOUT)],
     UserChanged: [inline(accounts.cache.refresh_user)],
     TokenRevoked: [inline(accounts.cache.forget_token)],

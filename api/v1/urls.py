@@ -2,7 +2,7 @@ from django.urls import path, register_converter
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerView
 
 from accounts import lists
-from api.v1 import relationships, timelines, tokens, tweets, users
+from api.v1 import notifications, relationships, threads, timelines, tokens, tweets, users
 from api.v1.listing import of_people, of_tweets
 from api.v1.parsing import IdConverter
 from api.v1.view import View
@@ -17,8 +17,11 @@ TWEET = "tweets/<id:tweet_id>"
 ROUTES: dict[str, type[View]] = {
     "timeline/home": timelines.Home,
     "timeline/user/<id:user_id>": timelines.UserTimeline,
+    "notifications": notifications.Notifications,
+    "notifications/read": notifications.Read,
     "tweets": tweets.Tweets,
     TWEET: tweets.Tweet,
+    f"{TWEET}/thread": threads.Thread,
     f"{TWEET}/like": tweets.Like,
     f"{TWEET}/retweet": tweets.Retweet,
     f"{TWEET}/bookmark": tweets.Bookmark,
