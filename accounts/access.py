@@ -27,6 +27,13 @@ def profile(user_id: int) -> Profile:
     return account
 
 
+def own_profile(user_id: int) -> Profile:
+    """For one who has proved to own the account, which may be hidden from everyone else."""
+    if account := PROFILES.get(user_id):
+        return account
+    raise not_found("account")
+
+
 def profile_named(username: str) -> Profile:
     if re.fullmatch(USERNAME_PATTERN, username):
         for user_id in User.objects.named(username).values_list("id", flat=True):

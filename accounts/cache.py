@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import msgspec
 
-from accounts.events import RelationshipChanged, TokenRevoked, UserChanged
+from accounts.events import ConnectionsErased, RelationshipChanged, TokenRevoked, UserChanged
 from accounts.models import Delivery, Token, User
 from core import sql
 from core.records import Records
@@ -40,6 +40,8 @@ class Viewer(msgspec.Struct, frozen=True, array_like=True, gc=False):
     merging: frozenset[int]  # Those followed whose tweets are merged in at read time.
     blocks: frozenset[int]  # In either direction.
     muting: frozenset[int]
+    is_suspended: bool = False
+    joined: int = 0  # In Unix seconds.
 
 
 class Grant(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -56,7 +58,8 @@ _PROFILES = f"""
     SELECT {", ".join(Profile.__struct_fields__)} FROM accounts_user WHERE id = ANY(%(ids)s)
 """
 _VIEWERS = """
-    SELECT id, is_active, followed.everyone, followed.merged,
+    SELECT id, is_active, state = 'suspended', extract(epoch FROM created_at)::bigint,
+        followed.everyone, followed.merged,
         ARRAY(SELECT target_id FROM accounts_block WHERE source_id = viewer.id
               UNION ALL SELECT source_id FROM accounts_block WHERE target_id = viewer.id),
         ARRAY(SELECT target_id FROM accounts_mute WHERE source_id = viewer.id)
@@ -76,10 +79,14 @@ def _load_profiles(ids: Collection[int]) -> dict[int, Profile]:
 
 
 def _load_viewers(ids: Collection[int]) -> dict[int, Viewer]:
-    return {
-        user_id: Viewer(user_id, is_active, *(frozenset(each or ()) for each in sets))
-        for user_id, is_active, *sets in sql.rows(_VIEWERS, ids=ids, pushed=Delivery.PUSHED.value)
-    }
+    viewers = {}
+    for row in sql.rows(_VIEWERS, ids=ids, pushed=Delivery.PUSHED.value):
+        user_id, is_active, is_suspended, joined = row[:4]
+        following, merging, blocks, muting = (frozenset(each or ()) for each in row[4:])
+        viewers[user_id] = Viewer(
+            user_id, is_active, following, merging, blocks, muting, is_suspended, joined
+        )
+    return viewers
 
 
 def _load_grants(digests: Collection[str]) -> dict[str, Grant]:
@@ -109,5 +116,10 @@ def refresh_relationship(event: RelationshipChanged) -> None:
     PROFILES.refresh(event.source_id, event.target_id)
 
 
+def forget_connected(event: ConnectionsErased) -> None:
+    VIEWERS.forget(*event.user_ids)
+    PROFILES.forget(*event.user_ids)
+
+
 def forget_token(event: TokenRevoked) -> None:
-    GRANTS.forget(event.digest)
+    GRANTS.forget(*event.digests)

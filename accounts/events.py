@@ -5,8 +5,22 @@ class UserChanged(Event, frozen=True):
     user_id: int
 
 
+class AccountDeleted(UserChanged, frozen=True):
+    """Comes twice, some minutes apart, so that writes which raced the deletion are erased too."""
+
+
+class ConnectionsErased(Event, frozen=True):
+    """These accounts have lost a follow, request, block or mute to a deleted one."""
+
+    user_ids: tuple[int, ...]
+
+
 class TokenRevoked(Event, frozen=True):
-    digest: str
+    digests: tuple[str, ...]
+
+
+class MailDue(Event, frozen=True):
+    pass
 
 
 class RelationshipChanged(Event, frozen=True):

@@ -9,12 +9,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import F, QuerySet
 
 import outbox
 from accounts.events import Followed, RelationshipChanged, Unfollowed
-from accounts.models import Block, Edge, Follow, FollowRequest, Mute, User
+from accounts.models import Block, Edge, Follow, FollowRequest, Mute, State, User
 from core import sql
 from core.errors import Code, Problem, not_found
 
@@ -44,13 +45,16 @@ def relationship(actor_id: int, target_id: int) -> Relationship:
 
 
 def follow(actor_id: int, target_id: int) -> None:
-    """Follow an account, or ask to if it is protected."""
-    with _locked(actor_id, target_id) as target:
+    """Follow an account, or ask to if it is protected or the actor is limited."""
+    with _locked(actor_id, target_id) as (actor, target):
         if not target.is_active:
             raise not_found("account")
         if _exists(Block, actor_id, target_id) or _exists(Block, target_id, actor_id):
             raise Problem(Code.BLOCKED, "One of you has blocked the other.")
-        if target.protected and not _exists(Follow, actor_id, target_id):
+        is_following = _exists(Follow, actor_id, target_id)
+        if not is_following:
+            _check_room(actor, target_id)
+        if (target.protected or actor.limited) and not is_following:
             _add(FollowRequest, actor_id, target_id)
             outbox.emit(RelationshipChanged(source_id=actor_id, target_id=target_id))
         else:
@@ -103,16 +107,25 @@ def unmute(actor_id: int, target_id: int) -> None:
 
 
 @contextmanager
-def _locked(actor_id: int, target_id: int) -> Iterator[User]:
-    """A transaction that holds both accounts, taken in id order. Yields the target."""
+def _locked(actor_id: int, target_id: int) -> Iterator[tuple[User, User]]:
+    """A transaction that holds both accounts, taken in id order. Yields actor and target."""
     if actor_id == target_id:
         raise Problem(Code.SELF_TARGET, "You cannot do this to your own account.")
     with transaction.atomic():
-        pair = User.objects.filter(id__in=[actor_id, target_id]).only("protected", "is_active")
+        pair = User.objects.filter(id__in=[actor_id, target_id]).exclude(state=State.DELETED)
+        pair = pair.only("protected", "limited", "is_active", "following_count")
         users = {user.id: user for user in pair.order_by("id").select_for_update(no_key=True)}
-        if target_id not in users:
+        if len(users) < 2:
             raise not_found("account")
-        yield users[target_id]
+        yield users[actor_id], users[target_id]
+
+
+def _check_room(actor: User, target_id: int) -> None:
+    requests = FollowRequest.objects.filter(source_id=actor.id)
+    is_full = actor.following_count + requests.count() >= settings.FOLLOW_LIMIT
+    if is_full and not _exists(FollowRequest, actor.id, target_id):
+        detail = f"You can follow, or ask to follow, at most {settings.FOLLOW_LIMIT:,} accounts."
+        raise Problem(Code.FOLLOW_LIMIT, detail)
 
 
 def _start_following(source_id: int, target_id: int) -> None:

@@ -4,20 +4,42 @@ from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.models import PermissionsMixin
 from django.core.validators import RegexValidator
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import F, Q, Value
 from django.db.models.functions import Lower, Now
 from django.utils import timezone
 
+from core.errors import not_found
 from idgen.models import SnowflakeModel
 
 USERNAME_PATTERN = "[A-Za-z0-9_]{1,30}"
 USERNAME_RULE = "A username is 1-30 of A-Z, a-z, 0-9 and _."
 
 
+class State(models.TextChoices):
+    """Only an active account, and what it has posted, can be seen."""
+
+    ACTIVE = "active"
+    UNCONFIRMED = "unconfirmed"  # Has not yet opened the link that was mailed to it.
+    PENDING = "pending"  # Waits for a moderator's approval.
+    SUSPENDED = "suspended"
+    DELETED = "deleted"  # A tombstone, which its tweets' tombstones point to.
+
+
 class UserManager(BaseUserManager["User"]):
     def named(self, *usernames: str) -> models.QuerySet["User"]:
         """Accounts by name, whatever its case."""
         return self.alias(name=Lower("username")).filter(name__in=[u.lower() for u in usernames])
+
+    def with_email(self, email: str) -> models.QuerySet["User"]:
+        """The account that has this address, whatever its case."""
+        return self.exclude(email="").alias(at=Lower("email")).filter(at=Lower(Value(email)))
+
+    def locked(self, user_id: int) -> "User":
+        """The account, held until the open transaction ends. A deleted one is not found."""
+        living = self.exclude(state=State.DELETED).select_for_update(no_key=True)
+        if user := living.filter(id=user_id).first():
+            return user
+        raise not_found("account")
 
     def get_by_natural_key(self, username: str | None) -> "User":
         return self.named(username or "").get()
@@ -42,7 +64,9 @@ class User(SnowflakeModel, AbstractBaseUser, PermissionsMixin):
     username = models.CharField(
         max_length=30, validators=[RegexValidator(rf"\A{USERNAME_PATTERN}\Z", USERNAME_RULE)]
     )
-    email = models.EmailField(blank=True)
+    email = models.EmailField(blank=True, db_default="")
+    # Not unique: an address belongs to nobody until its reader has confirmed it.
+    unconfirmed_email = models.EmailField(blank=True, db_default="")
     display_name = models.CharField(max_length=50, blank=True)
     bio = models.CharField(max_length=160, blank=True)
     # Names in the media storage. Empty for the default picture.
@@ -52,8 +76,18 @@ class User(SnowflakeModel, AbstractBaseUser, PermissionsMixin):
     protected = models.BooleanField(default=False)
     # By a moderator: kept out of search, public timelines and strangers' notifications.
     limited = models.BooleanField(db_default=False)
-    # An inactive account cannot sign in, and it and its tweets are hidden from everyone.
-    is_active = models.BooleanField(default=True)
+    state = models.CharField(
+        max_length=11, choices=State, default=State.ACTIVE, db_default=State.ACTIVE
+    )
+    # Postgres derives this one, and Django ignores writes to it: change `state`.
+    is_active = models.GeneratedField(  # type: ignore[assignment]
+        expression=Q(state=State.ACTIVE), output_field=models.BooleanField(), db_persist=True
+    )
+    # Null while suspended means for good.
+    suspended_until = models.DateTimeField(null=True, blank=True)
+    # When a deleted account is erased once more. See `accounts.deletion`.
+    sweep_at = models.DateTimeField(null=True, blank=True)
+    invite = models.ForeignKey("Invite", models.PROTECT, null=True, blank=True, related_name="+")
     is_staff = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
     # A plain id, because tweets are a layer above.
@@ -76,7 +110,73 @@ class User(SnowflakeModel, AbstractBaseUser, PermissionsMixin):
             models.UniqueConstraint(
                 Lower("email"), condition=~Q(email=""), name="user_unique_email"
             ),
+            models.CheckConstraint(condition=Q(state__in=State.values), name="user_known_state"),
         ]
+        indexes = [
+            models.Index(
+                fields=["state", "id"], condition=~Q(state=State.ACTIVE), name="user_by_state"
+            ),
+            *(
+                models.Index(
+                    fields=[at], condition=Q(**{f"{at}__isnull": False}), name=f"user_{at}"
+                )
+                for at in ("suspended_until", "sweep_at")
+            ),
+        ]
+
+
+class Invite(SnowflakeModel):
+    digest = models.CharField(max_length=64, unique=True)
+    note = models.CharField(max_length=200, blank=True)
+    created_by = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+    expires_at = models.DateTimeField(null=True, blank=True)
+    max_uses = models.PositiveIntegerField()
+    uses = models.PositiveIntegerField(default=0)
+
+
+class FormerName(models.Model):
+    """A name that was given up, and that for a while only its last owner may take."""
+
+    name = models.CharField(max_length=30, primary_key=True)  # In lower case.
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    expires_at = models.DateTimeField()
+
+
+class Letter(models.Model):
+    """Mail that is still to be sent. Its text, and any link in it, is made on sending."""
+
+    class Kind(models.TextChoices):
+        CONFIRM = "confirm"
+        RESET = "reset"
+        PASSWORD_CHANGED = "password_changed"
+        EMAIL_CHANGED = "email_changed"
+        APPROVED = "approved"
+        REJECTED = "rejected"
+
+    kind = models.TextField(choices=Kind)
+    address = models.EmailField()
+    user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
+    created_at = models.DateTimeField(db_default=Now())
+    due_at = models.DateTimeField(db_default=Now(), db_index=True)
+
+
+class MailedLink(models.Model):
+    """Whoever has its key has read the mail of `address`."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+    kind = models.TextField(choices=Letter.Kind)
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    address = models.EmailField()
+    expires_at = models.DateTimeField()
+
+
+class Tally(models.Model):
+    """One window of a limit that must hold without Redis. See `accounts.tallies`."""
+
+    key = models.CharField(max_length=64, primary_key=True)
+    used = models.IntegerField()
+    expires_at = models.DateTimeField(db_index=True)
 
 
 class Token(SnowflakeModel):

@@ -1,6 +1,5 @@
 """Access tokens. Postgres and Redis hold only their hashes."""
 
-import hashlib
 import re
 import secrets
 from collections.abc import Collection
@@ -8,10 +7,11 @@ from collections.abc import Collection
 from django.db import transaction
 
 import outbox
+from accounts import keys
 from accounts.cache import GRANTS, VIEWERS, Grant, Viewer
 from accounts.events import TokenRevoked
 from accounts.models import Token
-from core import records
+from core import records, sql
 from core.cursors import Page, PageRequest
 from core.errors import Code, Problem, not_found
 from idgen import base62
@@ -20,25 +20,34 @@ SCOPES = ("read", "write")
 
 # A token starts with its owner's id, so that one trip to the cache fetches grant and viewer.
 _FORM = re.compile(r"([0-9A-Za-z]{1,11})_[0-9A-Za-z_-]{43}")
+_REVOKE_ALL = """
+    DELETE FROM accounts_token WHERE user_id = %(user)s AND id <> %(kept)s RETURNING digest
+"""
 
 
 def issue(user_id: int, *, scopes: Collection[str] = SCOPES, name: str = "") -> str:
     token = f"{base62.encode(user_id)}_{secrets.token_urlsafe(32)}"
     Token.objects.create(
-        user_id=user_id, digest=_digest(token), scopes=sorted({*scopes}), name=name
+        user_id=user_id, digest=keys.digest(token), scopes=sorted({*scopes}), name=name
     )
     return token
 
 
 def authenticate(token: str) -> tuple[Viewer, Grant]:
+    """Whose token it is. The caller must mind that the viewer may be suspended."""
     if (user_id := _claimed_owner(token)) is not None:
-        digest = _digest(token)
+        digest = keys.digest(token)
         grants, viewers = GRANTS.batch([digest]), VIEWERS.batch([user_id])
         records.fetch(grants, viewers)
         grant, viewer = grants.get(digest), viewers.get(user_id)
-        if grant and viewer and viewer.is_active:
+        if grant and viewer and (viewer.is_active or viewer.is_suspended):
             return viewer, grant
     raise Problem(Code.INVALID_TOKEN, "This access token is unknown or has been revoked.")
+
+
+def allows(grant: Grant, scope: str) -> bool:
+    """A scope covers those nested in it: `read` covers `read:statuses`."""
+    return scope in grant.scopes or scope.partition(":")[0] in grant.scopes
 
 
 def of(user_id: int, request: PageRequest) -> Page[Token]:
@@ -52,7 +61,13 @@ def revoke(user_id: int, token_id: int) -> None:
         if token is None:
             raise not_found("token")
         token.delete()
-        outbox.emit(TokenRevoked(digest=token.digest))
+        outbox.emit(TokenRevoked(digests=(token.digest,)))
+
+
+def revoke_all(user_id: int, *, except_id: int | None = None) -> None:
+    with transaction.atomic():
+        if digests := sql.column(_REVOKE_ALL, user=user_id, kept=except_id or 0):
+            outbox.emit(TokenRevoked(digests=tuple(digests)))
 
 
 def _claimed_owner(token: str) -> int | None:
@@ -61,7 +76,3 @@ def _claimed_owner(token: str) -> int | None:
         return base62.decode(match[1]) if match else None
     except ValueError:
         return None
-
-
-def _digest(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()

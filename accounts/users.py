@@ -1,51 +1,62 @@
-"""Creating accounts, signing in to them and editing them."""
+"""Creating accounts and editing them."""
 
-from django.conf import settings
-from django.contrib.auth.backends import ModelBackend
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.contrib.auth.hashers import make_password
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 
 import outbox
+from accounts import names
 from accounts.events import UserChanged
 from accounts.models import User
-from core.errors import Code, Problem, invalid
+from core.errors import Code, invalid
 
-
-def sign_up(*, username: str, email: str, password: str) -> User:
-    """Create an account for a stranger, if this server takes them."""
-    if settings.SIGNUP != "open":
-        raise Problem(Code.SIGNUP_CLOSED, "This server is not taking new accounts.")
-    return create(username=username, email=email, password=password)
+MAX_PASSWORD = 1024
 
 
 def create(*, username: str, email: str, password: str) -> User:
-    user = User(username=username, email=email, display_name=username)
+    """An active account, whatever the sign-up mode."""
+    return insert(username, email=email, password=hashed(password))
+
+
+def insert(username: str, **fields: Any) -> User:
+    with names.claiming(username), claiming_email():
+        user = User.objects.create(username=username, display_name=username, **fields)
+        outbox.emit(UserChanged(user_id=user.id))
+    return user
+
+
+def update(user_id: int, *, username: str | None = None, **changes: object) -> None:
+    with transaction.atomic():
+        user = User.objects.locked(user_id)
+        if username is not None:
+            names.rename(user, username)
+        User.objects.filter(id=user_id).update(**changes)
+        outbox.emit(UserChanged(user_id=user_id))
+
+
+def hashed(password: str, *, field: str = "password") -> str:
+    """The hash of a new password, if it is good enough. Slow, so hold no lock meanwhile."""
+    if len(password) > MAX_PASSWORD:
+        raise invalid(field, f"A password has at most {MAX_PASSWORD:,} characters.")
     try:
-        validate_password(password, user)
+        validate_password(password)
     except ValidationError as error:
-        raise invalid("password", *error.messages) from None
-    user.set_password(password)
+        raise invalid(field, *error.messages) from None
+    return make_password(password)
+
+
+@contextmanager
+def claiming_email() -> Iterator[None]:
+    """A transaction that writes an address to an account, and stands only if it is free."""
     try:
         with transaction.atomic():
-            user.save(force_insert=True)
+            yield
     except IntegrityError as error:
-        if "user_unique_username" in str(error):
-            raise invalid("username", "This name is taken.", code=Code.USERNAME_TAKEN) from None
         if "user_unique_email" in str(error):
             raise invalid("email", "This address has an account.", code=Code.EMAIL_TAKEN) from None
         raise
-    return user
-
-
-def sign_in(*, username: str, password: str) -> User:
-    user = ModelBackend().authenticate(None, username=username, password=password)
-    if user is None:
-        raise Problem(Code.INVALID_CREDENTIALS, "The username or the password is wrong.")
-    return user
-
-
-def update(user_id: int, **changes: object) -> None:
-    with transaction.atomic():
-        User.objects.filter(id=user_id).update(**changes)
-        outbox.emit(UserChanged(user_id=user_id))

@@ -4,6 +4,8 @@ import logging
 import time
 from collections.abc import Callable
 
+from django.core.handlers.base import BaseHandler
+from django.core.handlers.exception import convert_exception_to_response
 from django.http import HttpRequest, HttpResponseBase
 from django.utils.encoding import escape_uri_path
 
@@ -13,6 +15,9 @@ from idgen import next_tid
 log = logging.getLogger("twite.access")
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
+
+# Routes that take tokens and never cookies.
+API_PREFIXES = ("/v1/", "/api/")
 
 
 def identify_request(get_response: Handler) -> Handler:
@@ -43,3 +48,24 @@ def ignore_trailing_slash(get_response: Handler) -> Handler:
         return get_response(request)
 
     return middleware
+
+
+def skip_browser_middleware(get_response: Handler) -> Handler:
+    """Send API requests straight to their views, past all the middleware that is listed later."""
+    straight = convert_exception_to_response(_Router().route)
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        is_api = request.path_info.startswith(API_PREFIXES)
+        return straight(request) if is_api else get_response(request)
+
+    return middleware
+
+
+class _Router(BaseHandler):
+    """Django's handler, with no middleware loaded."""
+
+    _view_middleware = _template_response_middleware = _exception_middleware = ()
+
+    def route(self, request: HttpRequest) -> HttpResponseBase:
+        response: HttpResponseBase = self._get_response(request)  # type: ignore[attr-defined]
+        return response

@@ -1,7 +1,9 @@
 """Reading settings from the environment. A bad value stops Twite with a message that names it."""
 
+import ipaddress
 import os
 from collections.abc import Sequence
+from email.utils import parseaddr
 from urllib.parse import urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
@@ -26,6 +28,23 @@ def positive_number(name: str, default: int) -> int:
     return int(value)
 
 
+def networks(name: str) -> list[ipaddress.IPv4Network | ipaddress.IPv6Network]:
+    """Addresses and CIDR ranges, with commas or spaces between them."""
+    entries = text(name, "").replace(",", " ").split()
+    try:
+        return [ipaddress.ip_network(entry, strict=False) for entry in entries]
+    except ValueError as error:
+        raise ImproperlyConfigured(f"{name} must list addresses or CIDR ranges: {error}.") from None
+
+
+def mailbox(name: str, default: str) -> str:
+    value = text(name, default)
+    local, _, domain = parseaddr(value)[1].partition("@")
+    if value != default and not (local and domain and value.isprintable()):
+        raise ImproperlyConfigured(f"{name} must be an e-mail address, not {value!r}.")
+    return value
+
+
 def require(*names: str) -> None:
     if missing := [name for name in names if not text(name, "")]:
         raise ImproperlyConfigured(f"Set {' and '.join(missing)}, or start Twite with `twite up`.")
@@ -36,7 +55,10 @@ def url(name: str, schemes: Sequence[str]) -> str:
     value = text(name, "")
     try:
         parts = urlsplit(value)
-        is_valid = parts.scheme in schemes and parts.port != 0 and bool(parts.netloc or parts.path)
+        is_valid = parts.scheme in schemes and parts.port != 0
+        is_valid &= bool(
+            parts.hostname if parts.scheme.startswith("smtp") else parts.netloc or parts.path
+        )
     except ValueError:
         is_valid = False
     if value and not is_valid:  # The value may hold a password, so it is not repeated.

@@ -2,6 +2,7 @@
 
 import secrets
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 import environ
 
@@ -13,7 +14,11 @@ BASE_URL = (
 )
 CELEBRITY_THRESHOLD = environment.positive_number("TWITE_CELEBRITY_THRESHOLD", 10_000)
 RATE_LIMITS = environment.choice("TWITE_RATE_LIMITS", ["on", "off"]) == "on"
-SIGNUP = environment.choice("TWITE_SIGNUP", ["open", "closed"])
+# The rates of posting, following and uploading. A name of its own, so that tests can lift them.
+ACTION_LIMITS = RATE_LIMITS
+FOLLOW_LIMIT = environment.positive_number("TWITE_FOLLOW_LIMIT", 5000)
+SIGNUP = environment.choice("TWITE_SIGNUP", ["open", "invite", "approval", "closed"])
+TRUSTED_PROXIES = environment.networks("TWITE_TRUSTED_PROXIES")
 # Commands can do with a throw-away key. The web server insists on a real one.
 SECRET_KEY = environment.text("TWITE_SECRET_KEY", secrets.token_urlsafe(50))
 
@@ -32,6 +37,8 @@ INSTALLED_APPS = [
     "django.contrib.contenttypes",
     "django.contrib.staticfiles",
     "corsheaders",
+    "django_otp",
+    "django_otp.plugins.otp_totp",
     "drf_spectacular",
     "drf_spectacular_sidecar",
     "core",
@@ -56,14 +63,28 @@ ROOT_URLCONF = "twitter.urls"
 ALLOWED_HOSTS = ["*"]
 MIDDLEWARE = [
     "api.middleware.identify_request",
+    "api.proxies.believe_trusted_proxies",
     "django.middleware.security.SecurityMiddleware",
     "corsheaders.middleware.CorsMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "api.middleware.ignore_trailing_slash",
+    "api.middleware.skip_browser_middleware",
+    # From here on, only for pages.
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
 TEMPLATES = [{"BACKEND": "django.template.backends.django.DjangoTemplates", "APP_DIRS": True}]
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
+
+_base = urlsplit(BASE_URL)
+CSRF_TRUSTED_ORIGINS = [f"{_base.scheme}://{_base.netloc}"]
+if _base.scheme == "https":
+    SECURE_SSL_REDIRECT = CSRF_COOKIE_SECURE = SESSION_COOKIE_SECURE = True
+    SECURE_SSL_HOST = _base.netloc
+    SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz|metrics)/?$"]  # Probes come past the proxy.
+    SECURE_HSTS_SECONDS = 180 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 # Any origin, because a token is never sent by the browser of its own accord, as a cookie is.
 CORS_ALLOW_ALL_ORIGINS = True
@@ -76,7 +97,7 @@ CORS_EXPOSE_HEADERS = [
     "X-Request-Id",
 ]
 
-# `api.v1.view.View` authenticates, authorises and limits.
+# `api.gate.Gate` authenticates, authorises and limits.
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [],
     "DEFAULT_PERMISSION_CLASSES": [],
@@ -108,6 +129,28 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 # These two look for `unique=True`, and do not see the constraint that ignores case.
 SILENCED_SYSTEM_CHECKS = ["auth.E003", "auth.W004"]
+OTP_TOTP_ISSUER = _base.hostname
+OTP_TOTP_THROTTLE_FACTOR = 1 if RATE_LIMITS else 0
+
+# Mail
+
+_smtp = urlsplit(environment.url("TWITE_SMTP_URL", ["smtp", "smtp+tls", "smtps"]))
+# Without a server, mail goes to the log, and nobody could confirm an address.
+CONFIRM_EMAIL = bool(_smtp.scheme)
+EMAIL_BACKEND = (
+    "django.core.mail.backends.smtp.EmailBackend" if _smtp.scheme else "accounts.mail.LogBackend"
+)
+EMAIL_HOST = _smtp.hostname or ""
+EMAIL_PORT = _smtp.port or {"smtp+tls": 587, "smtps": 465}.get(_smtp.scheme, 25)
+EMAIL_HOST_USER = unquote(_smtp.username or "")
+EMAIL_HOST_PASSWORD = unquote(_smtp.password or "")
+EMAIL_USE_TLS = _smtp.scheme == "smtp+tls"
+EMAIL_USE_SSL = _smtp.scheme == "smtps"
+EMAIL_TIMEOUT = 5
+DEFAULT_FROM_EMAIL = environment.mailbox(
+    "TWITE_MAIL_FROM",
+    f"Twite <noreply@{'localhost' if ':' in (_base.hostname or ':') else _base.hostname}>",
+)
 
 # Celery. The outbox does the retrying, so Celery keeps no results and never waits long.
 
@@ -139,6 +182,7 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "twite.access": {"level": "INFO"},
+        "twite.mail": {"level": "INFO"},
         "django": {"handlers": [], "level": "ERROR"},  # The access log has the 4xx already.
     },
 }

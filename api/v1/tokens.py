@@ -1,8 +1,8 @@
 from django.http import HttpResponse
 from rest_framework.request import Request
 
-from accounts import access, tokens, users
-from api.v1 import forms, parsing, present, shapes
+from accounts import access, signin, tokens
+from api.v1 import account_forms, parsing, present, shapes
 from api.v1.schema import operation
 from api.v1.view import View, json, no_content
 from core.times import rfc3339
@@ -11,12 +11,13 @@ from core.times import rfc3339
 class Tokens(View):
     by_password = ("POST",)
 
-    @operation("sign_in", "Sign in", shapes.SignedIn, takes=forms.SignIn, status=201)
+    @operation("sign_in", "Sign in", shapes.SignedIn, takes=account_forms.SignIn, status=201)
     def post(self, request: Request) -> HttpResponse:
-        fields = parsing.body(request, forms.SignIn)
-        user = users.sign_in(username=fields.pop("username"), password=fields.pop("password"))
-        profile = present.user(access.profile(user.id))
-        return json(shapes.SignedIn(profile, tokens.issue(user.id, **fields)), 201)
+        fields = parsing.body(request, account_forms.SignIn)
+        proof = {name: fields.pop(name, None) for name in ("username", "password", "otp")}
+        user = signin.sign_in(address=self.address, **proof)
+        profile = present.user(access.own_profile(user.id))
+        return json(shapes.SignedIn(profile, signin.issue_token(user, **fields)), 201)
 
     @operation("list_tokens", "Your tokens", shapes.TokenList)
     def get(self, request: Request) -> HttpResponse:
@@ -36,6 +37,8 @@ class Token(View):
 
 
 class CurrentToken(View):
+    while_suspended = ("DELETE",)
+
     def scope_for(self, method: str) -> None:
         return None  # Any token may give itself up.
 

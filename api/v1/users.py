@@ -1,32 +1,45 @@
+from typing import Any, cast
+
 from django.http import HttpResponse
 from rest_framework.request import Request
 
-from accounts import access, tokens, users
-from api.v1 import forms, parsing, present, shapes
+from accounts import access, deletion, signin, signup
+from api.v1 import account_forms, parsing, present, shapes
 from api.v1.schema import operation
-from api.v1.view import View, json
+from api.v1.view import View, json, no_content
 from tweets import posting
 
 
 class Users(View):
     by_password = ("POST",)
 
-    @operation("sign_up", "Create an account", shapes.SignedUp, takes=forms.SignUp, status=201)
+    @operation(
+        "sign_up", "Create an account", shapes.SignedUp, takes=account_forms.SignUp, status=201
+    )
     def post(self, request: Request) -> HttpResponse:
-        user = users.sign_up(**parsing.body(request, forms.SignUp))
-        profile = present.user(access.profile(user.id))
-        return json(shapes.SignedUp(profile, tokens.issue(user.id), "active"), 201)
+        user = signup.sign_up(address=self.address, **parsing.body(request, account_forms.SignUp))
+        profile = present.user(access.own_profile(user.id))
+        token = signin.issue_token(user) if user.is_active else None
+        return json(shapes.SignedUp(profile, token, cast(Any, user.state)), 201)
 
 
 class Me(View):
+    while_suspended = ("DELETE",)
+
     @operation("get_me", "Your own profile", shapes.User)
     def get(self, request: Request) -> HttpResponse:
         return json(present.user(access.profile(self.viewer.id)))
 
-    @operation("edit_me", "Edit your profile", shapes.User, takes=forms.ProfileEdit)
+    @operation("edit_me", "Edit your profile", shapes.User, takes=account_forms.ProfileEdit)
     def patch(self, request: Request) -> HttpResponse:
-        posting.edit_profile(self.viewer, **parsing.body(request, forms.ProfileEdit))
+        posting.edit_profile(self.viewer, **parsing.body(request, account_forms.ProfileEdit))
         return self.get(request)
+
+    @operation("delete_me", "Delete your account, for good", None, takes=account_forms.Password)
+    def delete(self, request: Request) -> HttpResponse:
+        signin.confirm_password(self.viewer.id, **parsing.body(request, account_forms.Password))
+        deletion.delete(self.viewer.id)
+        return no_content()
 
 
 class User(View):

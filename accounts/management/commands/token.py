@@ -4,7 +4,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import transaction
 
 from accounts import tokens
-from accounts.models import User
+from accounts.models import State, User
 
 
 class Command(BaseCommand):
@@ -14,7 +14,8 @@ class Command(BaseCommand):
         parser.add_argument("usernames", nargs="+", metavar="USERNAME")
 
     def handle(self, *args: Any, usernames: list[str], **options: Any) -> None:
-        ids = {user.username.lower(): user.id for user in User.objects.named(*usernames)}
+        found = User.objects.named(*usernames).exclude(state=State.DELETED)
+        ids = {user.username.lower(): user.id for user in found}
         if unknown := [name for name in usernames if name.lower() not in ids]:
             raise CommandError(f"No account is named {', '.join(unknown)}. No token was made.")
         with transaction.atomic():

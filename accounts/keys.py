@@ -1,0 +1,8 @@
+"""Tokens, invite codes and the keys in mailed links are stored only as hashes."""
+
+import hashlib
+
+
+def digest(key: str) -> str:
+    """SHA-256 is enough, and quick: a key is at least 128 random bits, not a password."""
+    return hashlib.sha256(key.encode()).hexdigest()

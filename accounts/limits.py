@@ -1,0 +1,42 @@
+"""How often each thing may be done, through whichever API or page. docs/limits.md lists them."""
+
+import time
+
+from accounts.cache import Viewer
+from accounts.tallies import DurableLimit
+from core.ratelimit import RateLimit
+
+MINUTE = 60
+HOUR = 60 * MINUTE
+DAY = 24 * HOUR
+
+NEW_FOR_SECONDS = DAY
+
+
+class ActionLimit:
+    """A rate for each account, and a lower one for new accounts. They share one count."""
+
+    def __init__(self, what: str, *, limit: int, if_new: int, seconds: int) -> None:
+        self.what = what
+        self._usual = RateLimit(what, limit=limit, seconds=seconds)
+        self._new = RateLimit(what, limit=if_new, seconds=seconds)
+
+    def of(self, viewer: Viewer) -> RateLimit:
+        return self._new if time.time() - viewer.joined < NEW_FOR_SECONDS else self._usual
+
+
+# A view takes one of these with `limited = {"POST": POSTING}`.
+POSTING = ActionLimit("posts", limit=300, if_new=100, seconds=HOUR)
+FOLLOWING = ActionLimit("follows", limit=1000, if_new=200, seconds=DAY)
+UPLOADING = ActionLimit("uploads", limit=120, if_new=40, seconds=HOUR)
+
+# The services spend these themselves.
+SIGN_UPS = DurableLimit("sign-ups from one address", 30, HOUR)
+RESETS = DurableLimit("reset requests from one address", 20, HOUR)
+RESET_MAILS = DurableLimit("reset requests for one e-mail address", 5, HOUR)
+CONFIRMATION_MAILS = DurableLimit("confirmations for one e-mail address", 5, HOUR)
+EMAIL_CHANGES = DurableLimit("changes of e-mail address", 5, HOUR)
+FAILURES_BY_ADDRESS = DurableLimit("failed sign-ins from one address", 30, 15 * MINUTE)
+FAILURES_BY_PAIR = DurableLimit("failed sign-ins to one account from one address", 10, 15 * MINUTE)
+FAILURES_BY_ACCOUNT = DurableLimit("failed sign-ins to one account", 30, 15 * MINUTE)
+WRONG_PASSWORDS = DurableLimit("wrong passwords", 10, 15 * MINUTE)

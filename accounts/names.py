@@ -1,0 +1,63 @@
+"""Who may take which username."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from django.db import IntegrityError, transaction
+from django.db.models.functions import Now
+from django.utils import timezone
+
+from accounts.models import FormerName, User
+from core.errors import Code, Problem, invalid
+
+HELD_FOR = timedelta(days=90)
+MOST_HELD = 5
+
+# Names that would pass for the server's own voice. Case and underscores make no difference.
+RESERVED = frozenset(
+    {
+        *("abuse", "admin", "administrator", "admins", "api", "everyone", "help", "helpdesk"),
+        *("hostmaster", "me", "mod", "moderation", "moderator", "moderators", "mods", "noreply"),
+        *("official", "postmaster", "root", "safety", "security", "staff", "support", "system"),
+        *("twite", "twiteadmin", "twiteofficial", "twitesupport", "verified", "webmaster"),
+    }
+)
+
+
+@contextmanager
+def claiming(name: str, *, user_id: int | None = None) -> Iterator[None]:
+    """A transaction that writes `name` to an account, and stands only if the name is free."""
+    if name.lower().replace("_", "") in RESERVED:
+        raise _taken("This name is reserved.")
+    try:
+        with transaction.atomic():
+            yield
+            # Asked after the write, which has waited for anyone who was giving the name up.
+            held = FormerName.objects.filter(name=name.lower(), expires_at__gt=Now())
+            if held.exclude(user_id=user_id or 0).exists():
+                raise _taken("This name was in use until lately, and is not free yet.")
+    except IntegrityError as error:
+        if "user_unique_username" in str(error):
+            raise _taken("This name is taken.") from None
+        raise
+
+
+def rename(user: User, name: str) -> None:
+    """Rename a locked account. Its badge vouched for the old name, so it goes."""
+    account = User.objects.filter(id=user.id)
+    if name.lower() == user.username.lower():
+        account.update(username=name)
+        return
+    with claiming(name, user_id=user.id):
+        account.update(username=name, verified=False)
+        held = FormerName.objects.filter(user=user, expires_at__gt=Now())
+        held.filter(name=name.lower()).delete()
+        if held.count() >= MOST_HELD:
+            detail = f"A name can be changed {MOST_HELD} times in {HELD_FOR.days} days."
+            raise Problem(Code.RENAME_LIMIT, detail)
+        FormerName(user.username.lower(), user.id, timezone.now() + HELD_FOR).save()
+
+
+def _taken(reason: str) -> Problem:
+    return invalid("username", reason, code=Code.USERNAME_TAKEN)

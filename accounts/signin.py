@@ -1,0 +1,98 @@
+"""Proving who one is, for the API and for every page that asks for a password."""
+
+from collections.abc import Collection
+from contextlib import nullcontext
+from datetime import timedelta
+
+from django.contrib.auth.hashers import check_password
+from django.db import transaction
+from django.db.models.functions import Now
+from django.utils import timezone
+
+from accounts import limits, mail, tallies, tokens, totp
+from accounts.models import Letter, State, Tally, User
+from core.errors import Code, Problem, invalid
+
+KNOWN_FOR = timedelta(days=90)
+
+
+def sign_in(*, username: str, password: str, address: str, otp: str | None = None) -> User:
+    """The account, active or suspended, of a username or e-mail address.
+
+    `address` is the caller's. Call this outside any transaction, or failures would not be counted.
+    """
+    # Counted by the name as typed, so that the limits tell nothing about who has an account.
+    name = username.lower()
+    # Strangers can use up an account's limit, so it spares addresses that have signed in before.
+    is_known = Tally.objects.filter(key=_known(name, address), expires_at__gt=Now()).exists()
+    with (
+        limits.FAILURES_BY_ADDRESS.attempt(address),
+        limits.FAILURES_BY_PAIR.attempt(name, address),
+        nullcontext() if is_known else limits.FAILURES_BY_ACCOUNT.attempt(name),
+    ):
+        user = _by_password(username, password)
+        needs_otp = totp.is_enabled(user.id)
+        if needs_otp and otp and not totp.verify(user.id, otp):
+            raise invalid("otp", totp.WRONG_CODE, code=Code.INVALID_OTP)
+    if needs_otp and not otp:
+        raise invalid("otp", "Give the code from your authenticator app.", code=Code.OTP_REQUIRED)
+    _check_admitted(user)
+    recognize(user, address)
+    return user
+
+
+def issue_token(user: User, *, scopes: Collection[str] = tokens.SCOPES, name: str = "") -> str:
+    """A token for what `sign_in` returned, unless the password has been changed since."""
+    with transaction.atomic():
+        if User.objects.locked(user.id).password != user.password:
+            raise _wrong_credentials()
+        return tokens.issue(user.id, scopes=scopes, name=name)
+
+
+def confirm_password(user_id: int, password: str) -> User:
+    """Ask again before a change that a stolen token must not be enough for."""
+    user = User.objects.get(id=user_id)
+    if not user.has_usable_password():
+        reason = "This account has no password. The server's operator can set one."
+        raise invalid("password", reason, code=Code.WRONG_PASSWORD)
+    with limits.WRONG_PASSWORDS.attempt(user_id):
+        if not check_password(password, user.password):
+            raise invalid("password", "This is not your password.", code=Code.WRONG_PASSWORD)
+    return user
+
+
+def recognize(user: User, address: str) -> None:
+    """Note that the account's owner has been at this address, and forgive its failures."""
+    for name in filter(None, (user.username.lower(), user.email.lower())):
+        limits.FAILURES_BY_PAIR.clear(name, address)
+        known = Tally(_known(name, address), 0, timezone.now() + KNOWN_FOR)
+        Tally.objects.bulk_create(
+            [known], update_conflicts=True, unique_fields=["key"], update_fields=["expires_at"]
+        )
+
+
+def _by_password(name: str, password: str) -> User:
+    found = User.objects.with_email(name) if "@" in name else User.objects.named(name)
+    user = found.exclude(state=State.DELETED).first()
+    # Without a usable hash Django still hashes, so that the time taken tells nothing.
+    if not check_password(password, user.password if user else "!") or user is None:
+        raise _wrong_credentials()
+    return user
+
+
+def _check_admitted(user: User) -> None:
+    if user.state == State.PENDING:
+        raise Problem(Code.ACCOUNT_PENDING, "This account is waiting for a moderator's approval.")
+    if user.state == State.UNCONFIRMED:
+        limits.CONFIRMATION_MAILS.spend(user.unconfirmed_email.lower())
+        mail.queue(Letter.Kind.CONFIRM, user.unconfirmed_email, user)
+        detail = "Confirm your e-mail address first. We have sent the link again."
+        raise Problem(Code.ACCOUNT_UNCONFIRMED, detail)
+
+
+def _known(name: str, address: str) -> str:
+    return tallies.key("known address", name, address)
+
+
+def _wrong_credentials() -> Problem:
+    return Problem(Code.INVALID_CREDENTIALS, "The username or the password is wrong.")

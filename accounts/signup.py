@@ -1,0 +1,65 @@
+"""How a stranger gets an account: the four modes, and the approval queue."""
+
+from django.conf import settings
+from django.db import transaction
+
+from accounts import deletion, invites, limits, mail, users
+from accounts.models import Invite, Letter, State, User
+from core.errors import Code, Problem, invalid
+
+
+def sign_up(
+    *, username: str, email: str, password: str, address: str, invite_code: str | None = None
+) -> User:
+    """Create an account, whose `state` says what it waits for. `address` is the caller's."""
+    if settings.SIGNUP == "closed":
+        raise Problem(Code.SIGNUP_CLOSED, "This server is not taking new accounts.")
+    if settings.SIGNUP == "invite" and not invite_code:
+        raise invalid("invite_code", "This server needs an invite.", code=Code.INVITE_REQUIRED)
+    password = users.hashed(password)
+    limits.SIGN_UPS.spend(address)
+    if settings.CONFIRM_EMAIL:
+        limits.CONFIRMATION_MAILS.spend(email.lower())
+    with transaction.atomic():
+        invite = invites.redeem(invite_code) if invite_code and settings.SIGNUP != "open" else None
+        if not settings.CONFIRM_EMAIL:
+            state = state_once_confirmed(invite)
+            return users.insert(
+                username, password=password, invite=invite, email=email, state=state
+            )
+        # Whether the address has an account is not even asked, so the answer cannot tell.
+        user = users.insert(
+            username,
+            password=password,
+            invite=invite,
+            unconfirmed_email=email,
+            state=State.UNCONFIRMED,
+        )
+        mail.queue(Letter.Kind.CONFIRM, email, user)
+    return user
+
+
+def state_once_confirmed(invite: Invite | None) -> State:
+    return State.ACTIVE if invite or settings.SIGNUP == "open" else State.PENDING
+
+
+def approve(user_id: int) -> None:
+    with transaction.atomic():
+        user = _pending(user_id)
+        users.update(user_id, state=State.ACTIVE)
+        mail.queue(Letter.Kind.APPROVED, user.email, user)
+
+
+def reject(user_id: int) -> None:
+    """Delete a pending account, which frees its name and address."""
+    with transaction.atomic():
+        user = _pending(user_id)
+        deletion.delete(user_id)
+        mail.queue(Letter.Kind.REJECTED, user.email)
+
+
+def _pending(user_id: int) -> User:
+    user = User.objects.locked(user_id)
+    if user.state != State.PENDING:
+        raise Problem(Code.WRONG_STATE, f"This account is {user.state}, not pending.")
+    return user

@@ -1,0 +1,49 @@
+"""What moderators decide about an account. Each change holds on everyone's next request."""
+
+from datetime import datetime
+
+from django.db import transaction
+from django.db.models.functions import Now
+from django.utils import timezone
+
+from accounts import users
+from accounts.models import State, User
+from core.errors import Code, Problem, invalid
+
+_BATCH = 100
+
+
+def suspend(user_id: int, *, until: datetime | None = None) -> None:
+    """Hide an account until a time, or for good. This replaces an earlier suspension."""
+    if until is not None and until <= timezone.now():
+        raise invalid("until", "A suspension must end in the future.")
+    _move(user_id, State.SUSPENDED, until)
+
+
+def reinstate(user_id: int) -> None:
+    _move(user_id, State.ACTIVE, None)
+
+
+def set_limited(user_id: int, limited: bool) -> None:
+    users.update(user_id, limited=limited)
+
+
+def set_verified(user_id: int, verified: bool) -> None:
+    users.update(user_id, verified=verified)
+
+
+def end_suspensions() -> None:
+    served = User.objects.filter(suspended_until__lte=Now(), state=State.SUSPENDED)
+    with transaction.atomic():
+        # Locked, so that a suspension which a moderator is extending just now is left alone.
+        for user in served.select_for_update(no_key=True, skip_locked=True)[:_BATCH]:
+            reinstate(user.id)
+
+
+def _move(user_id: int, state: State, until: datetime | None) -> None:
+    with transaction.atomic():
+        user = User.objects.locked(user_id)
+        # Otherwise suspending and reinstating would be a way round confirmation and approval.
+        if user.state not in (State.ACTIVE, State.SUSPENDED):
+            raise Problem(Code.WRONG_STATE, f"This account is still {user.state}.")
+        users.update(user_id, state=state, suspended_until=until)

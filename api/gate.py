@@ -1,0 +1,101 @@
+"""The base of every API's views: who is calling, whether they may, and how often."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from rest_framework.request import Request
+from rest_framework.views import APIView
+
+from accounts import addresses, tokens
+from accounts.cache import ANONYMOUS, Grant, Viewer
+from accounts.limits import ActionLimit
+from accounts.tallies import OverLimit
+from api import limits, problems
+from core.errors import Code, Problem
+from core.ratelimit import Allowance, RateLimit
+
+
+class Gate(APIView):
+    """An active account's token with the right scope is required, unless a subclass says not."""
+
+    # Methods that work without a token.
+    public: tuple[str, ...] = ()
+    # Methods that take a password instead. They have their own limit and ignore a stale token.
+    by_password: tuple[str, ...] = ()
+    # Methods that a suspended account may still call.
+    while_suspended: tuple[str, ...] = ()
+    # Methods with a rate of their own, from `accounts.limits`.
+    limited: Mapping[str, ActionLimit] = {}
+
+    viewer: Viewer = ANONYMOUS
+    grant: Grant | None = None
+    _tightest: Allowance | None = None
+
+    @property
+    def token_id(self) -> int:
+        assert self.grant, "only for methods that require a token"
+        return self.grant.token_id
+
+    @property
+    def address(self) -> str:
+        return addresses.of(self.request._request.META)
+
+    def scope_for(self, method: str) -> str | None:
+        return "read" if method == "GET" else "write"
+
+    def refuse(self, problem: Problem) -> HttpResponse:
+        """An error in this API's format."""
+        return problems.respond(problem)
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        # In place of DRF's four pluggable steps, which a warm read cannot afford.
+        http = request._request
+        method = "GET" if http.method == "HEAD" else http.method or ""
+        if method in self.by_password:
+            self._spend(limits.CREDENTIALS, self.address)
+            return
+        self._identify(http)
+        if method in self.allowed_methods:
+            self._authorize(method)
+        if (action := self.limited.get(method)) and settings.ACTION_LIMITS:
+            self._spend(action.of(self.viewer), self.viewer.id, action.what)
+
+    def handle_exception(self, exc: Exception) -> Any:
+        if isinstance(exc, OverLimit):
+            self.headers.update(limits.headers(exc.allowance))
+        return self.refuse(problems.explain(exc))
+
+    def _identify(self, http: HttpRequest) -> None:
+        try:
+            if header := http.META.get("HTTP_AUTHORIZATION"):
+                scheme, _, token = header.partition(" ")
+                if scheme.lower() != "bearer":
+                    raise Problem(Code.INVALID_TOKEN, "Send `Authorization: Bearer TOKEN`.")
+                self.viewer, self.grant = tokens.authenticate(token.strip())
+        finally:  # A bad token counts too.
+            if self.grant:
+                self._spend(limits.USER, self.viewer.id)
+            else:
+                self._spend(limits.ADDRESS, self.address)
+
+    def _authorize(self, method: str) -> None:
+        if self.grant is None:
+            if method not in self.public:
+                raise Problem(Code.TOKEN_REQUIRED, "Send `Authorization: Bearer TOKEN`.")
+        elif self.viewer.is_suspended and method not in self.while_suspended:
+            detail = "This account is suspended. /v1/users/me/account says until when."
+            raise Problem(Code.ACCOUNT_SUSPENDED, detail)
+        elif (scope := self.scope_for(method)) and not tokens.allows(self.grant, scope):
+            raise Problem(Code.INSUFFICIENT_SCOPE, f"This token lacks the `{scope}` scope.")
+
+    def _spend(self, limit: RateLimit, caller: str | int, what: str = "requests") -> None:
+        if not settings.RATE_LIMITS:
+            return
+        allowance = limit.spend(caller)
+        if allowance.exceeded:
+            raise OverLimit(allowance, what, limit.seconds)
+        if self._tightest is None or allowance.remaining < self._tightest.remaining:
+            self._tightest = allowance
+            self.headers.update(limits.headers(allowance))

@@ -1,0 +1,103 @@
+"""Where mailed links lead. Opening one changes nothing, because mail scanners open links too."""
+
+import functools
+from collections.abc import Callable
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_http_methods
+
+from accounts import addresses, credentials, links
+from accounts.models import Letter
+from accounts.users import MAX_PASSWORD
+from core import sql
+from core.errors import Code, Problem, unavailable
+from idgen import IdUnavailable
+
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'; base-uri 'none'"
+
+Page = Callable[[HttpRequest], HttpResponse]
+
+
+class AddressForm(forms.Form):
+    email = forms.EmailField(max_length=254)
+
+
+class PasswordForm(forms.Form):
+    password = forms.CharField(max_length=MAX_PASSWORD, strip=False)
+
+
+def _page(view: Page) -> Page:
+    """These forms use no cookie, so another site has nothing to borrow: no CSRF token is needed."""
+
+    @csrf_exempt
+    @never_cache
+    @require_http_methods(["GET", "HEAD", "POST"])
+    @functools.wraps(view)
+    def page(request: HttpRequest) -> HttpResponse:
+        try:
+            response = view(request)
+        except Problem as problem:
+            response = _refusal(request, problem)
+        except (*sql.OUTAGES, IdUnavailable):
+            response = _refusal(request, unavailable("Twite is unavailable. Try again shortly."))
+        response["Content-Security-Policy"] = _POLICY
+        response["Referrer-Policy"] = "no-referrer"
+        return response
+
+    return page
+
+
+@_page
+def confirm_email(request: HttpRequest) -> HttpResponse:
+    key = request.GET.get("key", "")
+    is_done = request.method == "POST"
+    account = credentials.confirm_email(key) if is_done else links.owner(Letter.Kind.CONFIRM, key)
+    return render(request, "pages/confirm_email.html", {"account": account, "is_done": is_done})
+
+
+@_page
+def reset_password(request: HttpRequest) -> HttpResponse:
+    if "key" not in request.GET:
+        return _ask_for_link(request)
+    key = request.GET["key"]
+    account = links.owner(Letter.Kind.RESET, key)
+    form = PasswordForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        try:
+            credentials.reset_password(key, address=addresses.of(request.META), **form.cleaned_data)
+        except Problem as problem:
+            if not problem.errors:
+                raise
+            for reason in problem.errors["password"]:
+                form.add_error(None, reason)
+    return _form(request, "pages/reset_password.html", form, account=account)
+
+
+def _ask_for_link(request: HttpRequest) -> HttpResponse:
+    form = AddressForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        credentials.request_reset(address=addresses.of(request.META), **form.cleaned_data)
+    return _form(request, "pages/request_reset.html", form)
+
+
+def _form(request: HttpRequest, template: str, form: forms.Form, **context: object) -> HttpResponse:
+    errors = [reason for reasons in form.errors.values() for reason in reasons]
+    context |= {"form": form, "errors": errors, "is_done": form.is_valid()}
+    return render(request, template, context, status=400 if errors else 200)
+
+
+def _refusal(request: HttpRequest, problem: Problem) -> HttpResponse:
+    context = {
+        "reasons": [r for each in (problem.errors or {}).values() for r in each]
+        or [problem.detail],
+        "is_dead_link": problem.code is Code.INVALID_LINK,
+        "is_reset": request.path_info == "/reset-password",
+    }
+    response = render(request, "pages/refusal.html", context, status=problem.code.status)
+    if problem.retry_after:
+        response["Retry-After"] = problem.retry_after
+    return response
