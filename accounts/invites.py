@@ -8,7 +8,7 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from accounts import keys
-from accounts.models import Invite
+from accounts.models import Invite, User
 from core.errors import Code, invalid, not_found
 
 MAX_USES = 1_000_000
@@ -19,7 +19,7 @@ def create(
     *,
     uses: int = 1,
     lasts: timedelta | None = timedelta(days=7),
-    created_by_id: int | None = None,
+    created_by: User | None = None,
     note: str = "",
 ) -> tuple[Invite, str]:
     """The invite, and its code, which cannot be looked up later."""
@@ -32,7 +32,7 @@ def create(
         digest=keys.digest(code),
         max_uses=uses,
         expires_at=None if lasts is None else timezone.now() + lasts,
-        created_by_id=created_by_id,
+        created_by=created_by,
         note=note,
     )
     return invite, code

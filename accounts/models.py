@@ -4,7 +4,7 @@ from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.models import PermissionsMixin
 from django.core.validators import RegexValidator
 from django.db import models
-from django.db.models import F, Q, Value
+from django.db.models import ExpressionWrapper, F, Q, Value
 from django.db.models.functions import Lower, Now
 from django.utils import timezone
 
@@ -80,8 +80,10 @@ class User(SnowflakeModel, AbstractBaseUser, PermissionsMixin):
         max_length=11, choices=State, default=State.ACTIVE, db_default=State.ACTIVE
     )
     # Postgres derives this one, and Django ignores writes to it: change `state`.
-    is_active = models.GeneratedField(  # type: ignore[assignment]
-        expression=Q(state=State.ACTIVE), output_field=models.BooleanField(), db_persist=True
+    is_active = models.GeneratedField(
+        expression=ExpressionWrapper(Q(state=State.ACTIVE), models.BooleanField()),
+        output_field=models.BooleanField(),
+        db_persist=True,
     )
     # Null while suspended means for good.
     suspended_until = models.DateTimeField(null=True, blank=True)
@@ -116,11 +118,13 @@ class User(SnowflakeModel, AbstractBaseUser, PermissionsMixin):
             models.Index(
                 fields=["state", "id"], condition=~Q(state=State.ACTIVE), name="user_by_state"
             ),
-            *(
-                models.Index(
-                    fields=[at], condition=Q(**{f"{at}__isnull": False}), name=f"user_{at}"
-                )
-                for at in ("suspended_until", "sweep_at")
+            models.Index(
+                fields=["suspended_until"],
+                condition=Q(suspended_until__isnull=False),
+                name="user_suspended_until",
+            ),
+            models.Index(
+                fields=["sweep_at"], condition=Q(sweep_at__isnull=False), name="user_sweep_at"
             ),
         ]
 

@@ -56,7 +56,9 @@ def rename(user: User, name: str) -> None:
         if held.count() >= MOST_HELD:
             detail = f"A name can be changed {MOST_HELD} times in {HELD_FOR.days} days."
             raise Problem(Code.RENAME_LIMIT, detail)
-        FormerName(user.username.lower(), user.id, timezone.now() + HELD_FOR).save()
+        FormerName(
+            name=user.username.lower(), user=user, expires_at=timezone.now() + HELD_FOR
+        ).save()
 
 
 def _taken(reason: str) -> Problem:

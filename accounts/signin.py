@@ -65,7 +65,7 @@ def recognize(user: User, address: str) -> None:
     """Note that the account's owner has been at this address, and forgive its failures."""
     for name in filter(None, (user.username.lower(), user.email.lower())):
         limits.FAILURES_BY_PAIR.clear(name, address)
-        known = Tally(_known(name, address), 0, timezone.now() + KNOWN_FOR)
+        known = Tally(key=_known(name, address), used=0, expires_at=timezone.now() + KNOWN_FOR)
         Tally.objects.bulk_create(
             [known], update_conflicts=True, unique_fields=["key"], update_fields=["expires_at"]
         )

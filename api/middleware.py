@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable
+from typing import cast
 
 from django.core.handlers.base import BaseHandler
 from django.core.handlers.exception import convert_exception_to_response
@@ -52,7 +53,7 @@ def ignore_trailing_slash(get_response: Handler) -> Handler:
 
 def skip_browser_middleware(get_response: Handler) -> Handler:
     """Send API requests straight to their views, past all the middleware that is listed later."""
-    straight = convert_exception_to_response(_Router().route)
+    straight = cast(Handler, convert_exception_to_response(_Router().route))
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
         is_api = request.path_info.startswith(API_PREFIXES)

@@ -91,9 +91,9 @@ def _form(request: HttpRequest, template: str, form: forms.Form, **context: obje
 
 
 def _refusal(request: HttpRequest, problem: Problem) -> HttpResponse:
+    reasons = [reason for each in (problem.errors or {}).values() for reason in each]
     context = {
-        "reasons": [r for each in (problem.errors or {}).values() for r in each]
-        or [problem.detail],
+        "reasons": reasons or [problem.detail],
         "is_dead_link": problem.code is Code.INVALID_LINK,
         "is_reset": request.path_info == "/reset-password",
     }

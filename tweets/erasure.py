@@ -34,6 +34,6 @@ def _erase_private_rows(user_id: int) -> bool:
     with transaction.atomic():
         for model in (Bookmark, IdempotencyKey):
             own = model.objects.filter(user_id=user_id)
-            erased += own.filter(id__in=own.values("id")[:BULK_BATCH]).delete()[0]
+            erased += own.filter(id__in=own.values_list("id", flat=True)[:BULK_BATCH]).delete()[0]
         outbox.emit(BookmarksChanged(user_id=user_id))
     return erased > 0

@@ -55,10 +55,8 @@ def url(name: str, schemes: Sequence[str]) -> str:
     value = text(name, "")
     try:
         parts = urlsplit(value)
-        is_valid = parts.scheme in schemes and parts.port != 0
-        is_valid &= bool(
-            parts.hostname if parts.scheme.startswith("smtp") else parts.netloc or parts.path
-        )
+        place = parts.hostname if parts.scheme.startswith("smtp") else parts.netloc or parts.path
+        is_valid = parts.scheme in schemes and parts.port != 0 and bool(place)
     except ValueError:
         is_valid = False
     if value and not is_valid:  # The value may hold a password, so it is not repeated.

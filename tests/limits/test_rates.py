@@ -1,0 +1,96 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from accounts.limits import FOLLOWING, POSTING
+from api import limits
+from core import redis
+from core.ratelimit import RateLimit
+from tests.accounts.members import client_at
+from tests.client import Client
+
+
+@pytest.fixture
+def small_limits(servers, settings, monkeypatch):
+    settings.ACTION_LIMITS = True
+    for action in (POSTING, FOLLOWING):
+        monkeypatch.setattr(action._new, "limit", 2)
+        monkeypatch.setattr(action._usual, "limit", 3)
+
+
+def statuses(client, path, times):
+    return [client.send("get", path).status_code for _ in range(times)]
+
+
+def test_the_headers_count_down_to_a_refusal_of_that_account_alone(ada, bob, monkeypatch):
+    monkeypatch.setattr(limits.USER, "limit", 2)
+    answers = [ada.send("get", "/v1/users/me") for _ in range(3)]
+    assert [(a.status_code, a["X-RateLimit-Remaining"]) for a in answers] == [
+        (200, "1"),
+        (200, "0"),
+        (429, "0"),
+    ]
+    assert answers[2]["X-RateLimit-Limit"] == "2"
+    assert 0 < int(answers[2]["Retry-After"]) <= 60
+    assert time.time() < int(answers[2]["X-RateLimit-Reset"]) <= time.time() + 61
+    bob.get("/v1/users/me")
+
+
+def test_strangers_and_bad_tokens_are_counted_by_address(servers, monkeypatch):
+    monkeypatch.setattr(limits.ADDRESS, "limit", 1)
+    assert statuses(Client("bad"), "/v1/users/1", 2) == [401, 429]
+    same = {"2001:db8::1": "2001:db8::2", "192.0.2.1": "::ffff:192.0.2.1"}
+    for first, second in same.items():
+        assert statuses(client_at(first), "/v1/users/1", 1) == [404]
+        assert statuses(client_at(second), "/v1/users/1", 1) == [429]
+
+
+def test_racing_requests_get_exactly_the_limit(servers):
+    limit = RateLimit("race", limit=50, seconds=60)
+    with ThreadPoolExecutor(4) as pool:
+        assert sum(not each.exceeded for each in pool.map(limit.spend, ["a"] * 200)) == 50
+
+
+def test_without_redis_a_process_counts_by_itself(monkeypatch):
+    monkeypatch.setattr(redis, "is_down", lambda: True)
+    limit = RateLimit("alone", limit=1, seconds=60)
+    assert [limit.spend(caller).exceeded for caller in "aab"] == [False, True, False]
+
+
+def test_tweets_and_retweets_share_a_limit_that_is_lower_for_new_accounts(small_limits, person):
+    new, old = person(), person(created_at=timezone.now() - timedelta(hours=25))
+    tweet, _, _ = (old.tweet() for _ in range(3))
+    old.post("/v1/tweets", {"text": "more"}, status=429)
+    new.retweet(tweet)
+    last = new.send("post", "/v1/tweets", {"text": "last"})
+    assert (last["X-RateLimit-Limit"], last["X-RateLimit-Remaining"]) == ("2", "0")
+    assert "2 posts" in new.post("/v1/tweets", {"text": "more"}, status=429)["detail"]
+    new.unretweet(tweet)
+    new.retweet(tweet, status=429)
+    assert new.home() == [last.json()["id"]]
+
+
+def test_unfollowing_buys_no_more_follows(small_limits, ada, bob):
+    for _ in range(2):
+        ada.follow(bob), ada.unfollow(bob)
+    ada.follow(bob, status=429)
+
+
+def test_with_rate_limits_off_no_rate_applies(small_limits, ada, settings, monkeypatch):
+    settings.RATE_LIMITS = False
+    monkeypatch.setattr(limits.USER, "limit", 1)
+    assert len({ada.tweet() for _ in range(4)}) == 4
+
+
+def test_follows_and_requests_count_towards_the_follow_limit(ada, bob, cy, person, settings):
+    settings.FOLLOW_LIMIT = 2
+    shy = person(protected=True)
+    for _ in range(2):  # A repeat needs no room.
+        ada.follow(bob), ada.follow(shy)
+    assert ada.follow(cy, status=403)["code"] == "follow_limit"
+    shy.post(f"/v1/follow-requests/{ada.id}/accept")
+    ada.unfollow(bob)
+    assert ada.follow(cy)["following"]
