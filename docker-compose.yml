@@ -13,8 +13,12 @@ x-twite: &twite
     TWITE_BASE_URL: ${TWITE_BASE_URL:-http://127.0.0.1:${TWITE_PORT:-8000}}
     # These pass through if they are set.
     TWITE_CELEBRITY_THRESHOLD:
+    TWITE_FOLLOW_LIMIT:
+    TWITE_MAIL_FROM:
     TWITE_RATE_LIMITS:
     TWITE_SIGNUP:
+    TWITE_SMTP_URL:
+    TWITE_TRUSTED_PROXIES:
     GRANIAN_WORKERS: ${WEB_PROCESSES:-2}
   depends_on:
     migrate: {condition: service_completed_successfully}

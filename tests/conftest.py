@@ -7,6 +7,7 @@ import itertools
 
 import pytest
 from django.apps import apps
+from django.conf import settings
 from django.db import connection
 from django.test.utils import setup_databases, teardown_databases
 
@@ -19,6 +20,7 @@ KEPT_TABLES = ("auth_", "django_content_type", "core_generation", "idgen_workerl
 
 @pytest.fixture(scope="session")
 def database(django_test_environment, django_db_blocker):
+    settings.ACTION_LIMITS = False  # tests/limits turns them on. The other limits stay.
     with django_db_blocker.unblock():
         made = setup_databases(verbosity=0, interactive=False, serialized_aliases=())
         yield

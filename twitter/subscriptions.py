@@ -2,7 +2,18 @@
 
 import accounts.cache
 import tweets.cache
-from accounts.events import Followed, RelationshipChanged, TokenRevoked, Unfollowed, UserChanged
+import tweets.erasure
+from accounts import deletion, housekeeping, mail, standing
+from accounts.events import (
+    AccountDeleted,
+    ConnectionsErased,
+    Followed,
+    MailDue,
+    RelationshipChanged,
+    TokenRevoked,
+    Unfollowed,
+    UserChanged,
+)
 from notifications import handlers as notify
 from outbox.relay import Chores
 from outbox.subscriptions import FANOUT, inline, queued
@@ -39,10 +50,21 @@ SUBSCRIPTIONS = {
     AuthorRising: [queued(celebrities.tell_followers_to_merge, FANOUT)],
     UserChanged: [inline(accounts.cache.refresh_user)],
     TokenRevoked: [inline(accounts.cache.forget_token)],
+    AccountDeleted: [
+        inline(accounts.cache.refresh_user),
+        queued(deletion.erase_account, FANOUT),
+        queued(tweets.erasure.erase_activity, FANOUT),
+    ],
+    ConnectionsErased: [inline(accounts.cache.forget_connected)],
+    MailDue: [queued(mail.send_due)],
 }
 
 # Seconds between runs.
 CHORES: Chores = {
     horizon.publish: 0.5,
     idempotency.purge_expired: 10,
+    mail.call_for_worker: 1,
+    standing.end_suspensions: 2,
+    deletion.sweep: 30,
+    housekeeping.purge_expired: 30,
 }

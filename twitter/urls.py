@@ -1,12 +1,15 @@
 from django.urls import include, path
 from django.views.generic import RedirectView
 
+import pages.mailed
 import pages.views
 from api import health, problems
 
 urlpatterns = [
     path("v1/", include("api.v1.urls")),
     path("t/<str:short_id>", pages.views.tweet),
+    path("confirm-email", pages.mailed.confirm_email),
+    path("reset-password", pages.mailed.reset_password),
     path("healthz", health.alive),
     path("readyz", health.ready),
     path("", RedirectView.as_view(pattern_name="docs")),

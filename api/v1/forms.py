@@ -2,38 +2,12 @@
 
 from typing import Any
 
-from django.core.validators import RegexValidator
 from rest_framework import serializers
 
-from accounts.models import USERNAME_PATTERN, USERNAME_RULE
-from accounts.tokens import SCOPES
-from api.v1.fields import Choice, Email, Flag, Id, Text
+from api.v1.fields import Flag, Id, Text
 from tweets.drafts import MAX_CONTENT_WARNING
 
-MAX_PASSWORD = 1024
-
 Form = serializers.Serializer[Any]
-
-
-class SignUp(Form):
-    username = Text(validators=[RegexValidator(rf"^{USERNAME_PATTERN}$", USERNAME_RULE)])
-    email = Email(max_length=254)
-    password = Text(
-        max_length=MAX_PASSWORD,
-        trim_whitespace=False,
-        help_text="At least 8 characters, and not a common password.",
-    )
-
-
-class SignIn(Form):
-    username = Text(max_length=254)
-    password = Text(max_length=MAX_PASSWORD, trim_whitespace=False)
-    scopes = serializers.ListField(
-        child=Choice(SCOPES), required=False, allow_empty=False, help_text="By default, all."
-    )
-    name = Text(
-        max_length=100, required=False, allow_blank=True, help_text="Shown in the list of tokens."
-    )
 
 
 class ProfileEdit(Form):

@@ -5,6 +5,7 @@ from django.http import HttpResponse
 from rest_framework.request import Request
 
 from accounts import access, graph
+from accounts.limits import FOLLOWING
 from api.v1 import shapes
 from api.v1.schema import operation
 from api.v1.view import View, json
@@ -26,6 +27,8 @@ class Relationship(RelationshipView):
 
 
 class Follow(RelationshipView):
+    limited = {"POST": FOLLOWING}
+
     @operation("follow", "Follow an account, or ask to if it is protected", shapes.Relationship)
     def post(self, request: Request, user_id: int) -> HttpResponse:
         return self.change(graph.follow, user_id)

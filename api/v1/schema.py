@@ -77,6 +77,14 @@ class Schema(AutoSchema):
         ids = [part[1:-1] for part in self.path.split("/") if part.endswith("_id}")]
         return [OpenApiParameter(name, ID_SCHEMA, OpenApiParameter.PATH) for name in ids]
 
+    def _get_request_body(self, direction: Any = "request") -> Any:
+        # drf-spectacular gives no DELETE a body, and ours take a password in one.
+        method, self.method = self.method, "POST" if self.method == "DELETE" else self.method
+        try:
+            return super()._get_request_body(direction)  # type: ignore[no-untyped-call]
+        finally:
+            self.method = method
+
     def get_description(self) -> str:  # type: ignore[override]
         return ""  # Docstrings here are for those who work on the code.
 

@@ -5,6 +5,7 @@ from drf_spectacular.utils import OpenApiParameter
 from rest_framework.request import Request
 
 from accounts.cache import Viewer
+from accounts.limits import POSTING
 from api.v1 import forms, parsing, present, shapes
 from api.v1.schema import operation
 from api.v1.view import View, json, no_content
@@ -20,6 +21,8 @@ IDEMPOTENCY_KEY = OpenApiParameter(
 
 
 class Tweets(View):
+    limited = {"POST": POSTING}
+
     @operation(
         "post_tweet",
         "Post a tweet, a reply or a quote",
@@ -66,6 +69,8 @@ class Like(ReactionView):
 
 
 class Retweet(ReactionView):
+    limited = {"POST": POSTING}
+
     @operation("retweet", "Retweet a tweet", shapes.TweetOrGone)
     def post(self, request: Request, tweet_id: int) -> HttpResponse:
         return self.react(posting.retweet, tweet_id)

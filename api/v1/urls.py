@@ -2,7 +2,7 @@ from django.urls import path, register_converter
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerView
 
 from accounts import lists
-from api.v1 import notifications, relationships, threads, timelines, tokens, tweets, users
+from api.v1 import account, notifications, relationships, threads, timelines, tokens, tweets, users
 from api.v1.listing import of_people, of_tweets
 from api.v1.parsing import IdConverter
 from api.v1.view import View
@@ -31,6 +31,11 @@ ROUTES: dict[str, type[View]] = {
     "bookmarks": of_tweets(bookmarks, "Your bookmarks"),
     "users": users.Users,
     "users/me": users.Me,
+    "users/me/account": account.Account,
+    "users/me/password": account.Password,
+    "users/me/email": account.EmailAddress,
+    "users/me/otp": account.Otp,
+    "users/me/otp/confirm": account.OtpConfirmation,
     "users/by/<str:username>": users.UserByName,
     USER: users.User,
     f"{USER}/relationship": relationships.Relationship,
@@ -52,6 +57,7 @@ ROUTES: dict[str, type[View]] = {
     "follow-requests": of_people(lists.follow_requests, "Who has asked to follow you"),
     "follow-requests/<id:user_id>/accept": relationships.AcceptRequest,
     "follow-requests/<id:user_id>/reject": relationships.RejectRequest,
+    "password-resets": account.PasswordResets,
     "tokens": tokens.Tokens,
     "tokens/current": tokens.CurrentToken,
     "tokens/<id:token_id>": tokens.Token,

@@ -183,7 +183,7 @@ def test_erasing_an_account_removes_all_to_and_from_it_and_no_more(ada, bob, cy)
     jobs = take_jobs()
     for job in jobs:
         job()
-    moderate(ada, is_active=False)
+    moderate(ada, state="suspended")
     assert [erasing.erase_for_account(int(ada.id), limit=2) for _ in range(3)] == [2, 1, 0]
     assert not Inbox.objects.filter(user_id=ada.id).exists()
     for job in jobs:

@@ -15,7 +15,7 @@ HIDINGS = {
     "muted": lambda me, actor: me.mute(actor),
     "blocked": lambda me, actor: me.block(actor),
     "blocking": lambda me, actor: actor.block(me),
-    "inactive": lambda me, actor: moderate(actor, is_active=False),
+    "inactive": lambda me, actor: moderate(actor, state="suspended"),
     "limited": lambda me, actor: moderate(actor, limited=True),
 }
 
@@ -115,7 +115,7 @@ def test_unread_are_counted_up_to_a_thousand_in_a_fixed_number_of_queries(ada):
 def test_a_long_run_of_hidden_ones_gives_short_pages_that_lead_on(ada, monkeypatch):
     monkeypatch.setattr(inbox, "REFILL_SIZE", 5)
     (wanted,) = followed_by_many(ada, 1)
-    followed_by_many(ada, 70, is_active=False)
+    followed_by_many(ada, 70, state="suspended")
     assert [[int(n["id"]) for n in page["data"]] for page in ada.pages(PATH)] == [[], [wanted]]
 
 
