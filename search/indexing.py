@@ -1,0 +1,83 @@
+"""Keeping the index in step with the tweets."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from django.db import transaction
+from django.db.models import F
+
+from core import sql
+from core.times import to_unix_ms
+from search import engines, labels, words
+from search.engine import Document, Place
+from tweets import text
+from tweets.events import TweetChanged
+from tweets.models import LIVE, Tweet
+
+BATCH = 500
+# Twice the longest post on X, and still within what a tsvector can hold.
+MAX_CHARACTERS = 50_000
+MAX_ENTITIES = 500
+
+# Advisory, so that a slow engine holds up no write to a tweet. Tweets share 1,024 of them, which
+# keeps a big batch from filling Postgres's lock table, and they are taken in order.
+_LOCK = """
+    SELECT pg_advisory_xact_lock(hashtext('search.indexing'), slot) FROM (
+        SELECT DISTINCT hashint8(id) & 1023 slot FROM unnest(%(ids)s::bigint[]) id ORDER BY slot
+    ) slots
+"""
+
+
+def index_tweet(event: TweetChanged) -> None:
+    if not event.is_retweet:
+        index_tweets([event.tweet_id])
+
+
+def index_tweets(tweet_ids: Iterable[int]) -> None:
+    """Make the index agree with Postgres on these tweets, be they new, deleted or gone altogether.
+
+    Call it after the write has committed: a transaction around it would keep all its locks.
+    """
+    engine = engines.current()
+    remaining = iter(tweet_ids)
+    while batch := set(islice(remaining, BATCH)):
+        with transaction.atomic():
+            # Whoever writes last has read last, so a late writer cannot bring a deleted tweet back.
+            sql.execute(_LOCK, ids=batch)
+            if documents := list(_documents(batch)):
+                engine.put(documents)
+            if gone := batch - {document.place.tweet_id for document in documents}:
+                engine.remove(gone)
+
+
+def _documents(tweet_ids: set[int]) -> Iterator[Document]:
+    tweets = Tweet.objects.filter(LIVE, id__in=tweet_ids, retweet_of=None).order_by("id")
+    for tweet in tweets.annotate(answered_id=F("reply_to__author_id")):
+        found = {labels.by(tweet.author_id), *_entity_labels(tweet)}
+        if tweet.answered_id:
+            found.add(labels.answering(tweet.answered_id))
+        if _has_media(tweet):
+            found.add(labels.MEDIA)
+        yield Document(
+            Place(max(0, to_unix_ms(tweet.created_at)), tweet.id),
+            words.split(f"{tweet.content_warning}\n{tweet.text}"[:MAX_CHARACTERS]),
+            frozenset(found),
+        )
+
+
+def _entity_labels(tweet: Tweet) -> Iterator[str]:
+    stored = tweet.entities or {}
+    for tag in stored.get("hashtags", [])[:MAX_ENTITIES]:
+        yield labels.hashtag(tag["text"])
+    for tag in stored.get("cashtags", [])[:MAX_ENTITIES]:
+        yield labels.cashtag(tag["text"])
+    for mention in stored.get("mentions", [])[:MAX_ENTITIES]:
+        yield labels.mentioning(int(mention["user_id"]))
+    # The stored mentions leave out names that no account here has, which archives are full of.
+    if "@" in tweet.text or "\uff20" in tweet.text:
+        for written in text.extract(tweet.text[:MAX_CHARACTERS]).mentions[:MAX_ENTITIES]:
+            yield labels.handle(written.text)
+
+
+def _has_media(tweet: Tweet) -> bool:
+    return False

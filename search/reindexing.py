@@ -1,0 +1,41 @@
+"""Going over every tweet again. Entries are replaced in place, so search works throughout."""
+
+from collections.abc import Iterator
+
+from core.cursors import TOP
+from search import engines, indexing
+from search.models import Reindexing
+from tweets.models import Tweet
+
+_ONLY_ROW = 1
+
+
+def is_unfinished() -> bool:
+    return Reindexing.objects.exists()
+
+
+def forget_progress() -> None:
+    Reindexing.objects.all().delete()
+
+
+def remaining() -> int:
+    return Tweet.objects.filter(id__lt=_done_from_id()).count()
+
+
+def run() -> Iterator[int]:
+    """Go on from where the last run stopped, newest first. Yields the size of each batch done."""
+    tweet_ids = Tweet.objects.order_by("-id").values_list("id", flat=True)
+    before = _done_from_id()
+    while before:
+        batch = list(tweet_ids.filter(id__lt=before)[: indexing.BATCH])
+        lowest = batch[-1] if len(batch) == indexing.BATCH else 0
+        # The index may also hold tweets whose rows are gone.
+        indexing.index_tweets({*batch, *engines.current().holds(range(lowest, before))})
+        Reindexing.objects.update_or_create(id=_ONLY_ROW, defaults={"done_from_id": lowest})
+        before = lowest
+        yield len(batch)
+    forget_progress()
+
+
+def _done_from_id() -> int:
+    return next(iter(Reindexing.objects.values_list("done_from_id", flat=True)), TOP)

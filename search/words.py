@@ -1,0 +1,53 @@
+"""Splitting a text into the words by which it is found. Tweets and queries both come here."""
+
+import unicodedata
+
+import regex
+
+from tweets.text import normalize
+from tweets.text.scripts import UNSPACED
+
+# A word of a spaced script, an emoji, or an unbroken run of an unspaced script.
+Words = tuple[str, ...]
+
+_EMOJI = r"\p{Extended_Pictographic}|\p{Regional_Indicator}{2}"
+_UNSPACED_LETTER = rf"[[{UNSPACED}]&&[\p{{L}}\p{{N}}\p{{M}}]]"
+_SPACED_LETTER = rf"[[\p{{L}}\p{{N}}]--[{UNSPACED}]]"
+_WORD = regex.compile(
+    rf"(?V1){_SPACED_LETTER}[{_SPACED_LETTER}\p{{M}}]*+"
+    rf"|{_UNSPACED_LETTER}[{_UNSPACED_LETTER}\p{{M}}]*+|{_EMOJI}"
+)
+_IS_UNSPACED = regex.compile(rf"(?V1){_UNSPACED_LETTER}")
+_CHARACTER = regex.compile(r".\p{M}*+")
+_PICTOGRAPH = regex.compile(r"\p{Extended_Pictographic}")
+_INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\u0640]")  # And Arabic's stretcher.
+# Only where a mark is an accent. In Thai or Hindi it is a vowel, and Cyrillic's breve makes a letter.
+_ACCENTS = regex.compile(
+    r"(?V1)(?<=[\p{Latin}\p{Greek}\p{Arabic}\p{Hebrew}0-9])\p{M}++"
+    r"|(?<=\p{Cyrillic})[\p{M}--\u0306]++"
+)
+# Letters that Unicode does not take apart, and that people type without their stroke or ligature.
+_PLAIN = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "\u0131": "i", "æ": "ae", "œ": "oe"}
+)
+
+
+def fold(text: str) -> str:
+    """The text without case, accents, or variants of width and style."""
+    if text.isascii():
+        return text.lower()
+    # Set apart first, or a trade mark sign would become the last two letters of its word.
+    text = normalize(_PICTOGRAPH.sub(r" \g<0> ", _INVISIBLE.sub("", text)))
+    text = unicodedata.normalize("NFKD", text).casefold()
+    return normalize(_ACCENTS.sub("", text).translate(_PLAIN))
+
+
+def split(text: str) -> Words:
+    return tuple(_WORD.findall(fold(text)))
+
+
+def characters(word: str) -> list[str]:
+    """The places at which a match may start in a word: each character, if its script is unspaced."""
+    if word.isascii() or not _IS_UNSPACED.match(word):
+        return [word]
+    return _CHARACTER.findall(word)
