@@ -50,4 +50,4 @@ class Engine(Protocol):
         """The tweets that it has in this range."""
 
     def find(self, query: Query, before: Place, count: int) -> Found[Place]:
-        """The newest `count` matches below `before`. Fewer if that takes long, but it must advance."""
+        """The newest `count` matches below `before`. It may stop early, but must advance."""

@@ -52,11 +52,12 @@ def index_tweets(tweet_ids: Iterable[int]) -> None:
 
 def _documents(tweet_ids: set[int]) -> Iterator[Document]:
     tweets = Tweet.objects.filter(LIVE, id__in=tweet_ids, retweet_of=None).order_by("id")
+    with_media = _with_media(tweet_ids)
     for tweet in tweets.annotate(answered_id=F("reply_to__author_id")):
         found = {labels.by(tweet.author_id), *_entity_labels(tweet)}
         if tweet.answered_id:
             found.add(labels.answering(tweet.answered_id))
-        if _has_media(tweet):
+        if tweet.id in with_media:
             found.add(labels.MEDIA)
         yield Document(
             Place(max(0, to_unix_ms(tweet.created_at)), tweet.id),
@@ -79,5 +80,5 @@ def _entity_labels(tweet: Tweet) -> Iterator[str]:
             yield labels.handle(written.text)
 
 
-def _has_media(tweet: Tweet) -> bool:
-    return False
+def _with_media(tweet_ids: set[int]) -> set[int]:
+    return set()  # No tweet has attachments.

@@ -35,7 +35,7 @@ def page(
     limit: int,
     admits: Callable[[Viewer, Profile], bool] = is_discoverable,
 ) -> Page[ShownTweet]:
-    """`find(place, count)` gives the candidates after a place. Cursors are places of this `kind`."""
+    """`find(place, count)` gives the candidates after a place. A cursor holds a place."""
     deadline = time.monotonic() + REFILL_SECONDS
     hydrator = Hydrator(viewer)
     kept: list[tuple[P, ShownTweet]] = []

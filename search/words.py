@@ -21,7 +21,7 @@ _IS_UNSPACED = regex.compile(rf"(?V1){_UNSPACED_LETTER}")
 _CHARACTER = regex.compile(r".\p{M}*+")
 _PICTOGRAPH = regex.compile(r"\p{Extended_Pictographic}")
 _INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\u0640]")  # And Arabic's stretcher.
-# Only where a mark is an accent. In Thai or Hindi it is a vowel, and Cyrillic's breve makes a letter.
+# By script: in Thai or Hindi a mark is a vowel, and Cyrillic's breve makes another letter.
 _ACCENTS = regex.compile(
     r"(?V1)(?<=[\p{Latin}\p{Greek}\p{Arabic}\p{Hebrew}0-9])\p{M}++"
     r"|(?<=\p{Cyrillic})[\p{M}--\u0306]++"
@@ -47,7 +47,7 @@ def split(text: str) -> Words:
 
 
 def characters(word: str) -> list[str]:
-    """The places at which a match may start in a word: each character, if its script is unspaced."""
+    """The parts at which a match may start: the whole word, unless its script is unspaced."""
     if word.isascii() or not _IS_UNSPACED.match(word):
         return [word]
     return _CHARACTER.findall(word)
