@@ -17,6 +17,7 @@ from accounts.events import (
 from notifications import handlers as notify
 from outbox.relay import Chores
 from outbox.subscriptions import FANOUT, inline, queued
+from search.indexing import index_tweet
 from timelines import celebrities, fanout, horizon
 from timelines.celebrities import AuthorRising
 from tweets import idempotency
@@ -27,9 +28,14 @@ SUBSCRIPTIONS = {
         inline(tweets.cache.refresh_tweet),
         inline(fanout.deliver_to_author),
         queued(fanout.deliver_to_followers, FANOUT),
+        queued(index_tweet),
         queued(notify.tweet_posted),
     ],
-    TweetDeleted: [inline(tweets.cache.refresh_tweet), queued(notify.tweet_deleted)],
+    TweetDeleted: [
+        inline(tweets.cache.refresh_tweet),
+        queued(notify.tweet_deleted),
+        queued(index_tweet),
+    ],
     LikeChanged: [inline(tweets.cache.refresh_like), queued(notify.like_changed)],
     BookmarksChanged: [inline(tweets.cache.refresh_bookmarks)],
     Followed: [

@@ -2,7 +2,17 @@ from django.urls import path, register_converter
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerView
 
 from accounts import lists
-from api.v1 import account, notifications, relationships, threads, timelines, tokens, tweets, users
+from api.v1 import (
+    account,
+    notifications,
+    relationships,
+    search,
+    threads,
+    timelines,
+    tokens,
+    tweets,
+    users,
+)
 from api.v1.listing import of_people, of_tweets
 from api.v1.parsing import IdConverter
 from api.v1.view import View
@@ -28,6 +38,9 @@ ROUTES: dict[str, type[View]] = {
     f"{TWEET}/likes": of_people(likers, "Who liked a tweet", is_public=True),
     f"{TWEET}/retweets": of_people(retweeters, "Who retweeted a tweet", is_public=True),
     f"{TWEET}/quotes": of_tweets(quotes, "The tweets that quote a tweet", is_public=True),
+    "search": search.Search,
+    "timeline/tag/<str:tag>": search.TagTimeline,
+    "timeline/public": search.PublicTimeline,
     "bookmarks": of_tweets(bookmarks, "Your bookmarks"),
     "users": users.Users,
     "users/me": users.Me,
