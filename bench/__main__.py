@@ -1,0 +1,66 @@
+"""Measure Twite and print a table. Exits with 1 if a required figure is missed."""
+
+import argparse
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from importlib import import_module
+from pathlib import Path
+
+import django
+
+from bench import figures, growth, reads, site
+from bench.figures import Figure
+
+# In this order, because `latency` adds a million accounts.
+PARTS = ("idle", "growth", "throughput", "cold", "fan_out", "likes", "mix", "latency", "ids")
+GRAPH = "ego-twitter/ego-twitter-top5000.edges.gz"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="bin/bench", description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"by default all of: {', '.join(PARTS)}")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the data, for another run")
+    parser.add_argument("--plot", type=Path, metavar="FILE", help="draw `throughput` as SVG")
+    args = parser.parse_args()
+    graph = Path(os.environ.get("TWITE_TEST_DATA", "."), GRAPH).resolve()
+    if unknown := set(args.parts) - set(PARTS):
+        parser.error(f"there is no part named {unknown.pop()}")
+    if not graph.exists():
+        parser.error(f"TWITE_TEST_DATA must name a folder that holds {GRAPH}")
+    if not shutil.which("wrk"):
+        parser.error("wrk is not installed")
+
+    found = {}
+    print("| Measure | Median | Spread | Required |\n| --- | --- | --- | --- |")
+    with tempfile.TemporaryDirectory(prefix="twite-bench-") as scratch:
+        Path(scratch).chmod(0o755)  # Under root, Postgres runs as another user.
+        for figure in measure(args.parts or PARTS, args.keep or Path(scratch), graph):
+            found[figure.name] = figure
+            print(figure.row(), flush=True)
+    if args.plot and (bars := {n: found[n] for n in reads.RATES.values() if n in found}):
+        args.plot.write_text(figures.plot("Warm home reads a second", bars))
+    sys.exit(not all(figure.is_met for figure in found.values()))
+
+
+def measure(parts: list[str], folder: Path, graph: Path) -> Iterator[Figure]:
+    with site.running(folder / "usual", graph) as usual:
+        # Some parts call the product's own code, on this stack's servers.
+        os.environ.update(usual.settings, DJANGO_SETTINGS_MODULE="twitter.settings")
+        django.setup()
+        writes, footprint = map(import_module, ("bench.writes", "bench.footprint"))
+        for part in (part for part in PARTS if part in parts):
+            if part == "idle":
+                yield from footprint.idle()
+            elif part == "growth":
+                with site.running(folder / "large", graph, times=10) as large:
+                    yield from growth.compare(usual, large)
+            else:
+                module = next(m for m in (reads, writes, footprint) if hasattr(m, part))
+                yield from getattr(module, part)(usual)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,151 @@
+"""Home reads: at peak, beside the baseline; under a steady load; and cold."""
+
+import itertools
+import random
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+from bench import checking, load, workload
+from bench.figures import Figure, interleaved, milliseconds, percentile, ratios
+from bench.site import HOME, Site
+
+ROUNDS, SECONDS = 5, 4
+STEADY_SECONDS = 60
+MASTODON_HOME = "/api/v1/timelines/home"
+RATES = {
+    "native": "Twite, /v1",
+    "mastodon": "Twite, Mastodon API",
+    "baseline": "Textbook design",
+    "empty": "Empty DRF view",
+}
+
+
+def peak(site: Site, port: int | None = None, path: str = HOME) -> float:
+    port = port or site.port
+    with checking.homes_checked(site, f"http://127.0.0.1:{port}{path}"):
+        return load.peak(port, [site.request(name, path=path) for name in site.readers], SECONDS)
+
+
+def with_fresh_tweets(site: Site) -> float:
+    """Warm includes tweets that were delivered a moment ago and that nobody has read."""
+    posts = [site.post(name) for name in random.sample(site.readers, 50)]
+    load.all_of(site.port, posts, connections=2)
+    site.drain()
+    return peak(site)
+
+
+def throughput(site: Site) -> Iterator[Figure]:
+    site.warm()
+
+    def baseline(port: int) -> float:
+        site.update_baseline()
+        return peak(site, port)
+
+    with site.baseline() as port:
+        empty = [site.request(site.readers[0], path="/empty")]
+        rates = interleaved(
+            ROUNDS,
+            native=partial(with_fresh_tweets, site),
+            mastodon=partial(peak, site, path=MASTODON_HOME),
+            baseline=partial(baseline, port),
+            empty=partial(load.peak, port, empty, SECONDS),
+        )
+    for key, name in RATES.items():
+        yield Figure(name, rates[key], "/s")
+    native = rates["native"]
+    yield Figure("Warm home ÷ textbook", ratios(native, rates["baseline"]), "", at_least=6)
+    yield Figure("Warm home ÷ empty view", ratios(native, rates["empty"]), "")
+    yield Figure("Mastodon home ÷ /v1", ratios(rates["mastodon"], native), "", at_least=0.7)
+
+
+def mix(site: Site) -> Iterator[Figure]:
+    site.warm()
+    profiles = [f"/v1/timeline/user/{site.id_of(name)}" for name in site.readers]
+    requests = [
+        *(site.request(name) for name in site.readers * 6),
+        *(site.request(name, path=random.choice(profiles)) for name in site.readers * 3),
+        *(site.post(name) for name in site.readers),
+    ]
+    load.all_of(site.port, [site.request(site.readers[0], path=p) for p in profiles], connections=4)
+
+    def drained_rate() -> float:
+        """The time that workers need to catch up afterwards counts too."""
+        rate = load.peak(site.port, requests, SECONDS)
+        rate *= SECONDS / (SECONDS + milliseconds(site.drain) / 1000)
+        checking.check(site, random.choice(site.readers))
+        return rate
+
+    samples = [drained_rate() for _ in range(ROUNDS)]
+    yield Figure("60% home, 30% user timelines, 10% posts", samples, "/s")
+
+
+def latency(site: Site) -> Iterator[Figure]:
+    if not site.db.execute("SELECT FROM accounts_user WHERE username = 'crowd1'").rowcount:
+        workload.add_crowd(site.stack, "has1000000", 1_000_000)
+    site.warm()
+    rate = sorted(peak(site) for _ in range(3))[1] / 2
+    yield Figure("Half of peak load", [rate], "/s")
+
+    senders, requests = _one_write_in_101(site, rate, ["has10", "has1000000"])
+    with checking.homes_checked(site):
+        times = list(zip(senders, load.steady(site.port, requests, rate), strict=True))
+    reads = [ms for sender, ms in times if sender is None]
+    yield Figure("Home p50 at that load", percentile(reads, 50), "ms", at_most=5)
+    yield Figure("Home p99", percentile(reads, 99), "ms", at_most=50)
+    for followers in (10, 1_000_000):
+        posts = [ms for sender, ms in times if sender == f"has{followers}"]
+        yield Figure(f"Post p50, {followers:,} followers", percentile(posts, 50), "ms")
+        yield Figure(f"Post p99, {followers:,} followers", percentile(posts, 99), "ms", at_most=100)
+
+    followers = site.followers_of("has200")
+    load.all_of(site.port, [site.request(name) for name in followers], connections=4)
+    _, requests = _one_write_in_101(site, rate, [])
+    with ThreadPoolExecutor(1) as pool:
+        background = pool.submit(load.steady, site.port, requests[: len(requests) // 2], rate)
+        delays = []
+        while not background.done() and len(delays) < 200:
+            delays.append(until_seen(site, "has200", random.choice(followers)))
+            time.sleep(random.random() / 5)
+        background.result()
+    yield Figure("Post until a follower sees it, p50", percentile(delays, 50), "ms")
+    yield Figure("Post until a follower sees it, p99", percentile(delays, 99), "ms", at_most=1000)
+
+
+def cold(site: Site) -> Iterator[Figure]:
+    def first_read(name: str) -> float:
+        site.sign_in(name)
+        site.cache.flushall()
+        taken = milliseconds(lambda: site.call(name, "GET", HOME))
+        checking.check(site, name)
+        return taken
+
+    times = interleaved(15, **{n: partial(first_read, n) for n in ("follows200", "follows5000")})
+    yield Figure("Cold home, following 200", times["follows200"], "ms", at_most=100)
+    yield Figure("Cold home, following 5,000", times["follows5000"], "ms", at_most=500)
+
+
+def until_seen(site: Site, author: str, follower: str) -> float:
+    """Milliseconds from sending a post until a follower who keeps polling has it."""
+    since = site.call(follower, "GET", HOME)["poll_cursor"]
+    started = time.perf_counter()
+    tweet_id = site.call(author, "POST", "/v1/tweets", json={"text": "Seen yet?"})["id"]
+    while time.perf_counter() < started + 30:
+        polled = site.call(follower, "GET", HOME, params={"since": since})["data"]
+        if any(tweet["id"] == tweet_id for tweet in polled):
+            return (time.perf_counter() - started) * 1000
+        time.sleep(0.01)
+    raise load.WrongAnswer(f"{follower} never saw {tweet_id}")
+
+
+def _one_write_in_101(
+    site: Site, rate: float, watched: Sequence[str]
+) -> tuple[list[str | None], list[bytes]]:
+    """Requests, and who posts in each: the `watched` and an ordinary author in turn."""
+    writers = (w for other in itertools.cycle(site.readers) for w in (*watched, other))
+    senders = [None if n % 101 else next(writers) for n in range(int(rate * STEADY_SECONDS))]
+    return senders, [
+        site.post(sender) if sender else site.request(random.choice(site.readers))
+        for sender in senders
+    ]
