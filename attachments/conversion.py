@@ -1,0 +1,64 @@
+"""Running the converter in a process of its own, where a bad file can only end that process."""
+
+import logging
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import msgspec
+
+from attachments.converter import OUTCOME, Converted, Refusal, Task
+
+log = logging.getLogger(__name__)
+
+_ROOT = Path(__file__).resolve().parents[1]
+# The rest of the environment holds the servers' passwords.
+_INHERITED = ("PATH", "LD_LIBRARY_PATH", "PYTHONHOME", "HOME")
+_CRASHES = (signal.SIGSEGV, signal.SIGBUS, signal.SIGABRT, signal.SIGFPE, signal.SIGILL)
+_decode = msgspec.json.Decoder(Converted | Refusal).decode
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="twite-media-") as folder:
+        yield Path(folder)
+
+
+def run(task: Task, source_format: str, folder: Path, *, seconds: float) -> Converted | Refusal:
+    """A `Refusal` is the file's fault. Anything else that goes wrong is raised."""
+    environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+    paths = filter(None, [str(_ROOT), os.environ.get("PYTHONPATH")])
+    stderr = folder / "stderr"
+    with (
+        stderr.open("wb") as errors,
+        subprocess.Popen(
+            [sys.executable, "-P", "-m", "attachments.converter", task, source_format],
+            cwd=folder,
+            env=environment | {"PYTHONPATH": os.pathsep.join(paths)},
+            stdin=subprocess.PIPE,
+            stdout=errors,
+            stderr=errors,
+            start_new_session=True,
+        ) as child,
+    ):
+        try:
+            status = child.wait(seconds)
+        except subprocess.TimeoutExpired:
+            return Refusal(f"The file took over {seconds:g} seconds to convert.", is_too_large=True)
+        finally:
+            child.kill()
+    complaints = stderr.read_text(errors="replace")[-2000:]
+    if -status in _CRASHES:
+        log.warning("A %s file crashed the converter: %s", source_format, complaints)
+        return Refusal("The file could not be decoded.")
+    if status:
+        raise RuntimeError(f"The converter exited with {status}: {complaints}")
+    outcome: Converted | Refusal = _decode((folder / OUTCOME).read_bytes())
+    if isinstance(outcome, Refusal) and complaints:
+        log.warning("Refused a %s file: %s", source_format, complaints.splitlines()[-1])
+    return outcome

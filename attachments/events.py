@@ -1,0 +1,13 @@
+from outbox import Event
+
+
+class VideoUploaded(Event, frozen=True):
+    attachment_id: int
+
+
+class TweetMediaChanged(Event, frozen=True):
+    tweet_id: int
+
+
+class AttachmentsDiscarded(Event, frozen=True):
+    attachment_ids: tuple[int, ...]

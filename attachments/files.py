@@ -1,0 +1,57 @@
+"""Files in Django's default storage, which need not be a local disk."""
+
+import re
+import secrets
+from pathlib import Path
+from typing import IO
+
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import default_storage
+
+from attachments.converter import FILE, PREVIEW
+from attachments.models import Attachment
+
+CONTENT_TYPES = {
+    "jpg": "image/jpeg",
+    "png": "image/png",
+    "gif": "image/gif",
+    "webp": "image/webp",
+    "mp4": "video/mp4",
+}
+PUBLIC_NAME = re.compile(rf"[0-9a-f]{{2}}/[0-9a-f]{{32}}\.({'|'.join(CONTENT_TYPES)})")
+
+
+def new_name(suffix: str) -> str:
+    """Unguessable. Spread over 256 folders, for the sake of file systems."""
+    return f"{secrets.token_hex(1)}/{secrets.token_hex(16)}.{suffix}"
+
+
+def url(name: str) -> str:
+    return f"{settings.MEDIA_URL}{name}"
+
+
+def open_file(name: str) -> IO[bytes]:
+    return default_storage.open(name, "rb")
+
+
+def size(name: str) -> int:
+    return default_storage.size(name)
+
+
+def save(name: str, path: Path) -> None:
+    with path.open("rb") as content:
+        stored = default_storage.save(name, File(content))
+    if stored != name:  # The storage would not overwrite what an interrupted attempt had left.
+        delete(stored, name)
+        save(name, path)
+
+
+def save_converted(attachment: Attachment, folder: Path) -> None:
+    save(attachment.file, folder / FILE)
+    save(attachment.preview, folder / PREVIEW)
+
+
+def delete(*names: str) -> None:
+    for name in filter(None, names):
+        default_storage.delete(name)

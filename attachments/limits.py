@@ -1,0 +1,23 @@
+"""What may be uploaded. docs/media.md states the same figures."""
+
+from datetime import timedelta
+
+MAX_IMAGE_BYTES = 20 * 2**20
+MAX_IMAGE_PIXELS = 64_000_000
+MAX_ANIMATION_FRAMES = 1000
+MAX_ANIMATION_PIXELS = 300_000_000  # In all its frames together.
+
+MAX_VIDEO_BYTES = 200 * 2**20
+MAX_VIDEO_PIXELS = 4096 * 2304
+MAX_VIDEO_SECONDS = 140
+
+MAX_ALT_TEXT = 1500
+MAX_PER_TWEET = 4
+
+MAX_UNUSED = 100
+MAX_UNUSED_VIDEOS = 10
+UNUSED_LIFETIME = timedelta(hours=24)
+
+# How long the converter may take while a request waits, and in a worker.
+UPLOAD_SECONDS = 30
+TRANSCODE_SECONDS = 300

@@ -1,0 +1,47 @@
+"""An attachment as readers see it: small enough to ride in a cached tweet."""
+
+from typing import Literal
+
+import msgspec
+
+from attachments import files
+from attachments.models import Attachment
+
+
+class Media(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """Its fields are columns of `Attachment`."""
+
+    id: int
+    type: Literal["image", "gif", "video"]
+    state: Literal["processing", "ready", "failed"]
+    error: str
+    file: str
+    preview: str
+    width: int
+    height: int
+    duration_ms: int | None
+    alt_text: str
+
+    @property
+    def url(self) -> str | None:
+        return files.url(self.file) if self.state == "ready" else None
+
+    @property
+    def preview_url(self) -> str | None:
+        return files.url(self.preview) if self.state == "ready" else None
+
+
+def of(attachment: Attachment) -> Media:
+    return Media(*(getattr(attachment, name) for name in Media.__struct_fields__))
+
+
+def of_tweet_sql(tweet_id: str) -> str:
+    """A subquery, on the column `tweet_id`, whose value `decode` reads."""
+    return f"""(
+        SELECT json_agg(json_build_array({", ".join(Media.__struct_fields__)}) ORDER BY position)
+        FROM attachments_attachment WHERE tweet_id = {tweet_id} AND use = 'tweet'
+    )"""
+
+
+def decode(selected: object) -> tuple[Media, ...]:
+    return msgspec.convert(selected, tuple[Media, ...]) if selected else ()

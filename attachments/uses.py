@@ -1,0 +1,54 @@
+"""Putting an upload to its one use. Call these in the transaction of the tweet or the profile."""
+
+from collections.abc import Sequence
+
+from attachments import limits, media, removal, uploads
+from attachments.media import Media
+from attachments.models import Attachment, State, Type, Use
+from core.errors import invalid
+
+
+def attach(owner_id: int, attachment_ids: Sequence[int], tweet_id: int) -> None:
+    """A video may still be processing: the tweet shows it when it is ready."""
+    if len(attachment_ids) > limits.MAX_PER_TWEET:
+        raise invalid("media_ids", f"A tweet has at most {limits.MAX_PER_TWEET} images.")
+    if len(set(attachment_ids)) < len(attachment_ids):
+        raise invalid("media_ids", "An upload is listed twice.")
+    chosen = _claim(owner_id, attachment_ids, "media_ids")
+    if len(chosen) > 1 and any(each.type != Type.IMAGE for each in chosen):
+        raise invalid("media_ids", "A GIF or a video must be a tweet's only attachment.")
+    for position, each in enumerate(chosen):
+        each.use, each.tweet_id, each.position = Use.TWEET, tweet_id, position
+    Attachment.objects.bulk_update(chosen, ["use", "tweet_id", "position"])
+
+
+def set_picture(owner_id: int, use: Use, attachment_id: int | None) -> Media | None:
+    """Make this the owner's avatar or header, and discard the one before."""
+    current = Attachment.objects.filter(owner_id=owner_id, use=use)
+    if attachment_id is None:
+        removal.discard(current)
+        return None
+    if unchanged := current.filter(id=attachment_id).first():
+        return media.of(unchanged)
+    field = f"{use}_id"
+    (picture,) = _claim(owner_id, [attachment_id], field)
+    if picture.type == Type.VIDEO:
+        raise invalid(field, "A video cannot be a profile's picture.")
+    removal.discard(current)
+    picture.use = use
+    picture.save(update_fields=["use"])
+    return media.of(picture)
+
+
+def _claim(owner_id: int, attachment_ids: Sequence[int], field: str) -> list[Attachment]:
+    own = uploads.owned_by(owner_id).select_for_update().order_by("id")
+    found = {each.id: each for each in own.filter(id__in=attachment_ids)}
+    for attachment_id in attachment_ids:
+        attachment = found.get(attachment_id)
+        if attachment is None:
+            raise invalid(field, f"You have no upload {attachment_id}. An unused one expires.")
+        if attachment.use != Use.UNUSED:
+            raise invalid(field, f"Upload {attachment_id} is in use already. Upload it again.")
+        if attachment.state == State.FAILED:
+            raise invalid(field, f"Upload {attachment_id} failed. {attachment.error}")
+    return [found[attachment_id] for attachment_id in attachment_ids]
