@@ -1,10 +1,14 @@
 """What reads need to know about tweets, as cached records, and the handlers that renew them."""
 
 from collections.abc import Collection
+from typing import Any
 
 import msgspec
 
 from accounts.cache import PROFILES
+from attachments import media
+from attachments.events import TweetMediaChanged
+from attachments.media import Media
 from core import sql
 from core.records import Records
 from core.times import rfc3339
@@ -39,6 +43,7 @@ class CachedTweet(msgspec.Struct, frozen=True, array_like=True, gc=False):
     retweet_count: int
     reply_count: int
     quote_count: int
+    media: tuple[Media, ...] = ()
 
     @property
     def original_id(self) -> int:
@@ -54,12 +59,12 @@ class Marks(msgspec.Struct, frozen=True, array_like=True, gc=False):
     floor: int
 
 
-_TWEETS = """
+_TWEETS = f"""
     SELECT t.id, t.author_id, t.created_at, t.deleted_at IS NOT NULL, t.text,
         coalesce(t.entities::text, ''),
         t.content_warning, t.sensitive, t.imported, t.conversation_id,
         parent.id, parent.author_id, original.id, original.author_id, quoted.id, quoted.author_id,
-        counts.*
+        counts.*, {media.of_tweet_sql("t.id")}
     FROM tweets_tweet t
     LEFT JOIN tweets_tweet parent ON parent.id = t.reply_to_id
     LEFT JOIN tweets_tweet original ON original.id = t.retweet_of_id
@@ -97,9 +102,10 @@ def _load_tweets(ids: Collection[int]) -> dict[int, CachedTweet]:
     for row in sql.rows(_TWEETS, ids=ids):
         tweet_id, author_id, created_at, is_deleted, text, entities = row[:6]
         links = [Link(row[i], row[i + 1]) if row[i] else None for i in (10, 12, 14)]
-        counts = [count or 0 for count in row[16:]]
+        counts = [count or 0 for count in row[16:20]]
         head = tweet_id, author_id, rfc3339(created_at), is_deleted, text, entities.encode()
-        tweets[tweet_id] = CachedTweet(*head, *row[6:10], *links, *counts)
+        tail: list[Any] = [*links, *counts, media.decode(row[20])]
+        tweets[tweet_id] = CachedTweet(*head, *row[6:10], *tail)
     return tweets
 
 
@@ -128,6 +134,10 @@ def refresh_tweet(event: TweetChanged) -> None:
     PROFILES.refresh(event.author_id)
     if event.is_retweet:
         MARKS.refresh(event.author_id)
+
+
+def refresh_media(event: TweetMediaChanged) -> None:
+    TWEETS.refresh(event.tweet_id)
 
 
 def refresh_like(event: LikeChanged) -> None:

@@ -1,5 +1,6 @@
 """A tweet as its author submits it, and the content that is stored for it."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -8,11 +9,14 @@ from core.errors import invalid
 from tweets import text
 
 MAX_CONTENT_WARNING = 100
+# Byte-order marks and non-characters, which Twitter refuses too.
+FORBIDDEN = "\ufffe\ufeff\uffff"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Draft:
     text: str = ""
+    media_ids: Sequence[int] = ()
     reply_to: int | None = None
     quote_of: int | None = None
     content_warning: str | None = None
@@ -21,11 +25,22 @@ class Draft:
 
 def content_of(draft: Draft) -> dict[str, Any]:
     """The checked text and its entities, as fields of a `Tweet`."""
-    if len(draft.text) > text.MAX_CODE_POINTS:
-        raise invalid("text", f"A tweet is at most {text.MAX_LENGTH} characters long.")
+    if (excess := len(draft.text) - text.MAX_CODE_POINTS) > 0:
+        raise invalid(
+            "text",
+            f"This is {excess} over the limit of {text.MAX_CODE_POINTS} code points.",
+            f"A tweet is at most {text.MAX_LENGTH} characters long.",
+        )
+    for character in FORBIDDEN:
+        if (at := draft.text.find(character)) >= 0:
+            raise invalid(
+                "text", f"A tweet cannot contain U+{ord(character):04X}, which is at index {at}."
+            )
     body = text.normalize(draft.text)
     if not body.strip():
-        raise invalid("text", "A tweet cannot be empty.")
+        if not draft.media_ids:
+            raise invalid("text", "A tweet cannot be empty, unless it has media.")
+        body = ""
     if (excess := text.weighted_length(body) - text.MAX_LENGTH) > 0:
         raise invalid("text", f"This is {excess} over the limit of {text.MAX_LENGTH} characters.")
     return {

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from accounts import users
+from accounts import pictures, users
 from accounts.cache import Viewer
 from core.errors import Code, Problem, invalid
 from tweets import hydration, idempotency, rows
@@ -21,7 +21,7 @@ def post(actor: Viewer, draft: Draft, *, idempotency_key: str | None = None) -> 
             return earlier.id
         if is_repeat:  # The key expired just now.
             fields |= _links(actor, draft)
-        tweet = own.insert(**fields)
+        tweet = own.insert(media_ids=draft.media_ids, **fields)
         if idempotency_key is not None:
             idempotency.remember(idempotency_key, draft, tweet)
     return tweet.id
@@ -60,12 +60,16 @@ def unretweet(actor: Viewer, tweet_id: int) -> int:
 
 
 def edit_profile(actor: Viewer, **changes: Any) -> None:
-    """`accounts.users.update`, with the check on a pinned tweet that only this layer can make."""
+    """`accounts.users.update`, which also takes `avatar_id`, `header_id` and a pinned tweet."""
     with rows.locked(actor.id):
         if (pinned_id := changes.get("pinned_tweet_id")) is not None:
             own = Tweet.objects.filter(LIVE, author_id=actor.id, retweet_of=None)
             if not own.filter(id=pinned_id).exists():
                 raise invalid("pinned_tweet_id", "Only a tweet of your own can be pinned.")
+        if "avatar_id" in changes:
+            changes["avatar"] = pictures.choose_avatar(actor.id, changes.pop("avatar_id"))
+        if "header_id" in changes:
+            changes["header"] = pictures.choose_header(actor.id, changes.pop("header_id"))
         users.update(actor.id, **changes)
 
 

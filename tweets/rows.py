@@ -1,7 +1,7 @@
 """Adding and removing an author's tweet rows, with the counts and events that go with them."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 from typing import Any
@@ -10,6 +10,7 @@ from django.db import transaction
 from django.utils import timezone
 
 import outbox
+from attachments import removal, uses
 from core import sql
 from core.errors import unavailable
 from idgen import Snowflake, next_id
@@ -35,7 +36,9 @@ class AuthorRows:
         self._author_id = author_id
         self._began_at = began_at
 
-    def insert(self, *, conversation_id: int | None = None, **fields: Any) -> Tweet:
+    def insert(
+        self, *, conversation_id: int | None = None, media_ids: Sequence[int] = (), **fields: Any
+    ) -> Tweet:
         # Drawn under the lock, so that `outbox.progress` already sees this transaction.
         tweet_id = next_id()
         created_at = Snowflake.from_int(tweet_id).time
@@ -48,6 +51,8 @@ class AuthorRows:
             conversation_id=conversation_id or tweet_id,
             **fields,
         )
+        if media_ids:
+            uses.attach(self._author_id, media_ids, tweet_id)
         self._count(tweet, +1)
         self.announce(tweet)
         return tweet
@@ -57,6 +62,8 @@ class AuthorRows:
             tweet.deleted_at = timezone.now()
             tweet.text, tweet.content_warning, tweet.entities = "", "", None
             tweet.save(update_fields=["deleted_at", "text", "content_warning", "entities"])
+            if tweet.retweet_of_id is None:
+                removal.discard_of_tweet(tweet.id)
             self._count(tweet, -1)
         self.announce(tweet)
 

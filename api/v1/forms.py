@@ -2,9 +2,11 @@
 
 from typing import Any
 
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from api.v1.fields import Flag, Id, Text
+from attachments import formats, limits
 from tweets.drafts import MAX_CONTENT_WARNING
 
 Form = serializers.Serializer[Any]
@@ -15,15 +17,22 @@ class ProfileEdit(Form):
     bio = Text(max_length=160, required=False, allow_blank=True)
     protected = Flag(required=False)
     pinned_tweet_id = Id(required=False, allow_null=True)
+    avatar_id = Id(required=False, allow_null=True, help_text="An upload, or null for the default.")
+    header_id = Id(required=False, allow_null=True, help_text="An upload, or null for the default.")
 
 
 class NewTweet(Form):
-    text = Text(trim_whitespace=False, help_text="Up to 280 characters, weighted as on Twitter.")
+    text = Text(
+        trim_whitespace=False,
+        required=False,
+        allow_blank=True,
+        help_text="Up to 280 characters, weighted as on Twitter. With media, it may be empty.",
+    )
     media_ids = serializers.ListField(
         child=Id(),
         required=False,
         allow_null=True,
-        help_text="Must be empty: there are no uploads.",
+        help_text="Uploads of yours: up to four images, or one GIF or video.",
     )
     reply_to = Id(required=False, allow_null=True)
     quote_of = Id(required=False, allow_null=True)
@@ -32,7 +41,19 @@ class NewTweet(Form):
     )
     sensitive = Flag(required=False)
 
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        if attrs.pop("media_ids", None):
-            raise serializers.ValidationError({"media_ids": "This server takes no media."})
-        return attrs
+    def validate_media_ids(self, ids: list[int] | None) -> list[int]:
+        return ids or []
+
+
+@extend_schema_field({"type": "string", "format": "binary"})
+class File(serializers.FileField):
+    default_error_messages = {
+        "required": "Send the file as a part with this name and a file name.",
+        "invalid": "This part must be a file, with a file name.",
+        "empty": "The file is empty.",
+    }
+
+
+class NewMedia(Form):
+    file = File(help_text=f"{formats.ACCEPTED}, recognised by its content.")
+    alt_text = Text(max_length=limits.MAX_ALT_TEXT, required=False, allow_blank=True)

@@ -3,8 +3,9 @@
 import msgspec
 
 from accounts.cache import Profile
-from accounts.pictures import default_avatar_url, default_header_url
+from accounts.pictures import avatar_url, header_url
 from api.v1 import shapes
+from attachments.media import Media
 from core.cursors import Page
 from tweets.hydration import Gone, ShownTweet
 from tweets.links import tweet_url
@@ -19,8 +20,8 @@ def user(account: Profile) -> shapes.User:
         username=account.username,
         display_name=account.display_name,
         bio=account.bio,
-        avatar_url=default_avatar_url(),
-        header_url=default_header_url(),
+        avatar_url=avatar_url(account),
+        header_url=header_url(account),
         verified=account.verified,
         protected=account.protected,
         created_at=account.created_at,
@@ -28,6 +29,20 @@ def user(account: Profile) -> shapes.User:
         follower_count=account.follower_count,
         following_count=account.following_count,
         tweet_count=account.tweet_count,
+    )
+
+
+def media(item: Media) -> shapes.Media:
+    return shapes.Media(
+        id=str(item.id),
+        type=item.type,
+        state=item.state,
+        url=item.url,
+        preview_url=item.preview_url,
+        width=item.width,
+        height=item.height,
+        alt_text=item.alt_text,
+        error=item.error or msgspec.UNSET,
     )
 
 
@@ -48,7 +63,7 @@ def tweet(shown: ShownTweet) -> shapes.Tweet:
         conversation_id=str(own.conversation_id),
         retweet_of=tweet(shown.original) if shown.original else None,
         quote_of=_quoted(shown),
-        media=[],
+        media=[media(each) for each in own.media] if own.media else [],
         entities=_decode_entities(own.entities) if own.entities else _NO_ENTITIES,
         like_count=counted.like_count,
         retweet_count=counted.retweet_count,

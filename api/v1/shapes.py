@@ -54,7 +54,9 @@ class Entities(Struct):
     urls: list[Link]
 
 
-class Media(Struct):
+class Media(Struct, gc=False):
+    """The two URLs are null unless it is ready."""
+
     id: Id
     type: Literal["image", "gif", "video"]
     state: Literal["processing", "ready", "failed"]
@@ -63,6 +65,7 @@ class Media(Struct):
     width: int | None
     height: int | None
     alt_text: str
+    error: Annotated[str, Meta(description="Why it failed, if it did.")] | UnsetType = UNSET
 
 
 class Gone(Struct, gc=False):

@@ -1,0 +1,60 @@
+"""Reading a multipart body, whose files go to temporary ones."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from django.core.files.uploadhandler import TemporaryFileUploadHandler
+from django.http import HttpRequest
+from django.http.multipartparser import MultiPartParser, MultiPartParserError
+
+from core.errors import Code, Problem, invalid
+
+
+@contextmanager
+def fields(request: HttpRequest, max_bytes: int) -> Iterator[dict[str, Any]]:
+    """Text fields and files by name. The files last as long as the block."""
+    if request.content_type != "multipart/form-data":
+        raise Problem(Code.UNSUPPORTED_MEDIA_TYPE, "Send `Content-Type: multipart/form-data`.")
+    # The parser only asks whether the length is zero, which for a chunked body nobody knows.
+    meta = {"CONTENT_TYPE": request.META["CONTENT_TYPE"], "CONTENT_LENGTH": max_bytes}
+    body: Any = _Body(request, max_bytes)
+    try:
+        texts, files = MultiPartParser(meta, body, [_Spool()], "utf-8").parse()
+    except MultiPartParserError as error:
+        raise Problem(Code.MALFORMED_REQUEST, f"The body is not multipart: {error}") from None
+    with ExitStack() as opened:
+        for _, sent in files.lists():
+            for file in sent:
+                opened.enter_context(file)
+        for name, sent in files.lists():
+            if len(sent) > 1:
+                raise invalid(name, "Send one file in each request.")
+        yield {**texts.dict(), **files.dict()}
+
+
+class _Spool(TemporaryFileUploadHandler):
+    def new_file(self, field_name: str, file_name: str, *args: Any, **kwargs: Any) -> None:
+        # Django would end the temporary file's name as the client ended this one.
+        super().new_file(field_name, "upload", *args, **kwargs)
+
+
+class _Body:
+    """The body up to a limit, chunked or not. Django takes a chunked one for empty."""
+
+    def __init__(self, request: HttpRequest, max_bytes: int) -> None:
+        meta = request.META
+        is_chunked = "HTTP_TRANSFER_ENCODING" in meta and not meta.get("CONTENT_LENGTH")
+        self._stream = meta["wsgi.input"] if is_chunked else request
+        self._max_bytes, self._count = max_bytes, 0
+
+    def read(self, size: int) -> bytes:
+        try:
+            chunk: bytes = self._stream.read(size)
+        except OSError as error:
+            raise Problem(Code.MALFORMED_REQUEST, f"The body could not be read: {error}.") from None
+        self._count += len(chunk)
+        if self._count > self._max_bytes:
+            detail = f"This route takes a body of at most {self._max_bytes:,} bytes."
+            raise Problem(Code.TOO_LARGE, detail)
+        return chunk
