@@ -6,7 +6,8 @@ from django.conf import settings
 from django.templatetags.static import static
 
 from accounts.cache import Profile
-from attachments import files, uses
+from accounts.events import AccountDeleted
+from attachments import files, removal, uses
 from attachments.models import Use
 
 
@@ -28,6 +29,11 @@ def choose_header(user_id: int, upload_id: int | None) -> str:
     """The new value of `User.header`, to be saved in the same transaction."""
     picture = uses.set_picture(user_id, Use.HEADER, upload_id)
     return picture.file if picture else ""
+
+
+def erase_uploads(event: AccountDeleted) -> AccountDeleted | None:
+    """One batch of all that the account uploaded."""
+    return event if removal.discard_of_owner(event.user_id) else None
 
 
 @functools.cache

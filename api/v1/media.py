@@ -1,6 +1,7 @@
 from django.http import HttpResponse
 from rest_framework.request import Request
 
+from accounts.limits import UPLOADING
 from api.v1 import forms, multipart, parsing, present, shapes
 from api.v1.schema import operation
 from api.v1.view import View, json
@@ -8,6 +9,7 @@ from attachments import limits, uploads
 
 
 class Uploads(View):
+    limited = {"POST": UPLOADING}
     max_body_bytes = limits.MAX_VIDEO_BYTES + parsing.MAX_BODY_BYTES
 
     @operation(

@@ -4,6 +4,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from accounts import deletion
 from attachments import conversion, files, limits
 from attachments.models import Attachment
 from core import redis
@@ -136,6 +137,16 @@ def test_a_profile_picture_is_set_replaced_and_reset(ada, bob, stored, picture):
     assert ada.edit(**{field: None})[url] == default
     drain()
     assert stored() == []
+
+
+def test_a_deleted_account_leaves_no_file(ada, stored):
+    posted, avatar, unused = (upload(ada) for _ in range(3))
+    ada.tweet(media_ids=[posted["id"]])
+    ada.edit(avatar_id=avatar["id"])
+    deletion.delete(int(ada.id))
+    assert statuses(posted) + statuses(avatar) + statuses(unused) == [404] * 6
+    drain()
+    assert (stored(), Attachment.objects.count()) == ([], 0)
 
 
 def test_a_video_is_no_avatar(ada):

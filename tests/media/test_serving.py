@@ -1,6 +1,6 @@
 import pytest
 
-from accounts import users
+from accounts import standing
 from pages import media as view
 from tests.media.calls import fetch, statuses, upload
 
@@ -52,8 +52,8 @@ def test_suspension_withdraws_files_at_once_and_protection_does_not(ada):
     ada.edit(avatar_id=avatar["id"], protected=True)
     assert statuses(posted) + statuses(avatar) == [200] * 4
     etag = fetch(posted["url"], "HEAD")["ETag"]
-    users.update(int(ada.id), is_active=False)
+    standing.suspend(int(ada.id))
     assert statuses(posted) + statuses(avatar) == [404] * 4
     assert fetch(posted["url"], **{"If-None-Match": etag}).status_code == 404
-    users.update(int(ada.id), is_active=True)
+    standing.reinstate(int(ada.id))
     assert statuses(posted) + statuses(avatar) == [200] * 4
