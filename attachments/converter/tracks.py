@@ -121,7 +121,7 @@ def _highlights(frame: av.VideoFrame) -> list[tuple[str, str]]:
     white = _HDR_WHITE.get(frame.color_trc)
     if white is None:
         return []
-    knee, room = (f"({share * white:.3f}*(maxval-minval))" for share in (0.8, 0.2))
+    knee, room = (f"({share * white:.3f}*(maxval-minval))" for share in (0.85, 0.15))
     over = f"max(0,val-minval-{knee})"
     return [("lutyuv", f"y=val-{over}*{over}/({over}+{room})")]
 
