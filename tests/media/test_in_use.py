@@ -149,6 +149,13 @@ def test_a_deleted_account_leaves_no_file(ada, stored):
     assert (stored(), Attachment.objects.count()) == ([], 0)
 
 
+def test_search_knows_which_tweets_have_media(ada):
+    ada.tweet("heron")
+    pictured = ada.tweet("heron", media_ids=[upload(ada)["id"]])
+    drain()
+    assert ada.ids("/v1/search", q="heron has:media") == [pictured]
+
+
 def test_a_video_is_no_avatar(ada):
     body = {"avatar_id": upload(ada, samples.video())["id"]}
     assert "video" in ada.patch("/v1/users/me", body, status=400)["detail"]
