@@ -9,6 +9,7 @@ RUN pip install --no-deps /src && useradd --create-home twite
 
 USER twite
 WORKDIR /home/twite
+RUN mkdir data
 EXPOSE 8000
 CMD ["granian", "twitter.wsgi:application", "--interface=wsgi", "--host=0.0.0.0", "--port=8000", \
      "--blocking-threads=8", "--blocking-threads-idle-timeout=600", "--respawn-failed-workers", \

@@ -5,7 +5,9 @@ x-twite: &twite
   build: .
   init: true
   restart: unless-stopped
+  volumes: ["data:/home/twite/data"]
   environment:
+    TWITE_DATA_DIR: /home/twite/data
     DATABASE_URL: postgresql://twite:${POSTGRES_PASSWORD:?set it in .env}@postgres:5432/twite
     REDIS_URL: redis://:${REDIS_PASSWORD:?set it in .env}@cache:6379/0
     CELERY_BROKER_URL: redis://:${REDIS_PASSWORD:?set it in .env}@broker:6379/0
@@ -69,6 +71,12 @@ services:
       celery --app=twitter.celery worker --queues=events,fanout --pool=prefork --concurrency=2
       --without-gossip --without-mingle --without-heartbeat
 
+  media:
+    <<: *twite
+    command: >-
+      celery --app=twitter.celery worker --queues=media --pool=prefork --concurrency=1
+      --prefetch-multiplier=1 --without-gossip --without-mingle --without-heartbeat
+
   migrate:
     <<: *twite
     command: [sh, -c, "twite migrate --no-input && twite reclassify"]
@@ -104,4 +112,5 @@ services:
     volumes: ["./twitter/stack/redis-broker.conf:/etc/redis.conf:ro"]
 
 volumes:
+  data:
   postgres:

@@ -9,7 +9,8 @@ _OLDEST_WRITER = """
     SELECT least(now(), min(xact_start)) FROM pg_stat_activity
     WHERE datname = current_database() AND backend_xid IS NOT NULL
 """
-_OLDEST_JOB = "SELECT min(created_at) FROM outbox_job WHERE parked_at IS NULL"
+# Media jobs take minutes, and deliver no tweet.
+_OLDEST_JOB = "SELECT min(created_at) FROM outbox_job WHERE parked_at IS NULL AND queue <> 'media'"
 
 
 def settled_until() -> datetime:

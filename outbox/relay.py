@@ -87,7 +87,9 @@ def lease(queue: Queue) -> list[list[int]]:
 def _send(queue: Queue, batches: list[list[int]]) -> int:
     for sent, batch in enumerate(batches):
         try:
-            run_jobs.apply_async((batch,), queue=queue.name, expires=queue.lease_seconds)
+            run_jobs.apply_async(
+                (batch,), queue=queue.name, expires=queue.lease_seconds, time_limit=queue.time_limit
+            )
         except BrokerDown:
             sql.execute(_RELEASE, ids=[job_id for rest in batches[sent:] for job_id in rest])
             raise

@@ -24,11 +24,15 @@ class Queue:
     lease_seconds: int
     max_in_flight: int
     batch_size: int
+    # Seconds after which Celery kills a batch.
+    time_limit: int = 60
 
 
 EVENTS = Queue("events", lease_seconds=10, max_in_flight=500, batch_size=50)
 FANOUT = Queue("fanout", lease_seconds=10, max_in_flight=200, batch_size=20)
-QUEUES = (EVENTS, FANOUT)
+# The lease outlasts the time that a video is given to convert.
+MEDIA = Queue("media", lease_seconds=360, max_in_flight=8, batch_size=1, time_limit=350)
+QUEUES = (EVENTS, FANOUT, MEDIA)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
@@ -9,7 +10,10 @@ from idgen import base62
 from tweets.hydration import visible_original
 
 # Nothing here needs a script, so none can run, whatever a tweet says.
-_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
+_POLICY = (
+    "default-src 'none'; style-src 'unsafe-inline'; "
+    f"img-src 'self' {settings.MEDIA_URL}; media-src 'self' {settings.MEDIA_URL}"
+)
 
 
 @require_safe

@@ -6,6 +6,7 @@ from itertools import islice
 from django.db import transaction
 from django.db.models import F
 
+from attachments.models import Attachment
 from core import sql
 from core.times import to_unix_ms
 from search import engines, labels, words
@@ -81,4 +82,5 @@ def _entity_labels(tweet: Tweet) -> Iterator[str]:
 
 
 def _with_media(tweet_ids: set[int]) -> set[int]:
-    return set()  # No tweet has attachments.
+    attached = Attachment.objects.filter(tweet_id__in=tweet_ids)
+    return {tweet_id for tweet_id in attached.values_list("tweet_id", flat=True) if tweet_id}

@@ -8,6 +8,7 @@ import environ
 
 from core.logs import add_request_id
 from twitter import environment
+from twitter.stack import locations
 
 BASE_URL = (
     environment.url("TWITE_BASE_URL", ["https", "http"]).rstrip("/") or "http://127.0.0.1:8000"
@@ -74,6 +75,8 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
 TEMPLATES = [{"BACKEND": "django.template.backends.django.DjangoTemplates", "APP_DIRS": True}]
+MEDIA_ROOT = locations.data_dir() / "media"
+MEDIA_URL = f"{BASE_URL}/media/"
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 
@@ -90,6 +93,7 @@ if _base.scheme == "https":
 CORS_ALLOW_ALL_ORIGINS = True
 CORS_ALLOW_HEADERS = ["accept", "authorization", "content-type", "idempotency-key"]
 CORS_EXPOSE_HEADERS = [
+    "Content-Range",
     "Retry-After",
     "X-RateLimit-Limit",
     "X-RateLimit-Remaining",
@@ -162,7 +166,6 @@ CELERY_BROKER_TRANSPORT_OPTIONS = {
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_TASK_IGNORE_RESULT = True
-CELERY_TASK_TIME_LIMIT = 60
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 # Otherwise Celery reconnects to Postgres for every task.

@@ -3,7 +3,7 @@
 import accounts.cache
 import tweets.cache
 import tweets.erasure
-from accounts import deletion, housekeeping, mail, standing
+from accounts import deletion, housekeeping, mail, pictures, standing
 from accounts.events import (
     AccountDeleted,
     ConnectionsErased,
@@ -14,9 +14,11 @@ from accounts.events import (
     Unfollowed,
     UserChanged,
 )
+from attachments import removal, transcoding
+from attachments.events import AttachmentsDiscarded, TweetMediaChanged, VideoUploaded
 from notifications import handlers as notify
 from outbox.relay import Chores
-from outbox.subscriptions import FANOUT, inline, queued
+from outbox.subscriptions import FANOUT, MEDIA, inline, queued
 from search.indexing import index_tweet
 from timelines import celebrities, fanout, horizon
 from timelines.celebrities import AuthorRising
@@ -38,6 +40,9 @@ SUBSCRIPTIONS = {
     ],
     LikeChanged: [inline(tweets.cache.refresh_like), queued(notify.like_changed)],
     BookmarksChanged: [inline(tweets.cache.refresh_bookmarks)],
+    VideoUploaded: [queued(transcoding.transcode, MEDIA)],
+    TweetMediaChanged: [inline(tweets.cache.refresh_media)],
+    AttachmentsDiscarded: [queued(removal.remove_files, MEDIA)],
     Followed: [
         inline(fanout.drop_home_window),
         inline(accounts.cache.refresh_relationship),
@@ -60,6 +65,7 @@ SUBSCRIPTIONS = {
         inline(accounts.cache.refresh_user),
         queued(deletion.erase_account, FANOUT),
         queued(tweets.erasure.erase_activity, FANOUT),
+        queued(pictures.erase_uploads),
     ],
     ConnectionsErased: [inline(accounts.cache.forget_connected)],
     MailDue: [queued(mail.send_due)],
@@ -73,4 +79,5 @@ CHORES: Chores = {
     standing.end_suspensions: 2,
     deletion.sweep: 30,
     housekeeping.purge_expired: 30,
+    removal.discard_expired: 10,
 }

@@ -2,11 +2,13 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 
 import pages.mailed
+import pages.media
 import pages.views
 from api import health, problems
 
 urlpatterns = [
     path("v1/", include("api.v1.urls")),
+    path("media/<path:name>", pages.media.serve),
     path("t/<str:short_id>", pages.views.tweet),
     path("confirm-email", pages.mailed.confirm_email),
     path("reset-password", pages.mailed.reset_password),

@@ -67,12 +67,16 @@ def check_size(request: HttpRequest, max_bytes: int) -> None:
 
 def body(request: Request, form: type[Serializer[Any]]) -> dict[str, Any]:
     """The fields of the JSON body that `form` knows, checked."""
-    checked = form(data=_json_object(request._request))
-    if not checked.is_valid():
-        errors = {field: _messages(found) for field, found in checked.errors.items()}
+    return checked(form, _json_object(request._request))
+
+
+def checked(form: type[Serializer[Any]], fields: dict[str, Any]) -> dict[str, Any]:
+    filled = form(data=fields)
+    if not filled.is_valid():
+        errors = {field: _messages(found) for field, found in filled.errors.items()}
         detail = " ".join(f"{field}: {' '.join(found)}" for field, found in errors.items())
         raise Problem(Code.INVALID_INPUT, detail, errors=errors)
-    return dict(checked.validated_data)
+    return dict(filled.validated_data)
 
 
 def _json_object(request: HttpRequest) -> dict[str, Any]:

@@ -31,8 +31,8 @@ _REFUSALS = {
     403: "Not allowed.",
     404: "Absent, or hidden from you.",
     409: "In conflict with what exists.",
-    413: f"A body of over {parsing.MAX_BODY_BYTES:,} bytes.",
-    415: "A body that is not JSON.",
+    413: f"A body of over {parsing.MAX_BODY_BYTES:,} bytes, or an upload past its limits.",
+    415: "A body of another Content-Type.",
     429: "Over the rate limit. See `Retry-After`.",
     503: "Unavailable for now. See `Retry-After`.",
 }

@@ -4,6 +4,7 @@ from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerView
 from accounts import lists
 from api.v1 import (
     account,
+    media,
     notifications,
     relationships,
     search,
@@ -42,6 +43,8 @@ ROUTES: dict[str, type[View]] = {
     "timeline/tag/<str:tag>": search.TagTimeline,
     "timeline/public": search.PublicTimeline,
     "bookmarks": of_tweets(bookmarks, "Your bookmarks"),
+    "media": media.Uploads,
+    "media/<id:media_id>": media.Upload,
     "users": users.Users,
     "users/me": users.Me,
     "users/me/account": account.Account,

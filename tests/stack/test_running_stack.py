@@ -44,7 +44,7 @@ def test_status_lists_every_process(stack):
     assert status.keys() == {"url", *URLS, "outbox_pending", "pids"}
     assert (status["url"], status["outbox_pending"]) == (stack.url, 0)
     pids = status["pids"]
-    assert [len(pids[role]) for role in ("relay", "worker", "postgres")] == [1, 3, 1]
+    assert [len(pids[role]) for role in ("relay", "worker", "postgres")] == [1, 5, 1]
     assert len(pids["web"]) >= 2
     servers = [redis.Redis.from_url(status[url]) for url in ("redis_url", "broker_url")]
     assert pids["redis"] == [server.info()["process_id"] for server in servers]

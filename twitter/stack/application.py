@@ -1,6 +1,7 @@
 """Twite's own programs: the web server, the outbox relay, the workers and one-off commands."""
 
 import os
+import signal
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -46,21 +47,26 @@ class Application:
         )
 
     def worker(self) -> Program:
+        return self._celery("worker", "events,fanout", WORKER_PROCESSES)
+
+    def media_worker(self) -> Program:
+        """Apart, so that a video never delays fan-out. Stopping does not wait for one either."""
+        return replace(self._celery("media", "media", 1), stop_signal=signal.SIGQUIT)
+
+    def _celery(self, name: str, queues: str, processes: int) -> Program:
         program = self._python(
-            "worker",
+            name,
             "celery",
             "--app=twitter.celery",
             "worker",
-            "--queues=events,fanout",
+            f"--queues={queues}",
             "--pool=prefork",
-            f"--concurrency={WORKER_PROCESSES}",
+            f"--concurrency={processes}",
             "--without-gossip",
             "--without-mingle",
             "--without-heartbeat",
         )
-        return replace(
-            program, is_ready=lambda process: len(process.children()) >= WORKER_PROCESSES
-        )
+        return replace(program, is_ready=lambda process: len(process.children()) >= processes)
 
     def _python(self, name: str, *module_args: str) -> Program:
         return python(name, *module_args, cwd=self.cwd, settings=self.settings)

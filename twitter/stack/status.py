@@ -14,12 +14,12 @@ from twitter.stack.processes import Started
 PROGRAMS_BY_ROLE = {
     "web": ["web"],
     "relay": ["relay"],
-    "worker": ["worker"],
+    "worker": ["worker", "media"],
     "redis": ["cache", "broker"],
     "postgres": ["postgres"],
 }
 # The other programs' children come and go: a backend for each connection, a fork for a snapshot.
-LISTED_WITH_CHILDREN = {"web", "worker"}
+LISTED_WITH_CHILDREN = {"web", "worker", "media"}
 
 
 class Status(TypedDict):
