@@ -15,6 +15,9 @@ from idgen import Snowflake
 from outbox import progress
 from tweets.rows import MAX_CLOCK_SKEW
 
+# Readers of a generation that has just been retired may lack its last moments' tweets.
+MARGIN = MAX_CLOCK_SKEW + timedelta(seconds=generation.TRUST_SECONDS)
+
 
 def key(cache: Cache) -> str:
     return f"{cache.name}:horizon"
@@ -22,9 +25,7 @@ def key(cache: Cache) -> str:
 
 def publish() -> int:
     """Work the horizon out, and leave it in Redis for warm reads."""
-    # Readers of a generation that has just been retired may lack its last moments' tweets.
-    margin = MAX_CLOCK_SKEW + timedelta(seconds=generation.TRUST_SECONDS)
-    horizon = int(Snowflake(to_unix_ms(progress.settled_until() - margin)))
+    horizon = int(Snowflake(to_unix_ms(progress.settled_until() - MARGIN)))
     if cache := generation.for_reading():
         with contextlib.suppress(RedisDown):
             cache.run([("SET", key(cache), horizon, "EX", 24 * 3600)])

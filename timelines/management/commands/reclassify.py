@@ -2,6 +2,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management.base import BaseCommand
+from django.template.defaultfilters import pluralize
 
 from timelines import celebrities
 
@@ -12,4 +13,5 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         moved = celebrities.reclassify()
         threshold = settings.CELEBRITY_THRESHOLD
-        self.stdout.write(f"Celebrities start at {threshold:,} followers; {moved} accounts moved.")
+        accounts = f"{moved:,} account{pluralize(moved)}"
+        self.stdout.write(f"Celebrities start at {threshold:,} followers; {accounts} moved.")
