@@ -1,0 +1,36 @@
+from datetime import timedelta
+
+import pytest
+
+from core import generation
+from tests import contract
+from tests.model import world
+from timelines import candidates, home, horizon, queries, scan, windows
+from tweets import cache
+
+SMALL = [
+    (windows, "CAP", 5),
+    (queries, "FOLLOWERS_A_PAGE", 2),
+    (scan, "SPARE", 0),
+    (scan, "REFILL_SIZE", 2),
+    (scan, "MAX_REFILLS", 1),
+    (home, "REPEAT_SPAN", world.REPEAT_SPAN),
+    (candidates, "MAX_BUILDS_A_READ", 2),
+    (cache, "MARKS_KEPT", 2),
+    (generation, "TRUST_SECONDS", 0.03),
+    # With the real margin, a poll this soon after the last would repeat everything.
+    (horizon, "MARGIN", timedelta(milliseconds=1)),
+]
+
+
+@pytest.fixture
+def small_twite(servers, settings, monkeypatch, caplog):
+    """Every size and wait so small that a few tweets reach its edge."""
+    settings.CELEBRITY_THRESHOLD = world.THRESHOLD
+    settings.RATE_LIMITS = False
+    for module, name, value in SMALL:
+        monkeypatch.setattr(module, name, value)
+    caplog.set_level("ERROR", logger="twite.access")
+    generation.poll()  # Gives up the longer trust.
+    # The schema is checked everywhere else, and here it would take most of the time.
+    monkeypatch.setattr(contract, "check", lambda *response: None)

@@ -1,0 +1,56 @@
+import os
+from collections import Counter
+
+import hypothesis
+from hypothesis.stateful import run_state_machine_as_test
+
+from tests.model.machine import Machine
+
+# See docs/model-test.md.
+RUNS = int(os.environ.get("MODEL_RUNS", "0"))
+SEED = os.environ.get("MODEL_SEED", None if RUNS else "1")
+
+# A run that never reached one of these would prove less than it seems to.
+EDGES = {
+    "a home equalled the model",
+    "a home was read with work outstanding",
+    "a home was read without Redis",
+    "a home was paged past its window",
+    "a page ran out of budget",
+    "a cursor held an undecided retweet",
+    "a repeated retweet was dropped",
+    "a poll ran ahead of a delivery",
+    "a job overtook an older one",
+    "a job ran again",
+    "a job stopped between pages",
+    "a request died after its commit",
+    "a request died and was sent again",
+    "a write landed in the middle of other work",
+    "a new threshold moved an author",
+    "an author was RISING",
+    "an author was CELEBRITY",
+    "an author was FADED",
+}
+
+
+def test_twite_agrees_with_the_model(small_twite):
+    edges = Counter()
+
+    def machine():
+        return Machine(edges)
+
+    settings = hypothesis.settings(
+        max_examples=RUNS or 12,
+        stateful_step_count=120,
+        deadline=None,
+        database=None,
+        derandomize=False,
+        report_multiple_bugs=False,
+        suppress_health_check=list(hypothesis.HealthCheck),
+        phases=[hypothesis.Phase.generate, *([hypothesis.Phase.shrink] if RUNS else [])],
+    )
+    run_state_machine_as_test(
+        hypothesis.seed(int(SEED))(machine) if SEED else machine, settings=settings
+    )
+    print(*(f"{count:6}  {edge}" for edge, count in edges.most_common()), sep="\n")
+    assert not EDGES - set(+edges), "these edges were never reached"
