@@ -93,7 +93,7 @@ def polls_do_not_wait_for_fan_out(patch):
     patch.setattr(progress, "settled_until", timezone.now)
 
 
-@fault(walk=0)
+@fault(walk=2)
 def a_write_that_misses_redis_is_shrugged_off(patch):
     def update(change):
         if cache := generation.for_reading():
@@ -109,7 +109,7 @@ def a_delete_leaves_the_cached_tweet(patch):
     patch.setattr(AuthorRows, "announce", lambda rows, t: None if t.deleted_at else real(rows, t))
 
 
-@fault(walk=2)
+@fault(walk=7)
 def a_mute_misses_retweets(patch):
     patch.setattr(home, "is_muted", lambda viewer, tweet: tweet.author_id in viewer.muting)
 
@@ -127,7 +127,7 @@ def a_retweet_outlives_its_hidden_original(patch):
     patch.setattr(visibility, "may_see", may_see)
 
 
-@fault(walk=0)
+@fault(walk=1)
 def the_repeat_span_is_one_short(patch):
     patch.setattr(home, "REPEAT_SPAN", home.REPEAT_SPAN - 1)
 

@@ -1,14 +1,26 @@
 import os
+import random
 from collections import Counter
 
 import hypothesis
 from hypothesis.stateful import run_state_machine_as_test
 
-from tests.model.machine import Machine
+from tests.model.machine import Machine, walk
 
 # See docs/model-test.md.
 RUNS = int(os.environ.get("MODEL_RUNS", "0"))
-SEED = os.environ.get("MODEL_SEED", None if RUNS else "1")
+SEED = int(os.environ.get("MODEL_SEED", random.getrandbits(32) if RUNS else 1))
+STEPS = 100
+SETTINGS = hypothesis.settings(
+    max_examples=RUNS or 8,
+    stateful_step_count=STEPS,
+    deadline=None,
+    database=None,
+    derandomize=False,
+    report_multiple_bugs=False,
+    suppress_health_check=list(hypothesis.HealthCheck),
+    phases=[hypothesis.Phase.generate, *([hypothesis.Phase.shrink] if RUNS else [])],
+)
 
 # A run that never reached one of these would prove less than it seems to.
 EDGES = {
@@ -34,23 +46,17 @@ EDGES = {
 
 
 def test_twite_agrees_with_the_model(small_twite):
+    print("MODEL_SEED", SEED)
+    machine = hypothesis.seed(SEED)(lambda: Machine(Counter()))
+    run_state_machine_as_test(machine, settings=SETTINGS)
+
+
+def test_it_agrees_on_walks_that_reach_every_edge(small_twite):
+    """Hypothesis's runs are variations on a few, and shift with the source. Walks do neither."""
     edges = Counter()
-
-    def machine():
-        return Machine(edges)
-
-    settings = hypothesis.settings(
-        max_examples=RUNS or 12,
-        stateful_step_count=120,
-        deadline=None,
-        database=None,
-        derandomize=False,
-        report_multiple_bugs=False,
-        suppress_health_check=list(hypothesis.HealthCheck),
-        phases=[hypothesis.Phase.generate, *([hypothesis.Phase.shrink] if RUNS else [])],
-    )
-    run_state_machine_as_test(
-        hypothesis.seed(int(SEED))(machine) if SEED else machine, settings=settings
-    )
+    for done in range(RUNS + 30):
+        if done >= (RUNS or 4) and set(+edges) >= EDGES:
+            break
+        walk(SEED + done, STEPS, edges)
     print(*(f"{count:6}  {edge}" for edge, count in edges.most_common()), sep="\n")
     assert not EDGES - set(+edges), "these edges were never reached"

@@ -1,7 +1,5 @@
 """A small Twite beside its oracle, and the moves that can be made on the two."""
 
-import json
-import re
 from collections import Counter
 
 from django.conf import settings
@@ -84,8 +82,8 @@ class World:
         return {each for ids, _ in self._doubts for each in ids}
 
     def tweets_on_the_way(self):
-        events = json.dumps(list(Job.objects.values_list("event", flat=True)))
-        return set(map(int, re.findall(r'"tweet_id": (\d+)', events)))
+        events = Job.objects.filter(event__type="TweetPosted").values_list("event", flat=True)
+        return {event["tweet_id"] for event in events}
 
     def is_delivered(self):
         return not self.doubted() and not self.tweets_on_the_way()
@@ -182,9 +180,13 @@ class World:
         generation.retire()
 
     def cut_off_redis(self, who, which, how):
+        """For a write, a read, and the next few moves."""
         if not self.network.is_cut:
             self.network.cut()
-            self._outage_ends = self.moves + 2 + how % 8
+        self._outage_ends = self.moves + 2 + how % 6
+        self.play(pick(_INTERRUPTIONS, how // 6), who, which, how)
+        self.workers.settle()
+        self.reads.read_home(who, which, how)
 
     def _evict(self, pattern):
         if not self.network.is_cut:

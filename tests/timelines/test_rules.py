@@ -2,7 +2,7 @@
 
 import pytest
 
-from accounts import users
+from accounts import standing
 from tests.jobs import drain
 from tests.timelines.history import HOME, past, window
 
@@ -113,7 +113,7 @@ def test_the_next_retweet_takes_the_place_of_one_that_is_undone(reader, bob, cy,
         pytest.param(lambda reader, author: reader.block(author), id="blocking"),
         pytest.param(lambda reader, author: author.block(reader), id="blocked"),
         pytest.param(lambda reader, author: author.edit(protected=True), id="protected"),
-        pytest.param(lambda _, author: users.update(int(author.id), is_active=False), id="banned"),
+        pytest.param(lambda reader, author: standing.suspend(int(author.id)), id="suspended"),
     ],
 )
 def test_hiding_an_author_hides_retweets_and_quoted_text_at_once(reader, bob, cy, hide):
