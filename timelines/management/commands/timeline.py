@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.template.defaultfilters import pluralize
 
 from accounts.cache import viewer_of
 from accounts.models import User
@@ -40,7 +41,8 @@ class Command(BaseCommand):
             "the whole history" if windows.BEGINNING in ids else "older pages come from Postgres"
         )
         tweets = Tweet.objects.filter(id__in=ids).select_related("author").order_by("-id")
-        self.stdout.write(f"Home window of @{user.username}: {len(tweets)} entries ({reach})")
+        size = f"{len(tweets)} entr{pluralize(len(tweets), 'y,ies')}"
+        self.stdout.write(f"Home window of @{user.username}: {size} ({reach})")
         for tweet in tweets:
             who, when = tweet.author.username, rfc3339(tweet.created_at)
             self.stdout.write(f"  {tweet.id}  {when}  @{who}  {_summary(tweet)}")
