@@ -92,5 +92,6 @@ def _merge(slices: Sequence[list[int] | None], count: int) -> Batch | None:
             return None
         merged.update(ids)
         floor = max(floor, ids[-1])
-    complete = sorted((i for i in merged if i >= floor and i != windows.BEGINNING), reverse=True)
+    merged.discard(windows.BEGINNING)
+    complete = sorted([i for i in merged if i >= floor], reverse=True)
     return Batch(complete[:count], is_last=floor == windows.BEGINNING and len(complete) <= count)

@@ -101,6 +101,6 @@ def _is_repeat(scan: Scan, index: int) -> bool | None:
         return False
     has_seen_all = scan.reach(index + REPEAT_SPAN) or scan.is_finished
     older = scan.entries[index + 1 : index + 1 + REPEAT_SPAN]
-    if any(entry.original_id == original.id for entry in older):
+    if original.id in [entry.original_id for entry in older]:
         return True
     return False if has_seen_all else None

@@ -13,7 +13,10 @@ _encode = msgspec.json.Encoder().encode
 
 
 def json(body: object, status: int = 200) -> HttpResponse:
-    return HttpResponse(_encode(body), status=status, content_type="application/json")
+    content = _encode(body)
+    response = HttpResponse(content, status=status, content_type="application/json")
+    response["Content-Length"] = len(content)
+    return response
 
 
 def no_content() -> HttpResponse:
