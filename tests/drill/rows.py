@@ -1,0 +1,46 @@
+"""Holding Postgres's rows to the model, and its counts to its rows."""
+
+from tests.drill import checks
+
+_TWEETS = "SELECT id FROM tweets_tweet WHERE deleted_at IS NULL"
+_LIKES = "SELECT username, tweet_id FROM tweets_like JOIN accounts_user u ON u.id = user_id"
+_EDGES = """
+    SELECT source.username, target.username FROM {table}
+    JOIN accounts_user source ON source.id = source_id
+    JOIN accounts_user target ON target.id = target_id
+    WHERE source_id = ANY(%(ids)s)
+"""
+_MISCOUNTED_TWEETS = """
+    SELECT id FROM tweets_tweet t
+    WHERE (
+        SELECT ARRAY[coalesce(sum(likes), 0), coalesce(sum(retweets), 0), coalesce(sum(replies), 0)]
+        FROM tweets_countershard WHERE tweet_id = t.id
+    ) <> ARRAY[
+        (SELECT count(*) FROM tweets_like WHERE tweet_id = t.id),
+        (SELECT count(*) FROM tweets_tweet WHERE retweet_of_id = t.id AND deleted_at IS NULL),
+        (SELECT count(*) FROM tweets_tweet WHERE reply_to_id = t.id AND deleted_at IS NULL)
+    ]
+"""
+_MISCOUNTED_ACCOUNTS = """
+    SELECT username FROM accounts_user u
+    WHERE id = ANY(%(ids)s) AND (follower_count, following_count, tweet_count) <> (
+        (SELECT count(*) FROM accounts_follow WHERE target_id = u.id),
+        (SELECT count(*) FROM accounts_follow WHERE source_id = u.id),
+        (SELECT count(*) FROM tweets_tweet WHERE author_id = u.id AND deleted_at IS NULL)
+    )
+"""
+_PARKED = "SELECT handler, last_error FROM outbox_job WHERE parked_at IS NOT NULL"
+
+
+def at_rest(model, sql, account_ids):
+    tweets = [(model.entries[name].id,) for (name,) in model.all("exists")]
+    yield from checks.same("The table of tweets", tweets, sql(_TWEETS))
+    likes = [(actor, model.entries[name].id) for actor, name in model.all("likes")]
+    yield from checks.same("The table of likes", likes, sql(_LIKES))
+    for kind, table in [("follows", "accounts_follow"), ("blocks", "accounts_block")]:
+        found = sql(_EDGES.format(table=table), ids=account_ids)
+        yield from checks.same(f"The table of {kind}", model.all(kind), found)
+    for (what,) in sql(_MISCOUNTED_TWEETS) + sql(_MISCOUNTED_ACCOUNTS, ids=account_ids):
+        yield f"The counts of {what} differ from its rows"
+    for handler, error in sql(_PARKED):
+        yield f"A job for {handler} was parked: {error}"
