@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import logging
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -16,12 +17,13 @@ log = logging.getLogger(__name__)
 
 # Postgres can answer everything, so giving up early is cheaper than waiting.
 TIMEOUT_SECONDS = 0.3
+ROOM_BYTES = 2**20
 
 Argument = bytes | str | int
 Command = tuple[Argument, ...]
 
 _scripts: list[str] = []
-_down = False
+_down_since: float | None = None
 
 
 class RedisDown(Exception):
@@ -54,41 +56,58 @@ def probe() -> str | None:
         _, server = _send([("SET", "probe", 1, "EX", 60)], None)
     except RedisDown:
         return None
-    global _down
-    if _down:
-        _down = False
+    global _down_since
+    if _down_since is not None:
+        _down_since = None
         log.warning("Redis answers again")
     return server
 
 
+def has_room() -> bool:
+    """A full Redis that cannot evict takes a small write now and then, and refuses the next."""
+    try:
+        _send([("SETRANGE", "room", ROOM_BYTES, "."), ("SET", "room", 1, "EX", 60)], None)
+    except RedisDown:
+        return False
+    return True
+
+
 def is_down() -> bool:
     """The breaker: true from a failure until the next good probe. Readers skip Redis meanwhile."""
-    return _down
+    return _down_since is not None
+
+
+def went_down_after(moment: float) -> bool:
+    """Is the breaker open, and did it open after this monotonic time?"""
+    since = _down_since
+    return since is not None and since > moment
 
 
 def _send(commands: Sequence[Command], server: str | None) -> tuple[list[Any], str]:
     try:
         connection = _pool().get_connection()
         try:
-            if server not in (None, connection.run_id):
-                raise RedisError("another Redis process has taken this address")
             try:
-                replies = _exchange(connection, commands)
+                replies = _exchange(connection, commands, server)
             except NoScriptError:
                 loads: list[Command] = [("SCRIPT", "LOAD", source) for source in _scripts]
-                replies = _exchange(connection, [*loads, *commands])[len(loads) :]
+                replies = _exchange(connection, [*loads, *commands], server)[len(loads) :]
             return replies, connection.run_id
         finally:
             _pool().release(connection)
     except RedisError as error:
-        global _down
-        if not _down:
-            _down = True
+        global _down_since
+        if _down_since is None:
+            _down_since = time.monotonic()
             log.warning("Redis is unavailable, so Postgres serves reads: %s", error)
         raise RedisDown(str(error)) from error
 
 
-def _exchange(connection: Any, commands: Sequence[Command]) -> list[Any]:
+def _exchange(connection: Any, commands: Sequence[Command], server: str | None) -> list[Any]:
+    if not connection.is_connected:
+        connection.connect()
+    if server not in (None, connection.run_id):
+        raise RedisError("another Redis process has taken this address")
     try:
         connection.send_packed_command(connection.pack_commands(commands), check_health=False)
         return [connection.read_response() for _ in commands]
@@ -115,4 +134,6 @@ def _identify_server(connection: Any) -> None:
     connection.on_connect()
     connection.send_command("INFO", "server")
     info: bytes = connection.read_response()
-    connection.run_id = info.partition(b"run_id:")[2].split()[0].decode()
+    if not (run_id := info.partition(b"run_id:")[2].split()):
+        raise RedisError("INFO gives no run_id, so a restart could not be noticed")
+    connection.run_id = run_id[0].decode()

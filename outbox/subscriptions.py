@@ -46,7 +46,10 @@ class Subscription:
 
 
 def inline(handler: Callable[[E], None]) -> Subscription:
-    """Run right after the commit, before the answer; and by a worker if that never finished."""
+    """Run right after the commit, before the answer; and by a worker if that never finished.
+
+    For carrying the commit to the cache. A handler that writes to Postgres must be `queued`.
+    """
     return Subscription(_name(handler), handler, EVENTS, is_inline=True)
 
 

@@ -1,11 +1,12 @@
 """Storing an event with the write that caused it."""
 
 import logging
+import time
 
 import msgspec
 from django.db import connection, transaction
 
-from core import sql
+from core import generation, sql
 from outbox import subscriptions
 from outbox.subscriptions import Event, Subscription
 
@@ -42,13 +43,15 @@ def emit(event: Event) -> None:
     )
     job_ids: dict[str, int] = dict(inserted)
     if jobs := {job_ids[each.name]: each for each in subscribers if each.is_inline}:
-        transaction.on_commit(lambda: _run_inline(event, jobs))
+        written_at = time.monotonic()
+        transaction.on_commit(lambda: _run_inline(event, jobs, written_at))
 
 
-def _run_inline(event: Event, jobs: dict[int, Subscription]) -> None:
+def _run_inline(event: Event, jobs: dict[int, Subscription], written_at: float) -> None:
     # A failure here fails the request: the write stands, but we cannot say yet that it holds.
-    for subscription in jobs.values():
-        subscription.handler(event)
+    with generation.one_commit(written_at):
+        for subscription in jobs.values():
+            subscription.handler(event)
     try:
         sql.execute(_DELETE, ids=list(jobs))
     except sql.OUTAGES:
