@@ -7,6 +7,14 @@ from django.db import InterfaceError, OperationalError, connection
 
 # What Django raises when Postgres is away, as opposed to when a statement is wrong.
 OUTAGES = (OperationalError, InterfaceError)
+# Among those, the SQLSTATEs that blame the statement: too big for a limit, and out of time.
+_OWN_FAULT = ("54", "57014")
+
+
+def is_passing(error: Exception) -> bool:
+    """Should the same work succeed later, with nothing changed?"""
+    state = getattr(error.__cause__, "sqlstate", None) or ""
+    return isinstance(error, OUTAGES) and not state.startswith(_OWN_FAULT)
 
 
 def rows(statement: str, **params: object) -> list[tuple[Any, ...]]:

@@ -54,7 +54,7 @@ def run(stopping: threading.Event, chores: Chores) -> None:
             for chore, interval in chores.items():
                 if now >= next_chore[chore]:
                     next_chore[chore] = now + interval
-                    chore()
+                    _do(chore)
             if relay_due_jobs():
                 busy_until = now + _BUSY_FOR_SECONDS
         except (*sql.OUTAGES, BrokerDown) as error:
@@ -66,6 +66,16 @@ def run(stopping: threading.Event, chores: Chores) -> None:
         else:
             failing = False
             stopping.wait(BUSY_POLL_SECONDS if now < busy_until else IDLE_POLL_SECONDS)
+
+
+def _do(chore: Callable[[], object]) -> None:
+    try:
+        chore()
+    except sql.OUTAGES:
+        raise
+    except Exception:
+        # Chores come first, so one that ended the relay would do so at every restart.
+        log.exception("The relay's chore %s failed", chore)
 
 
 def relay_due_jobs() -> int:

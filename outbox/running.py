@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 
 import msgspec
-from django.db import transaction
+from django.db import close_old_connections, transaction
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
@@ -58,9 +58,11 @@ def _attempt(job_id: int, handler: str, stored: str, attempts: int) -> bool:
     try:
         subscription, event = subscriptions.restore(handler, msgspec.json.decode(stored))
         rest = subscription.handler(event)
-    except sql.OUTAGES as error:
-        _reschedule(job_id, stored, wait=1, attempts=attempts - 1, error=repr(error))
     except Exception as error:
+        close_old_connections()  # If this one was cut, the outcome needs another to be noted.
+        if sql.is_passing(error):
+            _reschedule(job_id, stored, wait=1, attempts=attempts - 1, error=repr(error))
+            return False
         log.exception("Job %s (%s) failed on attempt %s", job_id, handler, attempts)
         if attempts < MAX_ATTEMPTS:
             _reschedule(job_id, stored, wait=2**attempts, attempts=attempts, error=repr(error))
