@@ -15,7 +15,7 @@ def main():
     by_name = {fault.name: fault for fault in FAULTS}
     parser = argparse.ArgumentParser(
         prog="bin/drill",
-        description="Break a stack of its own under load, and check docs/reliability.md's promises.",
+        description="Break a stack of its own under load, and check Twite's promises.",
     )
     parser.add_argument("faults", nargs="*", metavar="FAULT", help=f"of {', '.join(by_name)}")
     parser.add_argument("--short", action="store_true", help="shorter outages, as in CI")

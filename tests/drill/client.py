@@ -1,6 +1,7 @@
 """Requests to the stack, each of which is counted and timed."""
 
 import json
+import math
 import threading
 import time
 from contextlib import closing
@@ -21,11 +22,12 @@ class Tally:
     """What the clients met during one fault."""
 
     served: int = 0
-    unavailable: int = 0  # 503 with Retry-After.
+    unavailable: int = 0  # 503 with Retry-After, while the fault lasted.
     unanswered: int = 0  # The connection was refused or cut.
     slowest: float = 0.0
     slowest_request: str = ""
     wrong: list = field(default_factory=list)
+    fault_ended: float = math.inf
     recovery: float | None = None
 
     @property
@@ -70,7 +72,7 @@ class Client:
                 tally.slowest, tally.slowest_request = ended - began, f"{method} {path}"
             if status is None:
                 tally.unanswered += 1
-            elif status == 503 and response.getheader("Retry-After"):
+            elif status == 503 and response.getheader("Retry-After") and began < tally.fault_ended:
                 tally.unavailable += 1
             elif status not in expect:
                 tally.wrong.append(f"{method} {path} got {status} {content[:120].decode()!r}")

@@ -45,7 +45,7 @@ class Drill:
         community.connect(self.writer, self.machine)
         for author in community.EVERYONE:
             self.writer.post(author)
-        self._drain()
+        self.drain()
         assert not self.client.tally.wrong, self.client.tally.wrong
 
     def run(self, fault):
@@ -57,10 +57,10 @@ class Drill:
         with self._load():
             time.sleep(self.pace.lead_in)
             fault.apply(self)
-            ended = time.monotonic()
+            ended = tally.fault_ended = time.monotonic()
             if self._recover(deadline=ended + PATIENCE_SECONDS):
                 tally.recovery = time.monotonic() - ended
-        self._drain()
+        self.drain()
         self.client.report(self.audit())
         for (name,) in set(existing) - set(self.model.all("exists")):
             self.reader.look_up_tweet(self.model.entries[name])
@@ -128,7 +128,7 @@ class Drill:
 
         wait_for(is_in_use, seconds=PATIENCE_SECONDS)
 
-    def _drain(self):
+    def drain(self):
         def outbox_is_empty():
             return not database.execute("SELECT 1 FROM outbox_job WHERE parked_at IS NULL").rowcount
 

@@ -88,7 +88,7 @@ def wipe_broker(drill):
 
 def stop_broker(drill):
     with drill.machine.down("broker"):
-        drill.carry_on()
+        drill.carry_on(drill.pace.long_outage)
     wait_until_answering(drill.machine.broker.ping)
 
 
@@ -126,11 +126,13 @@ def restore_snapshot(drill):
 
 def fill_evicting(drill):
     cache = drill.machine.cache
-    twites = cache.keys()
+    ((generation,),) = drill.machine.sql("SELECT name FROM core_generation")
+    in_use = cache.keys(f"{generation}:*")
     with _filling(cache, "allkeys-lru") as fill:
+        # The keys of earlier generations are evicted first.
+        wait_for(lambda: fill() or cache.exists(*in_use) < 0.9 * len(in_use))
         drill.carry_on(meanwhile=fill)
         assert cache.info("stats")["evicted_keys"]
-        assert cache.exists(*twites) < len(twites)
 
 
 def fill_refusing(drill):
