@@ -1,5 +1,6 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 
 class Crew:
@@ -22,6 +23,12 @@ class Crew:
         running, self._running = self._running, []
         for thread in running:
             thread.result()
+
+    @contextmanager
+    def resting(self):
+        self.stop()
+        yield
+        self.start()
 
     def _repeat(self):
         while not self._stopping.wait(self._pause):

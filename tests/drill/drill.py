@@ -41,7 +41,7 @@ class Drill:
         self.writer = Writer(self.client, self.model, accounts, spare_tokens)
         self.reader = Reader(self.client, self.model, accounts)
         self.writers = Crew(self.writer.write_something, size=pace.writers, pause=0.2)
-        self._readers = Crew(self.reader.read_something, size=pace.readers, pause=0.1)
+        self.readers = Crew(self.reader.read_something, size=pace.readers, pause=0.1)
         community.connect(self.writer, self.machine)
         for author in community.EVERYONE:
             self.writer.post(author)
@@ -95,14 +95,14 @@ class Drill:
     @contextmanager
     def _load(self):
         self.writers.start()
-        self._readers.start()
+        self.readers.start()
         try:
             yield
         finally:
             try:
                 self.writers.stop()
             finally:
-                self._readers.stop()
+                self.readers.stop()
 
     def _recover(self, deadline):
         """Is Redis back in use, fan-out at work, and every home the model's, by the deadline?"""

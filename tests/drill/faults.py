@@ -115,13 +115,12 @@ def restore_snapshot(drill):
     machine.cache.set("drill:age", "new")
     drill.carry_on()
     # A write that failed would give the restart away. Twite must notice it by itself.
-    drill.writers.stop()
-    machine.end(machine.processes("cache"))
-    wait_until_answering(machine.cache.ping)
-    (machine.stack.data_dir / "cache" / "dump.rdb").unlink()
-    assert machine.cache.get("drill:age") == b"old"
-    drill.reader.first_page()
-    drill.writers.start()
+    with drill.writers.resting():
+        machine.end(machine.processes("cache"))
+        wait_until_answering(machine.cache.ping)
+        (machine.stack.data_dir / "cache" / "dump.rdb").unlink()
+        assert machine.cache.get("drill:age") == b"old"
+        drill.reader.first_page()
 
 
 def fill_evicting(drill):
@@ -162,7 +161,13 @@ def _filling(cache, policy):
 
 
 def restart_postgres(drill):
+    """Under load, then with none, which leaves every web thread holding a dead connection."""
+    machine = drill.machine
     _interrupt_postgres(drill, signal.SIGINT)
+    drill.carry_on()
+    with drill.writers.resting(), drill.readers.resting():
+        machine.end(machine.processes("postgres")[:1], signal.SIGINT)
+        wait_until_answering(lambda: machine.sql("SELECT 1"))
 
 
 def kill_postgres(drill):
