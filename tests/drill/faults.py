@@ -116,6 +116,7 @@ def restore_snapshot(drill):
     drill.carry_on()
     # A write that failed would give the restart away. Twite must notice it by itself.
     with drill.writers.resting():
+        drill.drain()
         machine.end(machine.processes("cache"))
         wait_until_answering(machine.cache.ping)
         (machine.stack.data_dir / "cache" / "dump.rdb").unlink()
