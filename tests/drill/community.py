@@ -11,13 +11,20 @@ CROWDS = {"popular": 9_000, "star": 10_000}
 EVERYONE = (*ORDINARY, *CROWDS)
 SPARE_TOKENS = 200
 
+_COLUMNS = """
+    SELECT string_agg(quote_ident(column_name), ', ') FROM information_schema.columns
+    WHERE table_name = 'accounts_user' AND is_generated = 'NEVER'
+"""
+# Copies of one account, whatever columns it has. Signing up so many would take minutes.
 _ADD_CROWD = """
-    INSERT INTO accounts_user
-    SELECT copy.* FROM accounts_user model, generate_series(1, %(size)s) n,
-        jsonb_populate_record(
-            model, jsonb_build_object('id', n, 'username', 'crowd' || n, 'email', '')
-        ) copy
-    WHERE model.username = 'ada'
+    INSERT INTO accounts_user ({columns})
+    SELECT {columns} FROM (
+        SELECT copy.* FROM accounts_user model, generate_series(1, %(size)s) n,
+            jsonb_populate_record(
+                model, jsonb_build_object('id', n, 'username', 'crowd' || n, 'email', '')
+            ) copy
+        WHERE model.username = 'ada'
+    ) copies
 """
 _FOLLOW = [
     """INSERT INTO accounts_follow (source_id, target_id)
@@ -44,7 +51,8 @@ def sign_up(client):
 
 def connect(writer, machine):
     """The early readers come before the crowds in a fan-out, and the late ones after."""
-    machine.sql(_ADD_CROWD, size=max(CROWDS.values()))
+    ((columns,),) = machine.sql(_COLUMNS)
+    machine.sql(_ADD_CROWD.format(columns=columns), size=max(CROWDS.values()))
     for author, size in CROWDS.items():
         for reader in STEADY[:2]:
             writer.set_follow(reader, author, True)
