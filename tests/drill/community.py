@@ -51,6 +51,8 @@ def sign_up(client):
 
 def connect(writer, machine):
     """The early readers come before the crowds in a fan-out, and the late ones after."""
+    # New accounts may post less than the drill does.
+    machine.sql("UPDATE accounts_user SET created_at = created_at - interval '1 year'")
     ((columns,),) = machine.sql(_COLUMNS)
     machine.sql(_ADD_CROWD.format(columns=columns), size=max(CROWDS.values()))
     for author, size in CROWDS.items():
