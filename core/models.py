@@ -6,5 +6,5 @@ class Generation(models.Model):
 
     id = models.SmallIntegerField(primary_key=True, default=1)
     name = models.CharField(max_length=16)
-    # The run_id of the Redis process that holds the keys. Empty once the generation is retired.
+    # What `redis.probe` calls the holder of the keys. Empty once the generation is retired.
     server = models.CharField(max_length=64, blank=True)

@@ -14,7 +14,7 @@ import msgspec
 
 from core import generation
 from core.generation import Cache
-from core.redis import Argument, RedisDown, Script
+from core.redis import RedisDown, Script
 
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
@@ -64,12 +64,15 @@ class Records(Generic[K, V]):
 
     def _fill(self, cache: Cache, keys: Sequence[K]) -> Mapping[K, V]:
         names = self._names(cache, keys)
-        (tickets,) = cache.run([_claim(names, secrets.token_bytes(4))])
+        nonce = secrets.token_bytes(4)
+        tickets = cache.run([_claim([name], nonce) for name in names])
         loaded = self._load(keys)
-        args: list[Argument] = [TTL_SECONDS]
-        for key, ticket in zip(keys, tickets, strict=True):
-            args += ticket, _encode(loaded[key]) if key in loaded else b""
-        cache.run([_store(names, *args)])
+        cache.run(
+            [
+                _store([name], ticket, _encode(loaded[key]) if key in loaded else b"", TTL_SECONDS)
+                for key, name, ticket in zip(keys, names, tickets, strict=True)
+            ]
+        )
         return loaded
 
     def _read_through(self, keys: Sequence[K]) -> Mapping[K, V]:

@@ -45,6 +45,19 @@ def mailbox(name: str, default: str) -> str:
     return value
 
 
+def addresses(name: str) -> list[tuple[str, int]]:
+    """A list of `host:port`, with commas between."""
+    found = []
+    for item in text(name, "").replace(",", " ").split():
+        host, _, port = item.rpartition(":")
+        if not (host and port.isascii() and port.isdigit() and 0 < int(port) < 2**16):
+            raise ImproperlyConfigured(
+                f"{name} must list host:port pairs, and {item!r} is not one."
+            )
+        found.append((host.strip("[]"), int(port)))
+    return found
+
+
 def require(*names: str) -> None:
     if missing := [name for name in names if not text(name, "")]:
         raise ImproperlyConfigured(f"Set {' and '.join(missing)}, or start Twite with `twite up`.")

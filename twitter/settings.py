@@ -25,6 +25,7 @@ SECRET_KEY = environment.text("TWITE_SECRET_KEY", secrets.token_urlsafe(50))
 
 # The three servers have no defaults: a guess could land in another program's data.
 REDIS_URL = environment.url("REDIS_URL", ["redis", "rediss", "unix"])
+REDIS_CLUSTER = environment.addresses("TWITE_REDIS_CLUSTER")
 CELERY_BROKER_URL = environment.url("CELERY_BROKER_URL", ["redis", "rediss", "amqp", "amqps"])
 DATABASES: dict[str, dict[str, Any]] = {}
 if _url := environment.url("DATABASE_URL", ["postgres", "postgresql"]):

@@ -81,7 +81,9 @@ def _wait_for(processes: Sequence[psutil.Process], *, seconds: float) -> None:
 
 def _is_alive(process: psutil.Process) -> bool:
     try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+        # A zombie's other threads may still be ending, and hold its ports until they have.
+        has_ended = process.status() == psutil.STATUS_ZOMBIE and process.num_threads() == 1
+        return process.is_running() and not has_ended
     except psutil.NoSuchProcess:
         return False
 
