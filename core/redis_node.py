@@ -23,6 +23,7 @@ Command = tuple[Argument, ...]
 # The source of every script, for a server that has not seen them.
 SCRIPTS: list[str] = []
 
+_pack: Callable[[Any], bytes] = hiredis.pack_command
 _nodes: "weakref.WeakSet[Node]" = weakref.WeakSet()
 
 
@@ -49,7 +50,7 @@ class Node:
 
         A command that the server refuses has the error as its reply.
         """
-        packed = [b"".join(map(hiredis.pack_command, commands))]
+        packed = [b"".join(map(_pack, commands))]
         connection = self._reuse(run_ids)
         if connection is not None:
             with contextlib.suppress(redis.ConnectionError):  # `receive` sees that it has closed.

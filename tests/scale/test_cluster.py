@@ -1,0 +1,106 @@
+import pytest
+
+import core.redis
+from core import generation
+from tests.conftest import wipe
+from tests.drill import verdict
+from tests.drill.drill import SHORT, Drill
+from tests.drill.faults import Fault
+from tests.jobs import drain
+from tests.model import test_model
+from tests.model.conftest import small_twite  # noqa: F401
+from tests.scale.cluster import RedisCluster
+from tests.stack.harness import Stack, wait_for
+from timelines import windows
+
+pytestmark = pytest.mark.scale
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    with RedisCluster(tmp_path) as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def on_cluster(servers, cluster, settings):
+    """This process's Twite, with the cluster as its cache."""
+
+    def use(url, addresses):
+        generation.stop_polling()
+        settings.REDIS_URL, settings.REDIS_CLUSTER = url, addresses
+        core.redis._redis.cache_clear()
+        wipe()
+
+    usual = settings.REDIS_URL
+    use(cluster.url, cluster.addresses)
+    yield cluster
+    use(usual, [])
+
+
+def test_twite_agrees_with_the_model(on_cluster, small_twite):  # noqa: F811
+    test_model.test_twite_agrees_with_the_model(small_twite)
+    test_model.test_it_agrees_on_walks_that_reach_every_edge(small_twite)
+    for port in on_cluster.primaries():
+        assert on_cluster.node(port).info("commandstats")["cmdstat_evalsha"]["calls"] > 1000
+
+
+def test_windows_stay_whole_and_in_use_while_their_slot_moves(on_cluster, person):
+    author, fans = person(), [person() for _ in range(65)]  # So that two must share a bucket.
+    for fan in fans:
+        fan.follow(author)
+        fan.home()
+    cache = generation.for_reading()
+    keys = [windows.home_key(cache, int(fan.id)) for fan in fans]
+    tags = [key.partition("}")[0] for key in keys]
+    with on_cluster.half_moved(keys[tags.index(max(tags, key=tags.count))]):
+        during = author.tweet()
+        drain()
+        assert all(fan.home() == [during] for fan in fans)
+    after = author.tweet()
+    drain()
+    assert generation.for_reading() == cache
+    assert all(windows.peek(cache, key) == [int(after), int(during), 0] for key in keys)
+
+
+def test_nothing_is_read_from_a_replica_that_missed_a_delete(on_cluster, ada):
+    tweets = [ada.tweet() for _ in range(20)]
+    assert len(ada.home()) == 20
+    cache = generation.for_reading()
+    victim = on_cluster.primaries()[0]
+    replica = on_cluster.node(victim).info("replication")["slave0"]["port"]
+    assert on_cluster.node(victim).wait(1, 5000) == 1
+    on_cluster.node(replica).config_set("masterauth", "wrong")
+    on_cluster.node(victim).client_kill_filter(_type="replica")
+    for tweet in tweets:
+        ada.delete(f"/v1/tweets/{tweet}")
+    on_cluster.kill(victim)
+    wait_for(lambda: replica in on_cluster.primaries() and core.redis.probe())
+    assert on_cluster.node(replica).keys(f"{cache.name}:tweet:*")
+    assert ada.home() == []
+    assert wait_for(generation.for_reading).name != cache.name
+    assert ada.home() == []
+
+
+def test_homes_stay_right_under_load_as_slots_move_and_a_primary_dies(cluster):
+    def move_slots(drill):
+        origin, goal, _ = cluster.primaries()
+        cluster.cli(
+            *("reshard", f"127.0.0.1:{origin}", "--cluster-slots", 2000),
+            *("--cluster-from", cluster.id_of(origin), "--cluster-to", cluster.id_of(goal)),
+        )
+        drill.carry_on()
+
+    def kill_primary(drill):
+        cluster.kill(cluster.ports[0])  # The one in REDIS_URL.
+        drill.carry_on()
+        wait_for(lambda: len(cluster.primaries()) == 3)
+
+    members = ",".join(f"{host}:{port}" for host, port in cluster.addresses)
+    with Stack(env={"REDIS_URL": cluster.url, "TWITE_REDIS_CLUSTER": members}) as stack:
+        drill = Drill(stack, SHORT)
+        for apply in (move_slots, kill_primary):
+            fault = Fault(apply.__name__, apply.__name__, apply, hits_redis=True)
+            tally = drill.run(fault)
+            assert list(verdict.failures(fault, tally)) == [], verdict.row(fault, tally)
+        assert all(cluster.node(port).dbsize() for port in cluster.primaries())
