@@ -48,8 +48,9 @@ class Grant(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """What a token allows."""
 
     token_id: int
-    user_id: int
+    user_id: int  # 0 for an app's own token.
     scopes: frozenset[str]
+    app_id: int | None = None
 
 
 ANONYMOUS = Viewer(0, True, frozenset(), frozenset(), frozenset(), frozenset())
@@ -91,7 +92,7 @@ def _load_viewers(ids: Collection[int]) -> dict[int, Viewer]:
 
 def _load_grants(digests: Collection[str]) -> dict[str, Grant]:
     tokens = Token.objects.filter(digest__in=digests)
-    return {t.digest: Grant(t.id, t.user_id, frozenset(t.scopes)) for t in tokens}
+    return {t.digest: Grant(t.id, t.user_id or 0, frozenset(t.scopes), t.app_id) for t in tokens}
 
 
 PROFILES = Records("profile", Profile, _load_profiles)

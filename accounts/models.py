@@ -183,8 +183,38 @@ class Tally(models.Model):
     expires_at = models.DateTimeField(db_index=True)
 
 
+class App(SnowflakeModel):
+    """A program that has registered itself for OAuth. Nobody has vouched for it."""
+
+    name = models.CharField(max_length=100)
+    website = models.TextField(blank=True)
+    client_id = models.CharField(max_length=43, unique=True)
+    secret_digest = models.CharField(max_length=64)
+    redirect_uris = models.JSONField()
+    scopes = models.JSONField()
+    created_at = models.DateTimeField(default=timezone.now)
+    # Null from its first token on: apps remember their registration for good.
+    expires_at = models.DateTimeField(null=True, db_index=True)
+
+
+class AuthorizationCode(models.Model):
+    """A person's consent, on its way to the app. A used one stays a while, to catch a replay."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+    app = models.ForeignKey(App, models.CASCADE, related_name="+")
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    redirect_uri = models.TextField()
+    scopes = models.JSONField()
+    challenge = models.CharField(max_length=43, blank=True)
+    token_digest = models.CharField(max_length=64, blank=True)  # Of what it was exchanged for.
+    expires_at = models.DateTimeField(db_index=True)
+
+
 class Token(SnowflakeModel):
-    user = models.ForeignKey(User, models.CASCADE, related_name="+", db_index=False)
+    """An account's own, an app's own, or one that an account has given to an app."""
+
+    user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+", db_index=False)
+    app = models.ForeignKey(App, models.PROTECT, null=True, related_name="+")
     # SHA-256 is enough, and quick: the secret is 256 random bits, not a password.
     digest = models.CharField(max_length=64)
     name = models.CharField(max_length=100, blank=True)
@@ -192,7 +222,10 @@ class Token(SnowflakeModel):
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["digest"], name="token_unique_digest")]
+        constraints = [
+            models.UniqueConstraint(fields=["digest"], name="token_unique_digest"),
+            models.CheckConstraint(condition=~Q(user=None, app=None), name="token_has_holder"),
+        ]
         indexes = [models.Index(fields=["user", "id"], name="token_by_user")]
 
 

@@ -1,10 +1,11 @@
 """Proving who one is, for the API and for every page that asks for a password."""
 
-from collections.abc import Collection
-from contextlib import nullcontext
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, nullcontext
 from datetime import timedelta
 
 from django.contrib.auth.hashers import check_password
+from django.core import signing
 from django.db import transaction
 from django.db.models.functions import Now
 from django.utils import timezone
@@ -14,6 +15,17 @@ from accounts.models import Letter, State, Tally, User
 from core.errors import Code, Problem, invalid
 
 KNOWN_FOR = timedelta(days=90)
+TICKET_LASTS = timedelta(minutes=5)
+_TICKET_SALT = "accounts.signin.ticket"
+
+
+class OtpRequired(Problem):
+    """The password was right. With `ticket`, `finish_sign_in` does not need it again."""
+
+    def __init__(self, name: str, user: User) -> None:
+        reason = "Give the code from your authenticator app."
+        super().__init__(Code.OTP_REQUIRED, f"otp: {reason}", errors={"otp": [reason]})
+        self.ticket = signing.dumps([name, user.id, _password_mark(user)], salt=_TICKET_SALT)
 
 
 def sign_in(*, username: str, password: str, address: str, otp: str | None = None) -> User:
@@ -23,30 +35,49 @@ def sign_in(*, username: str, password: str, address: str, otp: str | None = Non
     """
     # Counted by the name as typed, so that the limits tell nothing about who has an account.
     name = username.lower()
-    # Strangers can use up an account's limit, so it spares addresses that have signed in before.
-    is_known = Tally.objects.filter(key=_known(name, address), expires_at__gt=Now()).exists()
-    with (
-        limits.FAILURES_BY_ADDRESS.attempt(address),
-        limits.FAILURES_BY_PAIR.attempt(name, address),
-        nullcontext() if is_known else limits.FAILURES_BY_ACCOUNT.attempt(name),
-    ):
+    with _attempt(name, address):
         user = _by_password(username, password)
         needs_otp = totp.is_enabled(user.id)
-        if needs_otp and otp and not totp.verify(user.id, otp):
-            raise invalid("otp", totp.WRONG_CODE, code=Code.INVALID_OTP)
+        if needs_otp and otp:
+            _check_otp(user, otp)
     if needs_otp and not otp:
-        raise invalid("otp", "Give the code from your authenticator app.", code=Code.OTP_REQUIRED)
-    _check_admitted(user)
-    recognize(user, address)
-    return user
+        raise OtpRequired(name, user)
+    return _admit(user, address)
 
 
-def issue_token(user: User, *, scopes: Collection[str] = tokens.SCOPES, name: str = "") -> str:
-    """A token for what `sign_in` returned, unless the password has been changed since."""
+def finish_sign_in(*, ticket: str, otp: str, address: str) -> User:
+    """The second step of a page's sign-in, under the same limits as the first."""
+    too_late = Problem(Code.INVALID_CREDENTIALS, "That took too long. Sign in again.")
+    try:
+        name, user_id, mark = signing.loads(ticket, salt=_TICKET_SALT, max_age=TICKET_LASTS)
+    except signing.BadSignature:
+        raise too_late from None
+    user = User.objects.get(id=user_id)
+    if mark != _password_mark(user):
+        raise too_late
+    with _attempt(name, address):
+        _check_otp(user, otp)
+    return _admit(user, address)
+
+
+@contextmanager
+def still_signed_in(user: User) -> Iterator[None]:
+    """A transaction for what `sign_in` returned, unless the password has been changed since."""
     with transaction.atomic():
         if User.objects.locked(user.id).password != user.password:
             raise _wrong_credentials()
-        return tokens.issue(user.id, scopes=scopes, name=name)
+        yield
+
+
+def issue_token(
+    user: User,
+    *,
+    scopes: Collection[str] = tokens.SCOPES,
+    name: str = "",
+    app_id: int | None = None,
+) -> str:
+    with still_signed_in(user):
+        return tokens.issue(user.id, scopes=scopes, name=name, app_id=app_id)
 
 
 def confirm_password(user_id: int, password: str) -> User:
@@ -71,6 +102,18 @@ def recognize(user: User, address: str) -> None:
         )
 
 
+@contextmanager
+def _attempt(name: str, address: str) -> Iterator[None]:
+    # Strangers can use up an account's limit, so it spares addresses that have signed in before.
+    is_known = Tally.objects.filter(key=_known(name, address), expires_at__gt=Now()).exists()
+    with (
+        limits.FAILURES_BY_ADDRESS.attempt(address),
+        limits.FAILURES_BY_PAIR.attempt(name, address),
+        nullcontext() if is_known else limits.FAILURES_BY_ACCOUNT.attempt(name),
+    ):
+        yield
+
+
 def _by_password(name: str, password: str) -> User:
     found = User.objects.with_email(name) if "@" in name else User.objects.named(name)
     user = found.exclude(state=State.DELETED).first()
@@ -80,7 +123,12 @@ def _by_password(name: str, password: str) -> User:
     return user
 
 
-def _check_admitted(user: User) -> None:
+def _check_otp(user: User, otp: str) -> None:
+    if not totp.verify(user.id, otp):
+        raise invalid("otp", totp.WRONG_CODE, code=Code.INVALID_OTP)
+
+
+def _admit(user: User, address: str) -> User:
     if user.state == State.PENDING:
         raise Problem(Code.ACCOUNT_PENDING, "This account is waiting for a moderator's approval.")
     if user.state == State.UNCONFIRMED:
@@ -88,6 +136,13 @@ def _check_admitted(user: User) -> None:
         mail.queue(Letter.Kind.CONFIRM, user.unconfirmed_email, user)
         detail = "Confirm your e-mail address first. We have sent the link again."
         raise Problem(Code.ACCOUNT_UNCONFIRMED, detail)
+    recognize(user, address)
+    return user
+
+
+def _password_mark(user: User) -> str:
+    """Changes with the password, and tells nothing of it."""
+    return tallies.key("password", user.password)
 
 
 def _known(name: str, address: str) -> str:

@@ -8,9 +8,10 @@ from django.db import transaction
 
 import outbox
 from accounts import keys
-from accounts.cache import GRANTS, VIEWERS, Grant, Viewer
+from accounts.cache import ANONYMOUS, GRANTS, VIEWERS, Grant, Viewer
 from accounts.events import TokenRevoked
-from accounts.models import Token
+from accounts.models import App, AuthorizationCode, Token
+from accounts.scopes import cover
 from core import records, sql
 from core.cursors import Page, PageRequest
 from core.errors import Code, Problem, not_found
@@ -25,34 +26,47 @@ _REVOKE_ALL = """
 """
 
 
-def issue(user_id: int, *, scopes: Collection[str] = SCOPES, name: str = "") -> str:
-    token = f"{base62.encode(user_id)}_{secrets.token_urlsafe(32)}"
+def issue(
+    user_id: int | None,
+    *,
+    scopes: Collection[str] = SCOPES,
+    name: str = "",
+    app_id: int | None = None,
+) -> str:
+    """Without `user_id`, the token is the app's own."""
+    token = f"{base62.encode(user_id or ANONYMOUS.id)}_{secrets.token_urlsafe(32)}"
+    if app_id:
+        App.objects.filter(id=app_id).exclude(expires_at=None).update(expires_at=None)
     Token.objects.create(
-        user_id=user_id, digest=keys.digest(token), scopes=sorted({*scopes}), name=name
+        user_id=user_id,
+        app_id=app_id,
+        digest=keys.digest(token),
+        scopes=sorted({*scopes}),
+        name=name,
     )
     return token
 
 
 def authenticate(token: str) -> tuple[Viewer, Grant]:
-    """Whose token it is. The caller must mind that the viewer may be suspended."""
+    """Whose token it is. The caller must mind that the viewer may be suspended, or anonymous."""
     if (user_id := _claimed_owner(token)) is not None:
         digest = keys.digest(token)
-        grants, viewers = GRANTS.batch([digest]), VIEWERS.batch([user_id])
+        grants, viewers = GRANTS.batch([digest]), VIEWERS.batch([user_id] if user_id else [])
         records.fetch(grants, viewers)
-        grant, viewer = grants.get(digest), viewers.get(user_id)
+        grant, viewer = grants.get(digest), viewers.get(user_id) if user_id else ANONYMOUS
         if grant and viewer and (viewer.is_active or viewer.is_suspended):
             return viewer, grant
     raise Problem(Code.INVALID_TOKEN, "This access token is unknown or has been revoked.")
 
 
 def allows(grant: Grant, scope: str) -> bool:
-    """A scope covers those nested in it: `read` covers `read:statuses`."""
-    return scope in grant.scopes or scope.partition(":")[0] in grant.scopes
+    return cover(grant.scopes, scope)
 
 
 def of(user_id: int, request: PageRequest) -> Page[Token]:
     tokens = Token.objects.filter(user_id=user_id, id__lt=request.before("tokens")).order_by("-id")
-    return request.cut("tokens", list(tokens[: request.limit + 1]), lambda token: token.id)
+    found = list(tokens.select_related("app")[: request.limit + 1])
+    return request.cut("tokens", found, lambda token: token.id)
 
 
 def revoke(user_id: int, token_id: int) -> None:
@@ -64,8 +78,16 @@ def revoke(user_id: int, token_id: int) -> None:
         outbox.emit(TokenRevoked(digests=(token.digest,)))
 
 
-def revoke_all(user_id: int, *, except_id: int | None = None) -> None:
+def revoke_digest(digest: str) -> None:
     with transaction.atomic():
+        if Token.objects.filter(digest=digest).delete()[0]:
+            outbox.emit(TokenRevoked(digests=(digest,)))
+
+
+def revoke_all(user_id: int, *, except_id: int | None = None) -> None:
+    """Also what an app could still exchange for a token."""
+    with transaction.atomic():
+        AuthorizationCode.objects.filter(user_id=user_id).delete()
         if digests := sql.column(_REVOKE_ALL, user=user_id, kept=except_id or 0):
             outbox.emit(TokenRevoked(digests=tuple(digests)))
 

@@ -24,6 +24,13 @@ class Gate(APIView):
     public: tuple[str, ...] = ()
     # Methods that take a password instead. They have their own limit and ignore a stale token.
     by_password: tuple[str, ...] = ()
+    # The scope that a method needs, or None for any token. Others need `read` (GET) or `write`.
+    # Ask for `profile` where `read:accounts` and `read` are to do as well.
+    scopes: Mapping[str, str | None] = {}
+    # Methods that an app may call with a token of its own. The viewer is then ANONYMOUS.
+    for_apps: tuple[str, ...] = ()
+    # Methods that no token given to an app may call, whatever its scopes.
+    closed_to_apps: tuple[str, ...] = ()
     # Methods that a suspended account may still call.
     while_suspended: tuple[str, ...] = ()
     # Methods with a rate of their own, from `accounts.limits`.
@@ -43,7 +50,11 @@ class Gate(APIView):
         return addresses.of(self.request._request.META)
 
     def scope_for(self, method: str) -> str | None:
-        return "read" if method == "GET" else "write"
+        return self.scopes.get(method, "read" if method == "GET" else "write")
+
+    def limit_headers(self, allowance: Allowance) -> dict[str, str]:
+        """`X-RateLimit-*` in this API's format."""
+        return limits.headers(allowance)
 
     def refuse(self, problem: Problem) -> HttpResponse:
         """An error in this API's format."""
@@ -64,7 +75,7 @@ class Gate(APIView):
 
     def handle_exception(self, exc: Exception) -> Any:
         if isinstance(exc, OverLimit):
-            self.headers.update(limits.headers(exc.allowance))
+            self.headers.update(self.limit_headers(exc.allowance))
         return self.refuse(problems.explain(exc))
 
     def _identify(self, http: HttpRequest) -> None:
@@ -75,7 +86,7 @@ class Gate(APIView):
                     raise Problem(Code.INVALID_TOKEN, "Send `Authorization: Bearer TOKEN`.")
                 self.viewer, self.grant = tokens.authenticate(token.strip())
         finally:  # A bad token counts too.
-            if self.grant:
+            if self.viewer.id:
                 self._spend(limits.USER, self.viewer.id)
             else:
                 self._spend(limits.ADDRESS, self.address)
@@ -84,6 +95,13 @@ class Gate(APIView):
         if self.grant is None:
             if method not in self.public:
                 raise Problem(Code.TOKEN_REQUIRED, "Send `Authorization: Bearer TOKEN`.")
+        elif not self.viewer.id and method not in self.for_apps:
+            if method not in self.public:
+                detail = "This token is an app's own. Send one that a person has authorized."
+                raise Problem(Code.INSUFFICIENT_SCOPE, detail)
+        elif self.grant.app_id and method in self.closed_to_apps:
+            detail = "Apps may not do this, whatever their scopes. Sign in at /v1/tokens."
+            raise Problem(Code.INSUFFICIENT_SCOPE, detail)
         elif self.viewer.is_suspended and method not in self.while_suspended:
             detail = "This account is suspended. /v1/users/me/account says until when."
             raise Problem(Code.ACCOUNT_SUSPENDED, detail)
@@ -98,4 +116,4 @@ class Gate(APIView):
             raise OverLimit(allowance, what, limit.seconds)
         if self._tightest is None or allowance.remaining < self._tightest.remaining:
             self._tightest = allowance
-            self.headers.update(limits.headers(allowance))
+            self.headers.update(self.limit_headers(allowance))
