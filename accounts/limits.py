@@ -30,8 +30,14 @@ POSTING = ActionLimit("posts", limit=300, if_new=100, seconds=HOUR)
 FOLLOWING = ActionLimit("follows", limit=1000, if_new=200, seconds=DAY)
 UPLOADING = ActionLimit("uploads", limit=120, if_new=40, seconds=HOUR)
 
+# By address, for what people open in a browser.
+PAGES = RateLimit("pages", limit=300, seconds=MINUTE)
+FORMS = RateLimit("forms", limit=60, seconds=MINUTE)
+
 # The services spend these themselves.
 SIGN_UPS = DurableLimit("sign-ups from one address", 30, HOUR)
+APPS = DurableLimit("app registrations from one address", 60, HOUR)
+APP_TOKENS = DurableLimit("tokens for apps from one address", 120, HOUR)
 RESETS = DurableLimit("reset requests from one address", 20, HOUR)
 RESET_MAILS = DurableLimit("reset requests for one e-mail address", 5, HOUR)
 CONFIRMATION_MAILS = DurableLimit("confirmations for one e-mail address", 5, HOUR)

@@ -1,25 +1,15 @@
 """Where mailed links lead. Opening one changes nothing, because mail scanners open links too."""
 
-import functools
-from collections.abc import Callable
-
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
-from django.views.decorators.http import require_http_methods
 
 from accounts import addresses, credentials, links
 from accounts.models import Letter
 from accounts.users import MAX_PASSWORD
-from core import sql
-from core.errors import Code, Problem, unavailable
-from idgen import IdUnavailable
-
-_POLICY = "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'; base-uri 'none'"
-
-Page = Callable[[HttpRequest], HttpResponse]
+from core.errors import Problem
+from pages import frame
 
 
 class AddressForm(forms.Form):
@@ -30,22 +20,15 @@ class PasswordForm(forms.Form):
     password = forms.CharField(max_length=MAX_PASSWORD, strip=False)
 
 
-def _page(view: Page) -> Page:
+def _page(view: frame.Page) -> frame.Page:
     """These forms use no cookie, so another site has nothing to borrow: no CSRF token is needed."""
 
+    framed = frame.form_page(view)
+
     @csrf_exempt
-    @never_cache
-    @require_http_methods(["GET", "HEAD", "POST"])
-    @functools.wraps(view)
     def page(request: HttpRequest) -> HttpResponse:
-        try:
-            response = view(request)
-        except Problem as problem:
-            response = _refusal(request, problem)
-        except (*sql.OUTAGES, IdUnavailable):
-            response = _refusal(request, unavailable("Twite is unavailable. Try again shortly."))
-        response["Content-Security-Policy"] = _POLICY
-        response["Referrer-Policy"] = "no-referrer"
+        response = framed(request)
+        response["Referrer-Policy"] = "no-referrer"  # The address holds the key.
         return response
 
     return page
@@ -88,16 +71,3 @@ def _form(request: HttpRequest, template: str, form: forms.Form, **context: obje
     errors = [reason for reasons in form.errors.values() for reason in reasons]
     context |= {"form": form, "errors": errors, "is_done": form.is_valid()}
     return render(request, template, context, status=400 if errors else 200)
-
-
-def _refusal(request: HttpRequest, problem: Problem) -> HttpResponse:
-    reasons = [reason for each in (problem.errors or {}).values() for reason in each]
-    context = {
-        "reasons": reasons or [problem.detail],
-        "is_dead_link": problem.code is Code.INVALID_LINK,
-        "is_reset": request.path_info == "/reset-password",
-    }
-    response = render(request, "pages/refusal.html", context, status=problem.code.status)
-    if problem.retry_after:
-        response["Retry-After"] = problem.retry_after
-    return response

@@ -1,0 +1,45 @@
+"""Where an app may have a browser sent, and how the answer is added to that address."""
+
+import re
+from urllib.parse import quote, urlencode, urlsplit
+
+# Not a place: the code is shown, for the person to copy.
+OUT_OF_BAND = "urn:ietf:wg:oauth:2.0:oob"
+MAX_LENGTH = 2000
+
+# No backslash, because browsers and `urlsplit` disagree on where it ends a host.
+_ABSOLUTE = re.compile(r"([A-Za-z][A-Za-z0-9+.-]*):[!-\[\]-~]*")
+_WEB = ("http", "https")
+# These run or show something in the browser itself, and lead to no app.
+_INERT = ("about", "blob", "data", "file", "filesystem", "javascript", "vbscript", "view-source")
+
+
+def fault(uri: str) -> str | None:
+    """Why `uri` cannot be registered, if it cannot."""
+    if len(uri) > MAX_LENGTH:
+        return f"It has over {MAX_LENGTH:,} characters."
+    if not (match := _ABSOLUTE.fullmatch(uri)):
+        return "It must be an absolute URI, in ASCII."
+    scheme = match[1].lower()
+    if scheme in _INERT or (scheme == "urn" and uri != OUT_OF_BAND):
+        return f"The scheme `{scheme}` is not allowed."
+    if "#" in uri:
+        return "It may not have a fragment."
+    if scheme in _WEB and not web_host(uri):
+        return "It needs a host."
+    return None
+
+
+def web_host(uri: str) -> str | None:
+    """The host of an http or https address."""
+    try:
+        parts = urlsplit(uri)
+    except ValueError:
+        return None
+    return parts.hostname if parts.scheme in _WEB else None
+
+
+def with_query(uri: str, **answer: str | None) -> str:
+    # By hand, because `urlunsplit` would turn `app://` into `app:`.
+    query = urlencode({k: v for k, v in answer.items() if v is not None}, quote_via=quote)
+    return f"{uri}{'&' if '?' in uri else '?'}{query}"

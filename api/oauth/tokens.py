@@ -1,0 +1,114 @@
+"""Where apps get tokens and give them up, and the document that says so (RFC 8414)."""
+
+import base64
+import time
+from urllib.parse import unquote_plus
+
+from django.conf import settings
+from django.http import HttpResponse
+from rest_framework.request import Request
+
+from accounts import oauth, scopes
+from accounts.models import App
+from api.oauth.parameters import Parameters
+from api.oauth.view import View, secret
+from api.v1.view import json
+from core.errors import Code, Problem
+
+GRANT_TYPES = ("authorization_code", "client_credentials", "password")
+_CLIENT_METHODS = ("client_secret_basic", "client_secret_post")
+
+
+class ClientView(View):
+    """An app proves who it is with its secret, and errors take OAuth's form."""
+
+    by_password = ("POST",)
+
+    def client(self, given: Parameters) -> App:
+        scheme, _, encoded = self.request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
+        if scheme.lower() != "basic":
+            return oauth.authenticate(given.text("client_id"), given.text("client_secret"))
+        try:
+            pair = base64.b64decode(encoded).decode()
+        except ValueError:
+            pair = ""
+        client_id, _, client_secret = pair.partition(":")
+        return oauth.authenticate(unquote_plus(client_id), unquote_plus(client_secret))
+
+    def describe(self, problem: Problem) -> tuple[dict[str, str], int]:
+        if isinstance(problem, oauth.Refusal):
+            error = problem.error
+        elif problem.code in (Code.RATE_LIMITED, Code.UNAVAILABLE):
+            error = "temporarily_unavailable"
+        else:
+            error = "invalid_request"
+        return {"error": error, "error_description": problem.detail}, problem.code.status
+
+
+class Token(ClientView):
+    def post(self, request: Request) -> HttpResponse:
+        given = Parameters(request._request)
+        issued = self._grant(self.client(given), given)
+        return secret(
+            {
+                "access_token": issued.token,
+                "token_type": "Bearer",
+                "scope": " ".join(issued.scopes),
+                "created_at": int(time.time()),
+            }
+        )
+
+    def _grant(self, app: App, given: Parameters) -> oauth.Issued:
+        scope = " ".join(given.words("scope"))
+        match _required(given, "grant_type"):
+            case "authorization_code":
+                return oauth.grant_for_code(
+                    app,
+                    code=_required(given, "code"),
+                    redirect_uri=given.text("redirect_uri"),
+                    verifier=given.text("code_verifier"),
+                )
+            case "client_credentials":
+                return oauth.grant_to_app(app, scope=scope, address=self.address)
+            case "password":
+                proof = {name: _required(given, name) for name in ("username", "password")}
+                return oauth.grant_for_password(app, scope=scope, address=self.address, **proof)
+        detail = f"`grant_type` must be one of: {', '.join(GRANT_TYPES)}."
+        raise oauth.Refusal("unsupported_grant_type", detail)
+
+
+class Revoke(ClientView):
+    def post(self, request: Request) -> HttpResponse:
+        given = Parameters(request._request)
+        oauth.revoke(self.client(given), given.text("token"))
+        return json({})
+
+
+class Metadata(View):
+    by_password = ("GET",)  # So that a stale token cannot keep an app from signing in again.
+
+    def get(self, request: Request) -> HttpResponse:
+        base = settings.BASE_URL
+        return json(
+            {
+                "issuer": f"{base}/",
+                "service_documentation": f"{base}/",
+                "authorization_endpoint": f"{base}/oauth/authorize",
+                "token_endpoint": f"{base}/oauth/token",
+                "revocation_endpoint": f"{base}/oauth/revoke",
+                "app_registration_endpoint": f"{base}/api/v1/apps",
+                "scopes_supported": scopes.KNOWN,
+                "response_types_supported": ["code"],
+                "response_modes_supported": ["query"],
+                "code_challenge_methods_supported": ["S256"],
+                "grant_types_supported": GRANT_TYPES,
+                "token_endpoint_auth_methods_supported": _CLIENT_METHODS,
+                "revocation_endpoint_auth_methods_supported": _CLIENT_METHODS,
+            }
+        )
+
+
+def _required(given: Parameters, name: str) -> str:
+    if value := given.text(name):
+        return value
+    raise oauth.Refusal("invalid_request", f"`{name}` is missing.")

@@ -1,0 +1,97 @@
+"""OAuth's authorization page. Signing in and consenting are one step, and leave no session."""
+
+from django import forms
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.debug import sensitive_post_parameters
+
+from accounts import addresses, oauth, redirects, scopes, signin
+from accounts.models import User
+from accounts.users import MAX_PASSWORD
+from core.errors import Code, Problem
+from pages import frame
+
+
+class PasswordStep(forms.Form):
+    username = forms.CharField(max_length=254)
+    password = forms.CharField(max_length=MAX_PASSWORD, strip=False)
+
+
+class OtpStep(forms.Form):
+    ticket = forms.CharField()
+    otp = forms.CharField(max_length=16)
+
+
+@sensitive_post_parameters()
+@frame.form_page
+def authorize(request: HttpRequest) -> HttpResponse:
+    response = _authorize(request)
+    # No `form-action`: browsers apply it to every redirect that follows, the app's own too.
+    response["Content-Security-Policy"] = frame.policy()
+    # A web app that opened this page in a pop-up must still be able to hear back from it.
+    response["Cross-Origin-Opener-Policy"] = "unsafe-none"
+    return response
+
+
+def _authorize(request: HttpRequest) -> HttpResponse:
+    query = {name: request.GET.get(name, "") for name in request.GET}
+    caller = oauth.caller_of(query)
+    try:
+        wish = oauth.wish_of(caller, query)
+    except oauth.Refusal as refusal:
+        # A link and not a redirect: anyone can register an app, and would have an open redirector.
+        back = _way_back(request, caller, error=refusal.error, error_description=refusal.detail)
+        return frame.refusal(request, refusal, back=back)
+    if request.method != "POST":
+        return _ask(request, wish)
+    if "deny" in request.POST:
+        return _answer(request, caller, error="access_denied")
+    try:
+        return _answer(request, caller, code=oauth.consent(wish, _signed_in(request)))
+    except signin.OtpRequired as halfway:
+        return _ask(request, wish, ticket=halfway.ticket)
+    except Problem as problem:
+        may_retry = problem.code in (Code.INVALID_OTP, Code.INVALID_INPUT, Code.RATE_LIMITED)
+        ticket = request.POST.get("ticket") if may_retry else None
+        response = _ask(request, wish, ticket=ticket, errors=frame.reasons(problem))
+        return frame.refused(response, problem)
+
+
+def _signed_in(request: HttpRequest) -> User:
+    address = addresses.of(request.META)
+    if "ticket" in request.POST:
+        if not (second := OtpStep(request.POST)).is_valid():
+            raise Problem(Code.INVALID_INPUT, "Give the code from your authenticator app.")
+        return signin.finish_sign_in(address=address, **second.cleaned_data)
+    if not (first := PasswordStep(request.POST)).is_valid():
+        raise Problem(Code.INVALID_INPUT, "Give your username and your password.")
+    name, password = first.cleaned_data["username"], first.cleaned_data["password"]
+    return signin.sign_in(username=name.removeprefix("@"), password=password, address=address)
+
+
+def _ask(request: HttpRequest, wish: oauth.Wish, **context: object) -> HttpResponse:
+    uri = wish.caller.redirect_uri
+    context |= {
+        "app": wish.caller.app,
+        "permissions": scopes.explain(wish.scopes),
+        "host": redirects.web_host(uri),
+        "scheme": None if uri == redirects.OUT_OF_BAND else uri.partition(":")[0],
+        "username": request.POST.get("username", ""),
+        "may_sign_up": settings.SIGNUP != "closed",
+        "here": request.get_full_path(),
+    }
+    return render(request, "pages/consent.html", context)
+
+
+def _answer(request: HttpRequest, caller: oauth.Caller, **answer: str) -> HttpResponse:
+    if location := _way_back(request, caller, **answer):
+        # By hand, as Django's redirects refuse custom schemes. A 303 never resends the password.
+        return HttpResponse(status=303, headers={"Location": location})
+    return render(request, "pages/code.html", {"app": caller.app, **answer})
+
+
+def _way_back(request: HttpRequest, caller: oauth.Caller, **answer: str) -> str | None:
+    if caller.redirect_uri == redirects.OUT_OF_BAND:
+        return None
+    return redirects.with_query(caller.redirect_uri, **answer, state=request.GET.get("state"))

@@ -1,0 +1,103 @@
+"""What every page has in common: a rate limit, a strict policy, and refusals that people read."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods
+
+from accounts import addresses, limits
+from accounts.tallies import OverLimit
+from core import sql
+from core.errors import Code, Problem, unavailable
+from idgen import IdUnavailable
+
+Page = Callable[..., HttpResponse]
+
+_HEADINGS = {404: "Nothing here", 429: "Too many requests", 503: "Back shortly"}
+
+
+def page(view: Page) -> Page:
+    """A page that is only read."""
+    return require_http_methods(["GET", "HEAD"])(_framed(view))
+
+
+def form_page(view: Page) -> Page:
+    """A page with a form, which is posted to the page's own address."""
+    return never_cache(require_http_methods(["GET", "HEAD", "POST"])(_framed(view)))
+
+
+def reasons(problem: Problem) -> list[str]:
+    """A problem's sentences, without the names of fields that an API client is given."""
+    sentences = [reason for each in (problem.errors or {}).values() for reason in each]
+    if problem.code is Code.RATE_LIMITED and (wait := problem.retry_after):
+        left = f"{-(-wait // 60)} minutes" if wait > 60 else "a minute" if wait > 5 else "a moment"
+        return [f"{problem.detail} Try again in {left}."]
+    return sentences or [problem.detail]
+
+
+def refusal(request: HttpRequest, problem: Problem, **context: object) -> HttpResponse:
+    context |= {
+        "heading": _HEADINGS.get(problem.code.status, "That did not work"),
+        "reasons": reasons(problem),
+        "is_dead_link": problem.code is Code.INVALID_LINK,
+        "is_reset": request.path_info == "/reset-password",
+    }
+    return refused(render(request, "pages/refusal.html", context), problem)
+
+
+def refused(response: HttpResponse, problem: Problem) -> HttpResponse:
+    # A 401 would have to name an HTTP authentication scheme.
+    response.status_code = 400 if problem.code.status == 401 else problem.code.status
+    if problem.retry_after:
+        response["Retry-After"] = problem.retry_after
+    return response
+
+
+def _framed(view: Page) -> Page:
+    @functools.wraps(view)
+    def framed(request: HttpRequest, **parts: Any) -> HttpResponse:
+        try:
+            _spend(request)
+            response = view(request, **parts)
+        except Problem as problem:
+            response = refusal(request, problem)
+        except (*sql.OUTAGES, IdUnavailable):
+            response = refusal(request, unavailable("Twite is unavailable. Try again shortly."))
+        response.headers.setdefault("Content-Security-Policy", f"{policy()}; form-action 'self'")
+        response.headers.setdefault("Cache-Control", "no-cache")  # A delete holds at once.
+        return response
+
+    return framed
+
+
+def policy() -> str:
+    """Nothing here needs a script, so none can run, whatever a tweet says."""
+    ours = f"'self' {settings.BASE_URL} {settings.MEDIA_URL}"
+    return (
+        f"default-src 'none'; style-src 'self'; img-src {ours}; media-src {ours}; "
+        "base-uri 'none'; frame-ancestors 'none'"
+    )
+
+
+def _spend(request: HttpRequest) -> None:
+    if settings.RATE_LIMITS:
+        limit = limits.FORMS if request.method == "POST" else limits.PAGES
+        allowance = limit.spend(addresses.of(request.META))
+        if allowance.exceeded:
+            raise OverLimit(allowance, limit.name, limit.seconds)
+
+
+@page
+def no_such_page(request: HttpRequest) -> HttpResponse:
+    raise Problem(Code.NOT_FOUND, "There is no such page.")
+
+
+def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    """Django's CSRF_FAILURE_VIEW."""
+    detail = "This form has expired, or came from another site. It needs a cookie to work."
+    return refusal(request, Problem(Code.NOT_OWNER, detail), retry=True)
