@@ -84,7 +84,7 @@ def wish_of(caller: Caller, query: Mapping[str, str]) -> Wish:
 def consent(wish: Wish, user: User) -> str:
     """A code for the app, from an account that `signin` has just let in."""
     _check_active(user)
-    code = secrets.token_hex(32)  # No dash, so that a double click selects all of it.
+    code = secrets.token_hex(16)  # People copy it: one line on a phone, and no dash.
     with signin.still_signed_in(user):
         AuthorizationCode.objects.create(
             digest=keys.digest(code),

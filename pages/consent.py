@@ -79,7 +79,7 @@ def _ask(request: HttpRequest, wish: oauth.Wish, **context: object) -> HttpRespo
         "scheme": None if uri == redirects.OUT_OF_BAND else uri.partition(":")[0],
         "username": request.POST.get("username", ""),
         "may_sign_up": settings.SIGNUP != "closed",
-        "here": request.get_full_path(),
+        "here": f"/oauth/authorize?{request.GET.urlencode()}",
     }
     return render(request, "pages/consent.html", context)
 

@@ -37,6 +37,8 @@ def reasons(problem: Problem) -> list[str]:
     if problem.code is Code.RATE_LIMITED and (wait := problem.retry_after):
         left = f"{-(-wait // 60)} minutes" if wait > 60 else "a minute" if wait > 5 else "a moment"
         return [f"{problem.detail} Try again in {left}."]
+    if problem.code is Code.INVALID_CURSOR:
+        return ["This link has been cut short or changed."]
     return sentences or [problem.detail]
 
 

@@ -1,35 +1,100 @@
+"""Where shared links lead. Everything is as a stranger sees it."""
+
+from urllib.parse import urlsplit
+
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect
 from django.shortcuts import render
-from django.views.decorators.http import require_safe
 
+from accounts import access
 from accounts.cache import ANONYMOUS
-from core import sql
-from core.errors import Problem
-from idgen import base62
-from tweets.hydration import visible_original
+from core.cursors import PageRequest
+from core.errors import not_found
+from idgen import MAX_ID, base62
+from pages import previews, replies
+from pages.frame import page
+from pages.previews import Preview
+from search import results
+from timelines import authors
+from tweets import hydration, threads
+from tweets.html import tag_url
 
-# Nothing here needs a script, so none can run, whatever a tweet says.
-_POLICY = (
-    "default-src 'none'; style-src 'unsafe-inline'; "
-    f"img-src 'self' {settings.MEDIA_URL}; media-src 'self' {settings.MEDIA_URL}"
-)
+TWEETS_A_PAGE = 20
+REPLIES_A_PAGE = 50
+# Earlier ones are folded away, so that the tweet itself is on the first screen.
+OPEN_ANCESTORS = 2
 
 
-@require_safe
+@page
+def front(request: HttpRequest) -> HttpResponse:
+    base = settings.BASE_URL
+    host = urlsplit(base).netloc
+    context = {
+        "preview": Preview(host, "Short posts, in the app of your choice.", f"{base}/"),
+        "base_url": base,
+        "server": host if base.startswith("https:") else base,
+        "signup": settings.SIGNUP,
+    }
+    return render(request, "pages/front.html", context)
+
+
+@page
 def tweet(request: HttpRequest, short_id: str) -> HttpResponse:
-    """Where a tweet's `url` leads: the tweet as a stranger sees it."""
-    shown, status = None, 200
     try:
-        shown = visible_original(ANONYMOUS, base62.decode(short_id))
-    except (Problem, ValueError):
-        status = 404
-    except sql.OUTAGES:
-        status = 503
-    response = render(
-        request, "pages/tweet.html", {"shown": shown, "status": status}, status=status
-    )
-    response["Content-Security-Policy"] = _POLICY
-    if status == 503:
-        response["Retry-After"] = "1"
-    return response
+        tweet_id = base62.decode(short_id)
+    except ValueError:
+        raise not_found("tweet") from None
+    shown = hydration.visible_original(ANONYMOUS, tweet_id)
+    asked = _page_request(request, REPLIES_A_PAGE)
+    thread = threads.read(ANONYMOUS, shown.tweet.id, asked)
+    ancestors = [] if asked.cursor else thread.ancestors
+    context = {
+        "preview": previews.of_tweet(shown),
+        "focus": shown,
+        "folded": ancestors[:-OPEN_ANCESTORS],
+        "ancestors": ancestors[-OPEN_ANCESTORS:],
+        "replies": replies.arrange(shown.tweet.id, thread.descendants),
+        "next_cursor": thread.next_cursor,
+    }
+    return render(request, "pages/tweet.html", context)
+
+
+@page
+def status(request: HttpRequest, tweet_id: str) -> HttpResponse:
+    """Mastodon's form of a tweet's link. The name in it is not checked, so it tells nothing."""
+    if int(tweet_id) > MAX_ID:
+        raise not_found("tweet")
+    return HttpResponsePermanentRedirect(f"/t/{base62.encode(int(tweet_id))}")
+
+
+@page
+def profile(request: HttpRequest, username: str) -> HttpResponse:
+    account = access.profile_named(username.removesuffix(f"@{urlsplit(settings.BASE_URL).netloc}"))
+    context: dict[str, object] = {"preview": previews.of_profile(account), "account": account}
+    if access.is_open_to(ANONYMOUS, account):
+        asked = _page_request(request, TWEETS_A_PAGE)
+        found = authors.read(ANONYMOUS, account.id, asked)
+        pinned_ids = [account.pinned_tweet_id] if account.pinned_tweet_id else []
+        context |= {
+            "is_open": True,
+            "pinned": [] if asked.cursor else hydration.hydrate(ANONYMOUS, pinned_ids),
+            "tweets": [each for each in found.items if each.tweet.id not in pinned_ids],
+            "next_cursor": found.next_cursor,
+        }
+    return render(request, "pages/profile.html", context)
+
+
+@page
+def tag(request: HttpRequest, name: str) -> HttpResponse:
+    found = results.tagged(ANONYMOUS, name, _page_request(request, TWEETS_A_PAGE))
+    name = name.removeprefix("#")
+    context = {
+        "preview": Preview(f"#{name}", f"Public tweets tagged #{name}.", tag_url(name.lower())),
+        "tweets": found.items,
+        "next_cursor": found.next_cursor,
+    }
+    return render(request, "pages/tag.html", context)
+
+
+def _page_request(request: HttpRequest, limit: int) -> PageRequest:
+    return PageRequest(request.GET.get("cursor") or None, limit)

@@ -1,27 +1,25 @@
+from django.http import HttpRequest, HttpResponse
 from django.urls import include, path
-from django.views.generic import RedirectView
 
-import pages.consent
-import pages.joining
-import pages.mailed
-import pages.media
-import pages.views
+import pages.frame
 from api import health, problems
+from api.middleware import API_PREFIXES
 
 urlpatterns = [
     path("v1/", include("api.v1.urls")),
-    path("media/<path:name>", pages.media.serve),
     path("", include("api.oauth.urls")),
-    path("oauth/authorize", pages.consent.authorize),
-    path("auth/sign_up", pages.joining.sign_up),
-    path("t/<str:short_id>", pages.views.tweet),
-    path("confirm-email", pages.mailed.confirm_email),
-    path("reset-password", pages.mailed.reset_password),
     path("healthz", health.alive),
     path("readyz", health.ready),
-    path("", RedirectView.as_view(pattern_name="docs")),
+    path("", include("pages.urls")),
 ]
 
+
+def handler404(request: HttpRequest, exception: Exception) -> HttpResponse:
+    is_browsing = request.method == "GET" and "text/html" in request.headers.get("Accept", "")
+    if is_browsing and not request.path_info.startswith(API_PREFIXES):
+        return pages.frame.no_such_page(request)
+    return problems.no_such_route(request, exception)
+
+
 handler400 = problems.bad_request
-handler404 = problems.no_such_route
 handler500 = problems.server_error

@@ -1,0 +1,53 @@
+"""What other sites and chat apps show for a link. They cannot fold anything behind a warning."""
+
+from dataclasses import dataclass
+
+from accounts import pictures
+from accounts.cache import Profile
+from tweets.html import profile_url
+from tweets.hydration import ShownTweet
+from tweets.links import tweet_url
+
+
+@dataclass(frozen=True, slots=True)
+class Preview:
+    title: str
+    description: str
+    url: str
+    type: str = "website"
+    image: str | None = None
+    image_alt: str = ""
+    is_large: bool = False
+    # Whether search engines are welcome.
+    is_indexed: bool = True
+
+
+def of_tweet(shown: ShownTweet) -> Preview:
+    tweet, warning = shown.tweet, shown.tweet.content_warning
+    media = () if warning or tweet.sensitive else tweet.media
+    picture = next((each for each in media if each.preview_url), None)
+    return Preview(
+        title=_name(shown.author),
+        description=f"Content warning: {warning}" if warning else tweet.text,
+        url=tweet_url(tweet.id),
+        type="article",
+        image=picture.preview_url if picture else pictures.avatar_url(shown.author),
+        image_alt=picture.alt_text if picture else "",
+        is_large=picture is not None,
+        is_indexed=not shown.author.limited,
+    )
+
+
+def of_profile(account: Profile) -> Preview:
+    return Preview(
+        title=_name(account),
+        description=account.bio,
+        url=profile_url(account.username),
+        type="profile",
+        image=pictures.avatar_url(account),
+        is_indexed=not (account.limited or account.protected),
+    )
+
+
+def _name(account: Profile) -> str:
+    return f"{account.display_name or account.username} (@{account.username})"

@@ -1,0 +1,35 @@
+"""Filters that turn cached records into what a page shows."""
+
+from datetime import datetime
+
+from django import template
+from django.utils.safestring import SafeString, mark_safe
+
+from accounts import pictures
+from idgen import base62
+from tweets.cache import CachedTweet
+from tweets.html import as_html
+
+register = template.Library()
+register.filter("avatar", pictures.avatar_url)
+register.filter("header", pictures.header_url)
+
+
+@register.filter
+def moment(rfc3339: str) -> datetime:
+    return datetime.fromisoformat(rfc3339)
+
+
+@register.filter
+def linked(tweet: CachedTweet) -> SafeString:
+    return mark_safe(as_html(tweet.text, tweet.entities))
+
+
+@register.filter
+def tweet_path(tweet_id: int) -> str:
+    return f"/t/{base62.encode(tweet_id)}"
+
+
+@register.filter
+def number(count: int) -> str:
+    return f"{count:,}"
