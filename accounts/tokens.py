@@ -37,7 +37,7 @@ def issue(
     token = f"{base62.encode(user_id or ANONYMOUS.id)}_{secrets.token_urlsafe(32)}"
     if app_id:
         App.objects.filter(id=app_id).exclude(expires_at=None).update(expires_at=None)
-    Token.objects.create(
+    Token.objects.create(  # type: ignore[misc]  # The stubs miss that both ids may be null.
         user_id=user_id,
         app_id=app_id,
         digest=keys.digest(token),

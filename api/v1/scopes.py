@@ -35,6 +35,8 @@ AREAS = {
 OWNER_ONLY = (
     *("users", "password-resets", "tokens", "tokens/<id:token_id>"),
     *(f"users/me/{part}" for part in ("account", "password", "email", "otp", "otp/confirm")),
+    *("imports", "imports/<id:import_id>", "notices", "appeals"),
+    *("exports", "exports/<id:export_id>", "exports/<id:export_id>/download"),
 )
 _OWNER_ONLY_METHODS = {"users/me": ("DELETE",)}
 _EXCEPTIONS: dict[str, dict[str, str | None]] = {
