@@ -82,6 +82,7 @@ STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 
 _base = urlsplit(BASE_URL)
+CSRF_FAILURE_VIEW = "pages.frame.stale_form"
 CSRF_TRUSTED_ORIGINS = [f"{_base.scheme}://{_base.netloc}"]
 if _base.scheme == "https":
     SECURE_SSL_REDIRECT = CSRF_COOKIE_SECURE = SESSION_COOKIE_SECURE = True

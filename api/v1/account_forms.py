@@ -6,7 +6,7 @@ from django.core.validators import RegexValidator
 from rest_framework import serializers
 
 from accounts.models import USERNAME_PATTERN, USERNAME_RULE
-from accounts.tokens import SCOPES
+from accounts.scopes import MEANINGS
 from accounts.users import MAX_PASSWORD
 from api.v1 import forms
 from api.v1.fields import Choice, Email, Text
@@ -40,7 +40,10 @@ class SignIn(Form):
     password = _password()
     otp = _otp(**_OPTIONAL)
     scopes = serializers.ListField(
-        child=Choice(SCOPES), required=False, allow_empty=False, help_text="By default, all."
+        child=Choice(list(MEANINGS)),
+        required=False,
+        allow_empty=False,
+        help_text="By default, `read` and `write`.",
     )
     name = Text(
         max_length=100, required=False, allow_blank=True, help_text="Shown in the list of tokens."

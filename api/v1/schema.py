@@ -86,7 +86,10 @@ class Schema(AutoSchema):
             self.method = method
 
     def get_description(self) -> str:  # type: ignore[override]
-        return ""  # Docstrings here are for those who work on the code.
+        # In place of docstrings, which are for those who work on the code.
+        view = cast(View, self.view)
+        is_closed = self.method in view.closed_to_apps and self.method not in view.by_password
+        return "Not for tokens that were given to an app through OAuth." if is_closed else ""
 
 
 def complete(result: dict[str, Any], **context: Any) -> dict[str, Any]:

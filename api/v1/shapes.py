@@ -126,12 +126,19 @@ class Relationship(Struct):
     muting: bool
 
 
+class App(Struct):
+    id: Id
+    name: str
+    website: str | None
+
+
 class Token(Struct):
     id: Id
     name: str
     scopes: list[str]
     created_at: Time
     current: bool
+    app: App | None
 
 
 class SignedIn(Struct):

@@ -1,7 +1,7 @@
 from django.http import HttpResponse
 from rest_framework.request import Request
 
-from accounts import access, signin, tokens
+from accounts import access, models, signin, tokens
 from api.v1 import account_forms, parsing, present, shapes
 from api.v1.schema import operation
 from api.v1.view import View, json, no_content
@@ -22,11 +22,18 @@ class Tokens(View):
     @operation("list_tokens", "Your tokens", shapes.TokenList)
     def get(self, request: Request) -> HttpResponse:
         page = tokens.of(self.viewer.id, parsing.page_request(request))
-        listed = [
-            shapes.Token(str(t.id), t.name, t.scopes, rfc3339(t.created_at), t.id == self.token_id)
-            for t in page.items
-        ]
-        return json(shapes.TokenList(listed, page.next_cursor))
+        return json(shapes.TokenList([self._present(t) for t in page.items], page.next_cursor))
+
+    def _present(self, token: models.Token) -> shapes.Token:
+        app = token.app
+        return shapes.Token(
+            id=str(token.id),
+            name=app.name if app else token.name,
+            scopes=token.scopes,
+            created_at=rfc3339(token.created_at),
+            current=token.id == self.token_id,
+            app=shapes.App(str(app.id), app.name, app.website or None) if app else None,
+        )
 
 
 class Token(View):
@@ -38,9 +45,6 @@ class Token(View):
 
 class CurrentToken(View):
     while_suspended = ("DELETE",)
-
-    def scope_for(self, method: str) -> None:
-        return None  # Any token may give itself up.
 
     @operation("sign_out", "Revoke the token that you are using", None)
     def delete(self, request: Request) -> HttpResponse:

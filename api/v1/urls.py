@@ -16,6 +16,7 @@ from api.v1 import (
 )
 from api.v1.listing import of_people, of_tweets
 from api.v1.parsing import IdConverter
+from api.v1.scopes import of as scopes_of
 from api.v1.view import View
 from tweets.lists import bookmarks, liked_by, likers, quotes, retweeters
 
@@ -80,7 +81,7 @@ ROUTES: dict[str, type[View]] = {
 }
 
 urlpatterns = [
-    *(path(route, view.as_view()) for route, view in ROUTES.items()),
+    *(path(route, view.as_view(**scopes_of(route))) for route, view in ROUTES.items()),
     path("schema", SpectacularJSONAPIView.as_view(), name="schema"),
     path("docs", SpectacularSwaggerView.as_view(url_name="schema"), name="docs"),
 ]
