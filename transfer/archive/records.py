@@ -88,7 +88,9 @@ class _Text:
         except json.JSONDecodeError as error:
             is_unfinished = error.msg.startswith("Unterm") or error.pos > len(self._held) - 6
             if is_unfinished and not self._has_all:
-                raise self._broken(f"A record of over {MAX_RECORD:,} characters", self._at) from None
+                raise self._broken(
+                    f"A record of over {MAX_RECORD:,} characters", self._at
+                ) from None
             raise self._broken(error.msg, len(self._held) if is_unfinished else error.pos) from None
         except (RecursionError, ValueError):
             raise self._broken("Nested too deeply, or too long a number", self._at) from None

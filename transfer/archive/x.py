@@ -134,7 +134,7 @@ def _stems(entity: Any) -> set[str]:
 
 
 def _stem(url: str) -> str:
-    return splitext(basename(url.partition("?")[0]))[0]  # noqa: PTH119, PTH122
+    return splitext(basename(url.partition("?")[0]))[0]
 
 
 def _alt_text(entity: Any) -> str:

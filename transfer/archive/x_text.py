@@ -30,7 +30,9 @@ def links(entities: Iterable[Any]) -> dict[str, str]:
     """Where each t.co code leads. A link without a web address stays as it is."""
     found = {}
     for entity in entities:
-        short = _SHORT_LINK.fullmatch(loose.text(loose.at(entity, "url") or loose.at(entity, "shortUrl")))
+        short = _SHORT_LINK.fullmatch(
+            loose.text(loose.at(entity, "url") or loose.at(entity, "shortUrl"))
+        )
         full = loose.text(loose.at(entity, "expanded_url") or loose.at(entity, "expandedUrl"))
         if short:
             found[short[1]] = full if _WEB_ADDRESS.fullmatch(full) else short[0]

@@ -1,0 +1,106 @@
+"""Imports and exports."""
+
+from django.http import FileResponse, HttpResponse, HttpResponseBase
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+
+from api.v1 import multipart, parsing
+from api.v1 import transfer_shapes as shapes
+from api.v1.schema import operation
+from api.v1.view import View, json, no_content
+from transfer import exporting, importing, jobs, limits, models, undoing
+
+_CHUNK_BYTES = 256 * 1024
+
+
+class Imports(View):
+    max_body_bytes = limits.MAX_UPLOAD_BYTES + parsing.MAX_BODY_BYTES
+
+    @operation(
+        "start_import",
+        "Import an archive from X, an export from Twite or a CSV list",
+        shapes.Import,
+        takes={"multipart/form-data": shapes.NewImport},
+        status=202,
+    )
+    def post(self, request: Request) -> HttpResponse:
+        importing.check_room(self.viewer.id)
+        with multipart.fields(request._request, self.max_body_bytes) as sent:
+            # An option in the query counts too: to overlook `?dry_run=true` would publish it all.
+            form = parsing.checked(shapes.NewImport, request.query_params.dict() | sent)
+            upload = form.pop("file")
+            options = importing.Options(list_kind=form.pop("list", ""), **form)
+            job = importing.start(self.viewer.id, upload, options)
+        return json(shapes.of_import(job), 202)
+
+    @operation("list_imports", "Your imports", shapes.ImportList)
+    def get(self, request: Request) -> HttpResponse:
+        page = jobs.page(models.Import.objects.all(), self.viewer.id, parsing.page_request(request))
+        return json(shapes.ImportList(list(map(shapes.of_import, page.items)), page.next_cursor))
+
+
+class Import(View):
+    @operation("get_import", "An import's progress and result", shapes.Import)
+    def get(self, request: Request, import_id: int) -> HttpResponse:
+        job = jobs.one(models.Import.objects.all(), self.viewer.id, import_id)
+        return json(shapes.of_import(job))
+
+    @operation("undo_import", "Stop an import and undo it", shapes.Import, status=202)
+    def delete(self, request: Request, import_id: int) -> HttpResponse:
+        return json(shapes.of_import(undoing.start(self.viewer.id, import_id)), 202)
+
+
+class ExportView(View):
+    while_suspended = ("GET", "POST", "DELETE")
+
+    def export(self, export_id: int) -> models.Export:
+        return jobs.one(models.Export.objects.all(), self.viewer.id, export_id)
+
+
+class Exports(ExportView):
+    @operation(
+        "start_export",
+        "Export your account as a ZIP, or one list as CSV",
+        shapes.Export,
+        takes=shapes.NewExport,
+        status=202,
+    )
+    def post(self, request: Request) -> HttpResponse:
+        list_kind = parsing.body(request, shapes.NewExport).get("list") or ""
+        return json(shapes.of_export(exporting.start(self.viewer.id, list_kind)), 202)
+
+    @operation("list_exports", "Your exports", shapes.ExportList)
+    def get(self, request: Request) -> HttpResponse:
+        page = jobs.page(models.Export.objects.all(), self.viewer.id, parsing.page_request(request))
+        return json(shapes.ExportList(list(map(shapes.of_export, page.items)), page.next_cursor))
+
+
+class Export(ExportView):
+    @operation("get_export", "An export, to see whether it is ready", shapes.Export)
+    def get(self, request: Request, export_id: int) -> HttpResponse:
+        return json(shapes.of_export(self.export(export_id)))
+
+    @operation("discard_export", "Discard an export's file", None)
+    def delete(self, request: Request, export_id: int) -> HttpResponse:
+        exporting.discard(self.viewer.id, export_id)
+        return no_content()
+
+
+class Download(ExportView):
+    @extend_schema(
+        operation_id="download_export",
+        summary="An export's file",
+        responses={(200, kind): OpenApiTypes.BINARY for kind in ("application/zip", "text/csv")},
+    )
+    def get(self, request: Request, export_id: int) -> HttpResponseBase:
+        job = self.export(export_id)
+        response = FileResponse(
+            exporting.open_file(job),
+            as_attachment=True,
+            filename=exporting.file_name(job),
+            content_type="text/csv" if job.list_kind else "application/zip",
+            headers={"Cache-Control": "no-store"},
+        )
+        response.block_size = _CHUNK_BYTES
+        return response
