@@ -41,13 +41,15 @@ def add_next(job: Import, source: Source) -> bool:
     contents = _contents(job, source, posts, len(upload_ids))
     added = [post for post in posts if post.key in contents]
     with jobs.step(job) as tally:
+        # Postgres keeps its plan for checking a reply's parent, though we make a small table large.
+        sql.execute("SET LOCAL enable_seqscan = off")
         counts.lock([job.user_id])
         jobs.check_account(job)
-        ids, linked_ids = _insert(job, added, contents)
+        ids, links = _insert(job, added, contents)
         if upload_ids:
             media.attach(upload_ids, ids[-1])
         sql.execute(_COUNT, user=job.user_id, added=len(ids))
-        counters.recount(linked_ids)
+        linked_ids = counters.add_links(links, +1)
         outbox.emit(HistoryChanged(user_id=job.user_id, stale_tweet_ids=tuple(linked_ids)))
         tally.add(Kind.TWEETS, len(ids))
         tally.skip(Kind.TWEETS, Reason.EMPTY, [last.key], len(posts) - len(added))
@@ -103,8 +105,8 @@ def _contents(
 
 def _insert(
     job: Import, posts: Sequence[Post], contents: Mapping[str, tuple[Any, ...]]
-) -> tuple[list[int], set[int]]:
-    """Returns the new tweets, and those that they answer or quote."""
+) -> tuple[list[int], list[tuple[int | None, int | None]]]:
+    """Returns the new tweets, and what each answers and quotes."""
     earlier = origins.find(job.user_id, {key for p in posts for key in (p.reply_to, p.quote_of)})
     while True:
         known = dict(earlier)
@@ -126,4 +128,4 @@ def _insert(
             if "tweets_tweet_pkey" not in str(error):
                 raise
     sql.copy(_ORIGINS, ((known[post.key].id, job.user_id, post.key, job.id) for post in posts))
-    return [row[0] for row in tweets], {link for row in tweets for link in row[4:6] if link}
+    return [row[0] for row in tweets], [row[4:6] for row in tweets]

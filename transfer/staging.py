@@ -60,7 +60,7 @@ def waiting(job: Import, kind: Kind) -> QuerySet[Staged]:
 
 def cross_off(job: Import, rows: Sequence[Staged]) -> None:
     """In the step that has dealt with them."""
-    Staged.objects.filter(id__in=[row.id for row in rows]).delete()
+    sql.execute("DELETE FROM transfer_staged WHERE id = ANY(%(ids)s)", ids=[row.id for row in rows])
     job.done += len(rows)
 
 

@@ -98,9 +98,8 @@ def _remove_tweets(job: Import) -> bool:
     with jobs.step(job), rows.locked(job.user_id) as own:
         erased = sql.rows(_ERASE, ids=ids)
         erased_ids = [row[0] for row in erased]
-        linked_ids = {link for row in erased for link in row[1:] if link}
         sql.execute(_UNCOUNT, user=job.user_id, ids=erased_ids)
-        counters.recount(linked_ids)
+        linked_ids = counters.add_links([row[1:] for row in erased], -1)
         while removal.discard(Attachment.objects.filter(tweet_id__in=erased_ids)):
             pass
         # The few that people have reacted to get the event that withdraws their notifications.
