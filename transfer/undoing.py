@@ -103,8 +103,8 @@ def _remove_tweets(job: Import) -> bool:
         while removal.discard(Attachment.objects.filter(tweet_id__in=erased_ids)):
             pass
         # The few that people have reacted to get the event that withdraws their notifications.
-        noticed = Notification.objects.filter(tweet_id__in=erased_ids).values("tweet_id")
-        for tweet in Tweet.objects.filter(id__in=noticed):
+        noticed = Notification.objects.filter(tweet_id__in=erased_ids)
+        for tweet in Tweet.objects.filter(id__in=set(noticed.values_list("tweet_id", flat=True))):
             own.announce(tweet)
         Origin.objects.filter(tweet_id__in=erased_ids).delete()
         # Those left were deleted by their author, and stay so whatever is imported next.

@@ -27,7 +27,7 @@ class Imports(View):
     def post(self, request: Request) -> HttpResponse:
         importing.check_room(self.viewer.id)
         with multipart.fields(request._request, self.max_body_bytes) as sent:
-            # An option in the query counts too: to overlook `?dry_run=true` would publish it all.
+            # An option in the query counts too, such as `?dry_run=true`.
             form = parsing.checked(shapes.NewImport, request.query_params.dict() | sent)
             upload = form.pop("file")
             options = importing.Options(list_kind=form.pop("list", ""), **form)

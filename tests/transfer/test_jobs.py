@@ -85,6 +85,7 @@ def test_bad_requests_are_refused_at_once(ada):
     assert "no archive" in start(ada, b"\0\1\2", status=400)["detail"]
     assert "since" in start(ada, TEN, since="last May", status=400)["errors"]
     assert "until" in start(ada, TEN, since="2020-01-02", until="2020-01-01", status=400)["errors"]
+    assert "dryrun" in start(ada, TEN, dryrun="true", status=400)["errors"]
     ada.post("/v1/imports", {"file": "x"}, status=415)
     assert ada.all("/v1/imports") == []
 
