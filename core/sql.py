@@ -1,6 +1,6 @@
 """Raw SQL, for the statements that the ORM cannot say or says too slowly."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from django.db import InterfaceError, OperationalError, connection
@@ -33,6 +33,17 @@ def execute(statement: str, **params: object) -> int:
     with connection.cursor() as cursor:
         cursor.execute(statement, _bindable(params))
         return int(cursor.rowcount)
+
+
+def copy(statement: str, new_rows: Iterable[Sequence[object]]) -> None:
+    """Feed a `COPY … FROM STDIN`."""
+    with (
+        connection.wrap_database_errors,
+        connection.cursor() as cursor,
+        cursor.copy(statement) as to,
+    ):
+        for row in new_rows:
+            to.write_row(row)
 
 
 def _bindable(params: Mapping[str, object]) -> dict[str, Any]:

@@ -42,14 +42,16 @@ class Candidates:
                 if batch := self._from_windows(cache, before, count):
                     return batch
         self._settle_horizon()
-        reader = self._reader
-        ids = queries.newest(
-            [reader.id, *reader.following] if reader else self._merged, count, before
-        )
+        if reader := self._reader:
+            ids = queries.newest([reader.id, *reader.following], count, before)
+        else:
+            (author_id,) = self._merged
+            ids = queries.on_profile(author_id, count, before)
         return Batch(ids, is_last=len(ids) < count)
 
     def _from_windows(self, cache: Cache, before: int, count: int) -> Batch | None:
-        authors = {windows.author_key(cache, author): author for author in self._merged}
+        key_of = windows.author_key if self._reader else windows.profile_key
+        authors = {key_of(cache, author): author for author in self._merged}
         keys = [windows.home_key(cache, self._reader.id), *authors] if self._reader else [*authors]
         reads = [windows.read(key, before, count) for key in keys]
         published, *replies = cache.run([("GET", horizon.key(cache)), *reads])
@@ -68,11 +70,13 @@ class Candidates:
 
     def _build(self, cache: Cache, keys: Sequence[str], authors: dict[str, int]) -> None:
         def load(ours: list[str]) -> dict[str, list[int]]:
+            if self._reader is None:
+                return {key: queries.on_profile(authors[key], windows.CAP) for key in ours}
             ids = {}
             if author_ids := [authors[key] for key in ours if key in authors]:
                 for author, newest in queries.newest_of_each(author_ids, windows.CAP).items():
                     ids[windows.author_key(cache, author)] = newest
-            if self._reader and (home := windows.home_key(cache, self._reader.id)) in ours:
+            if (home := windows.home_key(cache, self._reader.id)) in ours:
                 # From Postgres, not the cached viewer, which may predate the follow that made
                 # this build necessary.
                 pushed = queries.pushed_authors(self._reader.id, self._merged)

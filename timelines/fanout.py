@@ -11,11 +11,11 @@ from tweets.events import TweetPosted
 
 
 def deliver_to_author(event: TweetPosted) -> None:
-    """The author's own home, and the window that their profile and mergers read."""
+    """The author's own home, their profile, and the window that mergers read."""
 
     def deliver(cache: Cache) -> None:
-        keys = [key(cache, event.author_id) for key in (windows.home_key, windows.author_key)]
-        windows.deliver(cache, keys, event.tweet_id)
+        kinds = windows.home_key, windows.profile_key, windows.author_key
+        windows.deliver(cache, [key(cache, event.author_id) for key in kinds], event.tweet_id)
 
     generation.update(deliver)
 

@@ -10,8 +10,13 @@ from core.cursors import TOP
 # With a plain `author_id = x`, the planner walks the primary key in search of a silent author.
 _NEWEST_OF_ONE = """
     SELECT id FROM tweets_tweet
-    WHERE author_id = ANY(ARRAY[author]) AND deleted_at IS NULL AND {bounds}
+    WHERE author_id = ANY(ARRAY[author]) AND deleted_at IS NULL AND NOT imported AND {bounds}
     ORDER BY author_id DESC, id DESC LIMIT {limit}
+"""
+_ON_PROFILE = """
+    SELECT id FROM tweets_tweet
+    WHERE author_id = ANY(ARRAY[%(author)s::bigint]) AND deleted_at IS NULL AND id < %(before)s
+    ORDER BY author_id DESC, id DESC LIMIT %(count)s
 """
 # A few of each author's newest give a cutoff. Only those with more above it are asked again.
 _NEWEST = f"""
@@ -51,7 +56,7 @@ FOLLOWERS_A_PAGE = 5000
 
 
 def newest(author_ids: Collection[int], count: int, before: int = TOP) -> list[int]:
-    """The ids of the authors' newest tweets, taken together."""
+    """The ids of the authors' newest tweets, taken together. No home shows imported ones."""
     share = min(count, math.ceil(2 * count / len(author_ids)))
     (ids,) = sql.column(_NEWEST, authors=author_ids, before=before, count=count, share=share)
     return list(ids)
@@ -59,6 +64,10 @@ def newest(author_ids: Collection[int], count: int, before: int = TOP) -> list[i
 
 def newest_of_each(author_ids: Collection[int], count: int) -> dict[int, list[int]]:
     return dict(sql.rows(_NEWEST_OF_EACH, authors=author_ids, count=count))
+
+
+def on_profile(author_id: int, count: int, before: int = TOP) -> list[int]:
+    return sql.column(_ON_PROFILE, author=author_id, before=before, count=count)
 
 
 def pushed_authors(user_id: int, merged: Collection[int]) -> list[int]:

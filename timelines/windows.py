@@ -35,7 +35,12 @@ def home_key(cache: Cache, user_id: int) -> str:
 
 
 def author_key(cache: Cache, user_id: int) -> str:
+    """What homes merge in. Like theirs, this window has no imported tweets."""
     return f"{cache.name}:{{{_bucket(user_id)}}}author:{user_id}"
+
+
+def profile_key(cache: Cache, user_id: int) -> str:
+    return f"{cache.name}:{{{_bucket(user_id)}}}profile:{user_id}"
 
 
 def read(key: str, before: int, count: int) -> Command:

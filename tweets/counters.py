@@ -20,6 +20,12 @@ _UPSERT = """
 _ADD = _UPSERT.format(
     "VALUES (%(tweet)s, %(shard)s, %(likes)s, %(retweets)s, %(replies)s, %(quotes)s)"
 )
+_ADD_LINKS = _UPSERT.format("""
+    SELECT id, 0, 0, 0, sum(replies), sum(quotes)
+    FROM unnest(%(parents)s::bigint[], %(quoted)s::bigint[]) link(parent, quoted),
+        LATERAL (VALUES (parent, %(change)s, 0), (quoted, 0, %(change)s)) each(id, replies, quotes)
+    WHERE id IS NOT NULL GROUP BY id ORDER BY id
+""")
 # Rows and shards are read in one snapshot, so adding their difference is right under any load.
 _RECOUNT = _UPSERT.format("""
     SELECT * FROM (
@@ -54,6 +60,16 @@ def add(
     """To change several tweets in one transaction, go in id order, or two may deadlock."""
     changes = {"likes": likes, "retweets": retweets, "replies": replies, "quotes": quotes}
     sql.execute(_ADD, tweet=tweet_id, shard=random.randrange(SHARDS), **changes)
+
+
+def add_links(links: Collection[tuple[int | None, int | None]], change: int) -> set[int]:
+    """Count many tweets' `(reply_to, quote_of)` in or out. Returns the tweets affected."""
+    parents, quoted = [link[0] for link in links], [link[1] for link in links]
+    return set(
+        sql.column(
+            f"{_ADD_LINKS} RETURNING tweet_id", parents=parents, quoted=quoted, change=change
+        )
+    )
 
 
 def recount(tweet_ids: Collection[int]) -> int:

@@ -1,6 +1,6 @@
 """A tweet as its author submits it, and the content that is stored for it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -55,6 +55,13 @@ def _entities(body: str) -> dict[str, list[dict[str, Any]]] | None:
     found = text.extract(body)
     mentioned = User.objects.named(*(m.text for m in found.mentions)).filter(is_active=True)
     ids = {name.lower(): user_id for name, user_id in mentioned.values_list("username", "id")}
+    return entities_of(found, ids)
+
+
+def entities_of(
+    found: text.Entities, ids: Mapping[str, int]
+) -> dict[str, list[dict[str, Any]]] | None:
+    """As they are stored. `ids` has the accounts to link to, by their names in lower case."""
     entities = {
         "mentions": [
             {**asdict(mention), "user_id": str(ids[mention.text.lower()])}

@@ -42,6 +42,10 @@ class Tweet(SnowflakeModel):
         ]
         indexes = [
             models.Index(fields=["author", "id"], condition=LIVE, name="tweet_by_author"),
+            # For homes, which must not have to step over an archive.
+            models.Index(
+                fields=["author", "id"], condition=LIVE & Q(imported=False), name="tweet_for_homes"
+            ),
             models.Index(
                 fields=["conversation_id", "id"],
                 condition=Q(reply_to__isnull=False),

@@ -1,6 +1,7 @@
 """Everything that follows from each event, and what the relay does by the clock."""
 
 import accounts.cache
+import transfer.cache
 import tweets.cache
 import tweets.erasure
 from accounts import deletion, housekeeping, mail, pictures, standing
@@ -22,6 +23,15 @@ from outbox.subscriptions import FANOUT, MEDIA, inline, queued
 from search.indexing import index_tweet
 from timelines import celebrities, fanout, horizon
 from timelines.celebrities import AuthorRising
+from transfer import cleanup, exporting, importing, undoing
+from transfer.events import (
+    ExportDue,
+    FileDiscarded,
+    HistoryChanged,
+    ImportDue,
+    ImportEnded,
+    UndoDue,
+)
 from tweets import idempotency
 from tweets.events import BookmarksChanged, LikeChanged, TweetDeleted, TweetPosted
 
@@ -66,9 +76,16 @@ SUBSCRIPTIONS = {
         queued(deletion.erase_account, FANOUT),
         queued(tweets.erasure.erase_activity, FANOUT),
         queued(pictures.erase_uploads),
+        queued(cleanup.erase_account, MEDIA),
     ],
     ConnectionsErased: [inline(accounts.cache.forget_connected)],
     MailDue: [queued(mail.send_due)],
+    ImportDue: [queued(importing.run, MEDIA)],
+    UndoDue: [queued(undoing.run, MEDIA)],
+    HistoryChanged: [inline(transfer.cache.refresh_history)],
+    ImportEnded: [queued(cleanup.clear_import, MEDIA)],
+    ExportDue: [queued(exporting.run, MEDIA)],
+    FileDiscarded: [queued(cleanup.remove_file, MEDIA)],
 }
 
 # Seconds between runs.
@@ -80,4 +97,5 @@ CHORES: Chores = {
     deletion.sweep: 30,
     housekeeping.purge_expired: 30,
     removal.discard_expired: 10,
+    cleanup.end_overdue: 60,
 }

@@ -101,7 +101,7 @@ def complete(result: dict[str, Any], **context: Any) -> dict[str, Any]:
         for described in operations.values():
             responses = described["responses"]
             for status, meaning in _REFUSALS.items():
-                if "requestBody" in described or status not in (409, 415):
+                if "requestBody" in described or status != 415:
                     responses[str(status)] = {"description": meaning, "content": problem}
             for status, response in responses.items():
                 response["headers"] = {n: {"$ref": f"#/components/headers/{n}"} for n in _HEADERS}
