@@ -4,6 +4,7 @@ redis-py's cluster client follows a failover by itself, and would read from a re
 missed a delete. Here a command goes only to the processes that its generation began with.
 """
 
+import contextlib
 import hashlib
 from collections import defaultdict
 from collections.abc import Container, Sequence
@@ -77,16 +78,7 @@ class Cluster:
         raise reply
 
     def _survey(self) -> _Layout:
-        owners: list[Node] = []
-        known = []
-        for first, last, *holders in sorted(self._ask_for_slots()):
-            addresses = [(host.decode(), port) for host, port, *_ in holders]
-            if first == len(owners):
-                owners += [self._node(addresses[0])] * (last - first + 1)
-            known += addresses
-        if len(owners) != REDIS_CLUSTER_HASH_SLOTS:
-            raise RedisError("some of the cluster's slots have no primary")
-        self._contacts = list(dict.fromkeys([self._contacts[0], *known, *self._seeds]))
+        owners = self._find_owners()
         asked = [node.send([("INFO", "server", "replication")], None) for node in set(owners)]
         infos = [checked(receive())[0] for receive in asked]
         run_ids = frozenset(info_field(info, "run_id") for info in infos)
@@ -96,18 +88,28 @@ class Cluster:
         layout = self._layout = _Layout(identity, run_ids, owners)
         return layout
 
-    def _ask_for_slots(self) -> list[Any]:
-        contacts = self._contacts
-        for at, address in enumerate(contacts):
-            try:
-                slots: list[Any] = self._node(address).run([("CLUSTER", "SLOTS")], None)[0]
-            except RedisError:
-                if at == len(contacts) - 1:
-                    raise
-            else:
-                self._contacts = contacts[at:] + contacts[:at]
-                break
-        return slots
+    def _find_owners(self) -> list[Node]:
+        """From the first contact that knows them all. One that has left the cluster knows none."""
+        *others, last = self._contacts
+        for contact in others:
+            with contextlib.suppress(RedisError):
+                return self._owners_known_to(contact)
+        return self._owners_known_to(last)
+
+    def _owners_known_to(self, contact: Address) -> list[Node]:
+        (slots,) = self._node(contact).run([("CLUSTER", "SLOTS")], None)
+        owners: list[Node] = []
+        known = []
+        for first, last, *holders in sorted(slots):
+            # No host means the one that was asked.
+            addresses = [(host.decode() if host else contact[0], at) for host, at, *_ in holders]
+            if first == len(owners):
+                owners += [self._node(addresses[0])] * (last - first + 1)
+            known += addresses
+        if len(owners) != REDIS_CLUSTER_HASH_SLOTS:
+            raise RedisError("some of the cluster's slots have no primary")
+        self._contacts = list(dict.fromkeys([contact, *known, *self._seeds]))
+        return owners
 
     def _node(self, address: Address) -> Node:
         if address not in self._nodes:

@@ -12,7 +12,7 @@ from typing import Any
 
 import hiredis
 import redis
-from redis.exceptions import NoScriptError, RedisError, ResponseError
+from redis.exceptions import NoScriptError, ReadOnlyError, RedisError, ResponseError
 
 # Postgres can answer everything, so giving up early is cheaper than waiting.
 TIMEOUT_SECONDS = 0.3
@@ -99,7 +99,10 @@ class Node:
                 replies.append(connection.read_response())
             except ResponseError as error:
                 replies.append(error)
-        self._idle.append(connection)  # Only now: unread replies must not reach the next caller.
+        if ReadOnlyError in map(type, replies):
+            self._idle = []  # It has become a replica, so its name may now lead to another server.
+        else:
+            self._idle.append(connection)  # Only now, or the next caller would get unread replies.
         return replies
 
 

@@ -1,5 +1,7 @@
 import os
+import re
 from importlib import import_module
+from typing import Any
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
@@ -10,7 +12,16 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "twitter.settings")
 
 environment.require("DATABASE_URL", "REDIS_URL", "TWITE_SECRET_KEY")
 
-application = get_wsgi_application()
+_django = get_wsgi_application()
+_NOT_THE_BOUNDARY = re.compile(r";(?!\s*boundary=)[^;]*", re.IGNORECASE)
+
+
+def application(environ: dict[str, Any], start_response: Any) -> Any:
+    # Django would decode even the query string by `charset`, and fail ahead of all middleware.
+    if ";" in (content_type := environ.get("CONTENT_TYPE", "")):
+        environ["CONTENT_TYPE"] = _NOT_THE_BOUNDARY.sub("", content_type)
+    return _django(environ, start_response)
+
 
 # Now, so that the first request does not wait for them.
 import_module(settings.ROOT_URLCONF)

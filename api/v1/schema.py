@@ -1,10 +1,15 @@
 """The OpenAPI schema: how views describe themselves, and what every operation has in common."""
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar, cast
 
 import msgspec
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.http import require_safe
+from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.renderers import OpenApiJsonRenderer
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
 
 from api import limits, problems
@@ -115,6 +120,18 @@ def complete(result: dict[str, Any], **context: Any) -> dict[str, Any]:
     components["headers"] = _HEADERS
     components["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
     return result
+
+
+@require_safe
+def serve(request: HttpRequest) -> HttpResponse:
+    return HttpResponse(_document(), content_type=OpenApiJsonRenderer.media_type)
+
+
+@functools.cache
+def _document() -> bytes:
+    """Made once: it is slow to work out, and anyone may ask for it."""
+    generator: Any = SchemaGenerator
+    return msgspec.json.encode(generator().get_schema(public=True), enc_hook=str)
 
 
 def _describe(shape: Any) -> dict[str, Any]:

@@ -1,5 +1,5 @@
 from django.urls import path, register_converter
-from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerView
+from drf_spectacular.views import SpectacularSwaggerView
 
 from accounts import lists
 from api.v1 import (
@@ -7,6 +7,7 @@ from api.v1 import (
     media,
     notifications,
     relationships,
+    schema,
     search,
     threads,
     timelines,
@@ -88,6 +89,6 @@ ROUTES: dict[str, type[View]] = {
 
 urlpatterns = [
     *(path(route, view.as_view(**scopes_of(route))) for route, view in ROUTES.items()),
-    path("schema", SpectacularJSONAPIView.as_view(), name="schema"),
+    path("schema", schema.serve, name="schema"),
     path("docs", SpectacularSwaggerView.as_view(url_name="schema"), name="docs"),
 ]

@@ -2,6 +2,7 @@ import pytest
 
 import core.redis
 from core import generation
+from core.redis_cluster import Cluster
 from tests.conftest import wipe
 from tests.drill import verdict
 from tests.drill.drill import SHORT, Drill
@@ -80,6 +81,23 @@ def test_nothing_is_read_from_a_replica_that_missed_a_delete(on_cluster, ada):
     assert ada.home() == []
     assert wait_for(generation.for_reading).name != cache.name
     assert ada.home() == []
+
+
+def test_a_node_that_has_left_the_cluster_and_still_runs_is_passed_over(cluster):
+    leaver = next(port for port in cluster.ports if port not in cluster.primaries())
+    client = Cluster(cluster.url, sorted(cluster.addresses, key=lambda at: at[1] != leaver))
+    identity = client.identify()
+    cluster.node(leaver).execute_command("CLUSTER", "RESET")  # As `redis-cli del-node` leaves it.
+    assert cluster.node(leaver).execute_command("CLUSTER", "SLOTS") == []
+    assert client.run([("SET", "key", 1)], client.identify()) == [b"OK"]
+    assert client.identify() == identity
+
+
+def test_a_node_that_gives_no_host_is_on_the_host_that_was_asked(cluster):
+    for port in cluster.ports:
+        cluster.node(port).config_set("cluster-preferred-endpoint-type", "unknown-endpoint")
+    client = Cluster(cluster.url, cluster.addresses)
+    assert client.run([("SET", "key", 1)], client.identify()) == [b"OK"]
 
 
 def test_homes_stay_right_under_load_as_slots_move_and_a_primary_dies(cluster):
