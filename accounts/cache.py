@@ -10,6 +10,8 @@ from core import sql
 from core.records import Records
 from core.times import rfc3339
 
+BLOCKS_KEPT = 2_000
+
 
 class Profile(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """An account as others see it."""
@@ -38,10 +40,11 @@ class Viewer(msgspec.Struct, frozen=True, array_like=True, gc=False):
     is_active: bool
     following: frozenset[int]
     merging: frozenset[int]  # Those followed whose tweets are merged in at read time.
-    blocks: frozenset[int]  # In either direction.
+    blocks: frozenset[int]  # In either direction, and at most `BLOCKS_KEPT`.
     muting: frozenset[int]
     is_suspended: bool = False
     joined: int = 0  # In Unix seconds.
+    has_more_blocks: bool = False
 
 
 class Grant(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -62,7 +65,8 @@ _VIEWERS = """
     SELECT id, is_active, state = 'suspended', extract(epoch FROM created_at)::bigint,
         followed.everyone, followed.merged,
         ARRAY(SELECT target_id FROM accounts_block WHERE source_id = viewer.id
-              UNION ALL SELECT source_id FROM accounts_block WHERE target_id = viewer.id),
+              UNION ALL SELECT source_id FROM accounts_block WHERE target_id = viewer.id
+              LIMIT %(kept)s),
         ARRAY(SELECT target_id FROM accounts_mute WHERE source_id = viewer.id)
     FROM accounts_user viewer, LATERAL (
         SELECT array_agg(target_id) everyone,
@@ -81,11 +85,12 @@ def _load_profiles(ids: Collection[int]) -> dict[int, Profile]:
 
 def _load_viewers(ids: Collection[int]) -> dict[int, Viewer]:
     viewers = {}
-    for row in sql.rows(_VIEWERS, ids=ids, pushed=Delivery.PUSHED.value):
+    for row in sql.rows(_VIEWERS, ids=ids, kept=BLOCKS_KEPT, pushed=Delivery.PUSHED.value):
         user_id, is_active, is_suspended, joined = row[:4]
         following, merging, blocks, muting = (frozenset(each or ()) for each in row[4:])
+        has_more = len(row[6]) == BLOCKS_KEPT
         viewers[user_id] = Viewer(
-            user_id, is_active, following, merging, blocks, muting, is_suspended, joined
+            user_id, is_active, following, merging, blocks, muting, is_suspended, joined, has_more
         )
     return viewers
 

@@ -19,6 +19,8 @@ from accounts.models import Block, Edge, Follow, FollowRequest, Mute, State, Use
 from core import sql
 from core.errors import Code, Problem, not_found
 
+MUTE_LIMIT = 5_000  # Every request of a reader's loads all their mutes.
+
 
 @dataclass(frozen=True, slots=True)
 class Relationship:
@@ -96,7 +98,9 @@ def unblock(actor_id: int, target_id: int) -> None:
 
 def mute(actor_id: int, target_id: int) -> None:
     with _locked(actor_id, target_id):
-        _add(Mute, actor_id, target_id)
+        mutes = Mute.objects.filter(source_id=actor_id)
+        if _add(Mute, actor_id, target_id) and mutes.count() > MUTE_LIMIT:
+            raise Problem(Code.MUTE_LIMIT, f"You can mute at most {MUTE_LIMIT:,} accounts.")
         outbox.emit(RelationshipChanged(source_id=actor_id, target_id=target_id))
 
 

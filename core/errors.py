@@ -28,6 +28,7 @@ class Code(Enum):
     INVITE_REQUIRED = "invite_required", 403
     INVALID_INVITE = "invalid_invite", 403
     FOLLOW_LIMIT = "follow_limit", 403
+    MUTE_LIMIT = "mute_limit", 403
     RENAME_LIMIT = "rename_limit", 403
     NOT_OWNER = "not_owner", 403
     BLOCKED = "blocked", 403

@@ -1,5 +1,7 @@
 import pytest
 
+from accounts import cache, graph
+
 NONE = dict.fromkeys(["following", "requested", "followed_by", "blocking", "muting"], False)
 
 
@@ -62,3 +64,23 @@ def test_a_request_that_has_ended_cannot_be_accepted(ada, bob, end):
 def test_oneself_and_nobody_are_no_targets(ada, action):
     assert ada.post(f"/v1/users/{ada.id}/{action}", status=400)["code"] == "self_target"
     assert ada.post(f"/v1/users/1/{action}", status=404)["code"] == "not_found"
+
+
+def test_blocks_hold_past_those_that_the_cache_keeps(ada, bob, person, monkeypatch):
+    monkeypatch.setattr(cache, "BLOCKS_KEPT", 2)
+    others = [person() for _ in range(6)]
+    for other in others[:3]:
+        other.block(ada)
+    for other in others[3:]:
+        ada.block(other)
+    for other in others:
+        ada.get(f"/v1/tweets/{other.tweet()}", status=404)
+    ada.get(f"/v1/tweets/{bob.tweet()}", status=200)
+    assert len(cache.viewer_of(int(ada.id)).blocks) == 2
+
+
+def test_mutes_have_a_limit(ada, bob, cy, monkeypatch):
+    monkeypatch.setattr(graph, "MUTE_LIMIT", 1)
+    assert ada.mute(bob) == ada.mute(bob)
+    assert ada.mute(cy, status=403)["code"] == "mute_limit"
+    assert ada.ids("/v1/mutes") == [bob.id]
