@@ -18,6 +18,10 @@ class TweetDeleted(TweetChanged, frozen=True):
     pass
 
 
+class TweetModerated(TweetChanged, frozen=True):
+    """Taken down or marked sensitive, or no longer so."""
+
+
 class LikeChanged(Event, frozen=True):
     tweet_id: int
     user_id: int

@@ -31,6 +31,9 @@ class Tweet(SnowflakeModel):
         "self", models.PROTECT, null=True, related_name="+", db_index=False
     )
     deleted_at = models.DateTimeField(null=True)
+    # By a moderator. Timelines and the index keep the tweet as a candidate, for the sake of undo.
+    taken_down = models.BooleanField(db_default=False)
+    marked_sensitive = models.BooleanField(db_default=False)
 
     class Meta:
         constraints = [
@@ -46,6 +49,7 @@ class Tweet(SnowflakeModel):
             models.Index(
                 fields=["author", "id"], condition=LIVE & Q(imported=False), name="tweet_for_homes"
             ),
+            models.Index(fields=["id"], condition=Q(taken_down=True), name="tweet_taken_down"),
             models.Index(
                 fields=["conversation_id", "id"],
                 condition=Q(reply_to__isnull=False),
@@ -107,3 +111,22 @@ class IdempotencyKey(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "key"], name="idempotency_unique")]
+
+
+class BlockedTerm(models.Model):
+    """A word, phrase or link domain that may not be posted. See `tweets.blocklist`."""
+
+    class Kind(models.TextChoices):
+        WORD = "word", "Word or phrase"
+        DOMAIN = "domain", "Link domain"
+
+    kind = models.TextField(choices=Kind)
+    text = models.TextField()
+    # As it is matched, and the first word of that, by which it is looked up.
+    key = models.TextField()
+    head = models.TextField()
+    created_at = models.DateTimeField(db_default=Now())
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["kind", "key"], name="blocked_term_unique")]
+        indexes = [models.Index(fields=["head"], name="blocked_term_by_head")]

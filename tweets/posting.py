@@ -5,7 +5,7 @@ from typing import Any
 from accounts import pictures, users
 from accounts.cache import Viewer
 from core.errors import Code, Problem, invalid
-from tweets import hydration, idempotency, rows
+from tweets import blocklist, hydration, idempotency, rows
 from tweets.drafts import Draft, content_of
 from tweets.models import LIVE, Tweet
 
@@ -14,7 +14,10 @@ def post(actor: Viewer, draft: Draft, *, idempotency_key: str | None = None) -> 
     """Post a tweet, reply or quote, and return its id."""
     # A repeat gets its tweet even if what it answered has been hidden since.
     is_repeat = idempotency.earlier_tweet(actor.id, idempotency_key, draft) is not None
-    fields = content_of(draft) | ({} if is_repeat else _links(actor, draft))
+    fields = content_of(draft)
+    if not is_repeat:
+        blocklist.check(text=draft.text, content_warning=draft.content_warning)
+        fields |= _links(actor, draft)
     with rows.locked(actor.id) as own:
         if earlier := idempotency.earlier_tweet(actor.id, idempotency_key, draft):
             own.announce(earlier)
@@ -61,9 +64,10 @@ def unretweet(actor: Viewer, tweet_id: int) -> int:
 
 def edit_profile(actor: Viewer, **changes: Any) -> None:
     """`accounts.users.update`, which also takes `avatar_id`, `header_id` and a pinned tweet."""
+    blocklist.check(**{name: changes.get(name) for name in ("username", "display_name", "bio")})
     with rows.locked(actor.id):
         if (pinned_id := changes.get("pinned_tweet_id")) is not None:
-            own = Tweet.objects.filter(LIVE, author_id=actor.id, retweet_of=None)
+            own = Tweet.objects.filter(LIVE, author_id=actor.id, retweet_of=None, taken_down=False)
             if not own.filter(id=pinned_id).exists():
                 raise invalid("pinned_tweet_id", "Only a tweet of your own can be pinned.")
         if "avatar_id" in changes:

@@ -15,7 +15,7 @@ from core import sql
 from core.errors import unavailable
 from idgen import Snowflake, next_id
 from tweets import counters
-from tweets.events import TweetChanged, TweetDeleted, TweetPosted
+from tweets.events import TweetChanged, TweetDeleted, TweetModerated, TweetPosted
 from tweets.models import Tweet
 
 # How far a web server's clock may run behind Postgres's. Polling allows for this much.
@@ -64,20 +64,26 @@ class AuthorRows:
             tweet.save(update_fields=["deleted_at", "text", "content_warning", "entities"])
             if tweet.retweet_of_id is None:
                 removal.discard_of_tweet(tweet.id)
-            self._count(tweet, -1)
+            if not tweet.taken_down:
+                self._count(tweet, -1)
         self.announce(tweet)
+
+    def set_taken_down(self, tweet_id: int, taken_down: bool) -> None:
+        """A tweet that is taken down is counted nowhere, and loses its pin."""
+        tweet = Tweet.objects.get(id=tweet_id, author_id=self._author_id)
+        if tweet.taken_down != taken_down and tweet.deleted_at is None:
+            self._count(tweet, -1 if taken_down else +1)
+        Tweet.objects.filter(id=tweet_id).update(taken_down=taken_down)
+        _emit(TweetModerated, tweet)
+
+    def set_marked_sensitive(self, tweet_id: int, marked: bool) -> None:
+        tweet = Tweet.objects.get(id=tweet_id, author_id=self._author_id)
+        Tweet.objects.filter(id=tweet_id).update(marked_sensitive=marked)
+        _emit(TweetModerated, tweet)
 
     def announce(self, tweet: Tweet) -> None:
         """Also for a repeated request, as the first may have died before it reached the cache."""
-        kind: type[TweetChanged] = TweetDeleted if tweet.deleted_at else TweetPosted
-        outbox.emit(
-            kind(
-                tweet_id=tweet.id,
-                author_id=tweet.author_id,
-                counted_in=tuple(_counted_in(tweet)),
-                is_retweet=tweet.retweet_of_id is not None,
-            )
-        )
+        _emit(TweetDeleted if tweet.deleted_at else TweetPosted, tweet)
 
     def _count(self, tweet: Tweet, change: int) -> None:
         sql.execute(_COUNT_FOR_AUTHOR, id=self._author_id, tweet=tweet.id, change=change)
@@ -91,6 +97,17 @@ def locked(author_id: int) -> Iterator[AuthorRows]:
     with transaction.atomic():
         (began_at,) = sql.column(_LOCK_AUTHOR, id=author_id)
         yield AuthorRows(author_id, began_at)
+
+
+def _emit(kind: type[TweetChanged], tweet: Tweet) -> None:
+    outbox.emit(
+        kind(
+            tweet_id=tweet.id,
+            author_id=tweet.author_id,
+            counted_in=tuple(_counted_in(tweet)),
+            is_retweet=tweet.retweet_of_id is not None,
+        )
+    )
 
 
 def _counted_in(tweet: Tweet) -> dict[int, list[str]]:

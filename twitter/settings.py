@@ -35,8 +35,12 @@ if _url := environment.url("DATABASE_URL", ["postgres", "postgresql"]):
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [
+    # Without discovery: the apps' own admin pages would go round the services.
+    "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
     "django.contrib.staticfiles",
     "corsheaders",
     "django_otp",
@@ -52,6 +56,7 @@ INSTALLED_APPS = [
     "timelines",
     "search",
     "notifications",
+    "moderation",
     "transfer",
     "pages",
     "twitter",
@@ -72,10 +77,25 @@ MIDDLEWARE = [
     "api.middleware.ignore_trailing_slash",
     "api.middleware.skip_browser_middleware",
     # From here on, only for pages.
+    "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
-TEMPLATES = [{"BACKEND": "django.template.backends.django.DjangoTemplates", "APP_DIRS": True}]
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
 MEDIA_ROOT = locations.data_dir() / "media"
 MEDIA_URL = f"{BASE_URL}/media/"
 STATIC_URL = "/static/"
@@ -137,6 +157,13 @@ AUTH_PASSWORD_VALIDATORS = [
 SILENCED_SYSTEM_CHECKS = ["auth.E003", "auth.W004"]
 OTP_TOTP_ISSUER = _base.hostname
 OTP_TOTP_THROTTLE_FACTOR = 1 if RATE_LIMITS else 0
+
+# The admin, which alone has sessions
+
+STAFF_OTP_REQUIRED = environment.choice("TWITE_STAFF_OTP", ["optional", "required"]) == "required"
+SESSION_COOKIE_AGE = 12 * 3600
+SESSION_COOKIE_PATH = "/admin/"
+MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 
 # Mail
 

@@ -1,0 +1,124 @@
+from typing import Annotated
+
+from django.http import HttpResponse
+from msgspec import Meta, Struct
+from rest_framework.request import Request
+
+from api.v1 import parsing, shapes
+from api.v1.fields import Choice, Id, Text
+from api.v1.forms import Form
+from api.v1.schema import operation
+from api.v1.view import View, json
+from core.times import rfc3339
+from moderation import appeals, models, notices, reports
+
+
+class NewReport(Form):
+    user_id = Id(required=False, allow_null=True, help_text="This, or `tweet_id`.")
+    tweet_id = Id(required=False, allow_null=True)
+    reason = Choice(models.Reason.values)
+    comment = Text(max_length=models.MAX_COMMENT, required=False, allow_blank=True, allow_null=True)
+
+
+class NewAppeal(Form):
+    action_id = Id()
+    text = Text(max_length=models.MAX_APPEAL)
+
+
+class Report(Struct):
+    id: shapes.Id
+    user_id: shapes.Id
+    tweet_id: shapes.Id | None
+    reason: Annotated[str, Meta(extra_json_schema={"enum": models.Reason.values})]
+    comment: str
+    created_at: shapes.Time
+
+
+class Appeal(Struct):
+    id: shapes.Id
+    action_id: shapes.Id
+    text: str
+    state: Annotated[str, Meta(extra_json_schema={"enum": models.Outcome.values})]
+    answer: str | None
+    created_at: shapes.Time
+
+
+class Notice(Struct):
+    """A moderator's action on you or your tweet, or the dismissal of your report."""
+
+    action_id: shapes.Id
+    kind: Annotated[str, Meta(extra_json_schema={"enum": models.Kind.values})]
+    reason: str
+    user_id: shapes.Id
+    tweet_id: shapes.Id | None
+    created_at: shapes.Time
+    until: shapes.Time | None
+    undone_at: shapes.Time | None
+    appeal: Appeal | None
+
+
+class NoticeList(Struct):
+    data: list[Notice]
+    next_cursor: shapes.NextCursor
+
+
+class Reports(View):
+    @operation("report", "Report a tweet or an account", Report, takes=NewReport, status=201)
+    def post(self, request: Request) -> HttpResponse:
+        fields = parsing.body(request, NewReport)
+        report = reports.file(self.viewer, **fields | {"comment": fields.get("comment") or ""})
+        return json(_report(report), 201)
+
+
+class Appeals(View):
+    while_suspended = ("POST",)
+
+    @operation("appeal", "Appeal a moderator's action, once", Appeal, takes=NewAppeal, status=201)
+    def post(self, request: Request) -> HttpResponse:
+        return json(_appeal(appeals.file(self.viewer, **parsing.body(request, NewAppeal))), 201)
+
+
+class Notices(View):
+    while_suspended = ("GET",)
+
+    @operation("list_notices", "What moderators have decided that concerns you", NoticeList)
+    def get(self, request: Request) -> HttpResponse:
+        page = notices.of(self.viewer, parsing.page_request(request))
+        return json(NoticeList([_notice(each) for each in page.items], page.next_cursor))
+
+
+def _report(report: models.Report) -> Report:
+    return Report(
+        id=str(report.id),
+        user_id=str(report.case.account_id),
+        tweet_id=str(report.case.tweet_id) if report.case.tweet_id else None,
+        reason=report.reason,
+        comment=report.comment,
+        created_at=rfc3339(report.created_at),
+    )
+
+
+def _appeal(appeal: models.Appeal) -> Appeal:
+    return Appeal(
+        id=str(appeal.id),
+        action_id=str(appeal.notice.action_id),
+        text=appeal.text,
+        state=appeal.state,
+        answer=appeal.answer or None,
+        created_at=rfc3339(appeal.created_at),
+    )
+
+
+def _notice(notice: models.Notice) -> Notice:
+    action = notice.action
+    return Notice(
+        action_id=str(action.id),
+        kind=action.kind,
+        reason=action.reason,
+        user_id=str(action.case.account_id),
+        tweet_id=str(action.case.tweet_id) if action.case.tweet_id else None,
+        created_at=rfc3339(action.created_at),
+        until=rfc3339(action.until) if action.until else None,
+        undone_at=rfc3339(action.undone_at) if action.undone_at else None,
+        appeal=_appeal(notice.appeal) if hasattr(notice, "appeal") else None,
+    )

@@ -1,0 +1,92 @@
+"""What can be decided about a row. The same decisions serve its page and a bulk selection."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any, Generic, TypeVar, cast
+
+from django import forms
+from django.http import HttpRequest
+
+from accounts.models import User
+from core.errors import Problem
+from moderation.models import MAX_REASON
+
+T = TypeVar("T")
+
+_FOR_GOOD = "for good"
+_SPANS = {f"{days} day{'s' * (days > 1)}": timedelta(days) for days in (1, 3, 7, 30, 90, 365)}
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    moderator: User
+    reason: str
+    lasts: timedelta | None
+
+
+@dataclass(frozen=True, slots=True)
+class Decision(Generic[T]):
+    name: str
+    label: str
+    explanation: str
+    # Is given one row, or those that have the same `together`.
+    run: Callable[[Verdict, list[T]], object]
+    together: Callable[[T], Hashable] = id
+    # Whether a row's page offers it. The service has the last word.
+    suits: Callable[[T], bool] = lambda row: True
+    needs_reason: bool = True
+    is_timed: bool = False
+    for_superusers: bool = False
+
+
+class DecisionForm(forms.Form):
+    action = forms.ChoiceField(error_messages={"required": "Choose what to do."})
+    lasts = forms.ChoiceField(
+        label="Length of suspension",
+        choices=[(span, span) for span in (*_SPANS, _FOR_GOOD)],
+        initial="7 days",
+        required=False,
+    )
+    reason = forms.CharField(
+        max_length=MAX_REASON, required=False, widget=forms.Textarea({"rows": 3})
+    )
+
+    def __init__(self, decisions: Sequence[Decision[Any]], data: Any = None) -> None:
+        super().__init__(data)
+        self.decisions = decisions
+        cast(forms.ChoiceField, self.fields["action"]).choices = [
+            (each.name, each.label) for each in decisions
+        ]
+        if not any(each.is_timed for each in decisions):
+            del self.fields["lasts"]
+
+    @property
+    def needs_reason(self) -> bool:
+        return all(each.needs_reason for each in self.decisions)
+
+    @property
+    def chosen(self) -> Decision[Any]:
+        return next(each for each in self.decisions if each.name == self.cleaned_data["action"])
+
+    def clean(self) -> None:
+        if self.errors:
+            return
+        if self.chosen.needs_reason and not self.cleaned_data["reason"]:
+            self.add_error("reason", "Give a reason.")
+        if self.chosen.is_timed and not self.cleaned_data["lasts"]:
+            self.add_error("lasts", "Say for how long.")
+
+    def verdict(self, request: HttpRequest) -> Verdict:
+        lasts = _SPANS.get(self.cleaned_data.get("lasts", _FOR_GOOD))
+        return Verdict(moderator_of(request), self.cleaned_data["reason"], lasts)
+
+
+def moderator_of(request: HttpRequest) -> User:
+    return cast(User, request.user)
+
+
+def explain(problem: Problem) -> str:
+    """Without the API's name for the field."""
+    said = [text for texts in (problem.errors or {}).values() for text in texts]
+    return " ".join(said) or problem.detail

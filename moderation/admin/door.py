@@ -1,0 +1,111 @@
+"""Who gets an account: the approval queue and invites."""
+
+from datetime import timedelta
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+
+from accounts import invites
+from accounts.models import Invite, State
+from moderation import admission
+from moderation.admin import labels
+from moderation.admin.decisions import Decision, moderator_of
+from moderation.admin.screen import Screen
+from moderation.models import Applicant
+
+
+class Applicants(Screen[Applicant]):
+    title = "Sign-ups"
+    section = "Waiting for you"
+    introduction = "People who are waiting to be let in, the oldest first. Each is told by e-mail."
+    when_empty = "Nobody is waiting for approval."
+    reason_help = "Optional, for the audit log."
+    ordering = ["id"]
+    list_display = ["username", "email", "waiting"]
+    decisions = [
+        Decision(
+            "approve",
+            "Approve",
+            "Let them in.",
+            lambda said, users: admission.approve(said.moderator, users[0], said.reason),
+            needs_reason=False,
+        ),
+        Decision(
+            "reject",
+            "Reject",
+            "Delete the sign-up. This cannot be undone, but they can sign up again.",
+            lambda said, users: admission.reject(said.moderator, users[0], said.reason),
+            needs_reason=False,
+        ),
+    ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        return Applicant.objects.filter(state=State.PENDING)
+
+    def describe(self, row: Applicant) -> str:
+        return f"@{row.username}"
+
+    def waiting(self, user: Applicant) -> str:
+        return labels.age(user.created_at)
+
+
+class InviteForm(forms.Form):
+    note = forms.CharField(
+        max_length=invites.MAX_NOTE, required=False, help_text="Whom or what it is for."
+    )
+    uses = forms.IntegerField(
+        initial=1, min_value=1, max_value=invites.MAX_USES, help_text="How many people can use it."
+    )
+    days = forms.IntegerField(
+        initial=7, min_value=0, max_value=3650, help_text="Until it expires. 0 is never."
+    )
+
+
+class Invites(Screen[Invite]):
+    title = "Invites"
+    section = "Community"
+    introduction = "A code lets people in while sign-up is by invite or by approval."
+    reason_help = "Optional, for the audit log."
+    list_display = ["purpose", "used", "state", "expires_at", "by"]
+    add_form = InviteForm
+    add_label = "Make an invite"
+    decisions = [
+        Decision(
+            "revoke",
+            "Revoke",
+            "Nobody else can use it. Those who have keep their accounts.",
+            lambda said, rows: admission.revoke_invite(said.moderator, rows[0], said.reason),
+            needs_reason=False,
+        )
+    ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Invite]:
+        return Invite.objects.select_related("created_by")
+
+    def describe(self, row: Invite) -> str:
+        return row.note or f"Invite {row.id}"
+
+    def create(self, request: HttpRequest, **fields: Any) -> HttpResponse:
+        lasts = timedelta(days=fields.pop("days")) or None
+        code = admission.invite(moderator_of(request), lasts=lasts, **fields)
+        return self.show(request, "moderation/invite.html", title="Your invite", code=code)
+
+    @admin.display(description="For")
+    def purpose(self, invite: Invite) -> str:
+        return labels.excerpt(self.describe(invite))
+
+    def used(self, invite: Invite) -> str:
+        return f"{invite.uses:,} of {invite.max_uses:,}"
+
+    def state(self, invite: Invite) -> str:
+        if invite.expires_at and invite.expires_at <= timezone.now():
+            return "Expired or revoked"
+        return "Used up" if invite.uses >= invite.max_uses else "Open"
+
+    @admin.display(description="Made by")
+    def by(self, invite: Invite) -> str:
+        return f"@{invite.created_by.username}" if invite.created_by else "The operator"

@@ -1,0 +1,76 @@
+"""Who gets in, and which routes there are. Django's other admin routes are left out."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, cast
+
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import URLPattern, URLResolver, include, path, reverse
+from django.utils.text import slugify
+from django.views.decorators.cache import never_cache
+
+from accounts.models import User
+from moderation import staff
+from moderation.admin import files, front, signin
+from moderation.admin.screen import Screen
+
+# No inline script can run, whatever a tweet says.
+_POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+
+
+class Site(admin.AdminSite):
+    site_header = site_title = "Twite moderation"
+    site_url = None
+
+    def has_permission(self, request: HttpRequest) -> bool:
+        user = request.user
+        return isinstance(user, User) and staff.is_moderator(user) and signin.is_current(request)
+
+    def admin_view(self, view: Any, cacheable: bool = False) -> Any:
+        @functools.wraps(view)
+        def enrolled(request: HttpRequest, **kwargs: Any) -> Any:
+            if signin.must_enrol(request) and request.path != reverse("admin:two_factor"):
+                return redirect("admin:two_factor")
+            return view(request, **kwargs)
+
+        return _with_policy(super().admin_view(enrolled))
+
+    def get_urls(self) -> list[URLResolver | URLPattern]:
+        def page(view: Callable[..., HttpResponse]) -> Any:
+            return self.admin_view(functools.partial(view, self))
+
+        sign_in = _with_policy(never_cache(functools.partial(signin.sign_in, self)))
+        return [
+            path("", page(front.page), name="index"),
+            path("login/", sign_in, name="login"),
+            path("logout/", signin.sign_out, name="logout"),
+            path("two-factor/", page(signin.two_factor), name="two_factor"),
+            path("jsi18n/", self.admin_view(self.i18n_javascript), name="jsi18n"),
+            path("media/<path:name>", self.admin_view(files.upload), name="upload"),
+            path("evidence/<int:pk>/<int:at>", self.admin_view(files.evidence), name="evidence"),
+            *(path(f"{slugify(each.title)}/", include(each.urls)) for each in self._screens()),
+        ]
+
+    def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
+        """The menu, by task and not by Django app."""
+        sections: dict[str, list[dict[str, Any]]] = {}
+        for screen in self._screens():
+            if screen.has_view_permission(request):
+                entry = {"name": screen.title, "url": screen.list_url()}
+                sections.setdefault(screen.section, []).append(entry)
+        return [{"name": name, "screens": screens} for name, screens in sections.items()]
+
+    def _screens(self) -> list[Screen[Any]]:
+        return cast(list[Screen[Any]], list(self._registry.values()))
+
+
+def _with_policy(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    @functools.wraps(view)
+    def guarded(request: HttpRequest, **kwargs: Any) -> HttpResponse:
+        response = view(request, **kwargs)
+        response.setdefault("Content-Security-Policy", _POLICY)
+        return response
+
+    return guarded

@@ -1,0 +1,267 @@
+"""The report queue, accounts and tweets: three ways to the same page and the same actions."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from django.contrib import admin
+from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.http import HttpRequest
+from django.utils.html import format_html
+
+from accounts.cache import ANONYMOUS
+from accounts.models import State, User
+from core.cursors import PageRequest
+from idgen import base62
+from moderation import actions, cases, staff
+from moderation.admin import dossier, labels
+from moderation.admin.decisions import Decision, Verdict, moderator_of
+from moderation.admin.listing import choice, typed_account, typed_id
+from moderation.admin.screen import Screen
+from moderation.models import Case, Evidence, Kind, Reason
+from search import people, results
+from tweets.models import LIVE, Tweet
+
+T = TypeVar("T")
+
+_EXPLANATIONS = {
+    Kind.DISMISS: "Nothing is wrong. Those who reported it are told; its author is not.",
+    Kind.WARN: "Only send the reason.",
+    Kind.MARK_SENSITIVE: "Apps cover the tweet's media until it is tapped.",
+    Kind.TAKE_DOWN: "Hide the tweet and its media from everyone.",
+    Kind.LIMIT: "Keep the account out of search, public timelines and strangers' notifications. "
+    "Its new follows need approval.",
+    Kind.SUSPEND: "Hide the account and all it has posted, and lock it out.",
+    Kind.VERIFY: "Give the account a badge.",
+}
+_FOUND = PageRequest(limit=100)
+
+
+def _act(
+    kind: Kind,
+    target: Callable[[T], tuple[int, int | None]],
+    suits: Callable[[T], bool] = lambda row: True,
+) -> Decision[T]:
+    """`target` gives a row's account and tweet."""
+
+    def run(verdict: Verdict, rows: list[T]) -> None:
+        case, *others = (cases.about(*target(row)) for row in rows)
+        actions.take(
+            verdict.moderator, case, kind, verdict.reason, lasts=verdict.lasts, also=others
+        )
+
+    return Decision(
+        kind.value,
+        str(kind.label),
+        _EXPLANATIONS[kind],
+        run,
+        # Ten tweets by one spammer make one suspension, which one undo lifts.
+        together=lambda row: target(row)[0] if kind in actions.FOR_ACCOUNTS else target(row),
+        suits=suits,
+        is_timed=kind == Kind.SUSPEND,
+    )
+
+
+def _of_case(case: Case) -> tuple[int, int | None]:
+    return case.account_id, case.tweet_id
+
+
+def _is_living(case: Case) -> bool:
+    return case.account.state != State.DELETED
+
+
+class Queue(Screen[Case]):
+    title = "Reports"
+    section = "Waiting for you"
+    introduction = "One row for each tweet or account, the most reported first."
+    when_empty = "No report is waiting."
+    page_template = "moderation/target.html"
+    ordering = ["-reporters", "waiting_since", "id"]
+    list_display = ["what", "who", "why", "people", "waiting"]
+    list_filter = [
+        choice(
+            "reason",
+            {
+                "All": Q(reporters__gt=0),
+                **{
+                    str(each.label): Q(reporters__gt=0, reasons__contains=[each.value])
+                    for each in Reason
+                },
+            },
+        ),
+        choice("target", {"Tweets": ~Q(tweet=None), "Accounts": Q(tweet=None)}),
+    ]
+    search_help_text = "A username."
+    decisions = [
+        _act(Kind.DISMISS, _of_case, lambda case: case.reporters > 0),
+        _act(Kind.WARN, _of_case, _is_living),
+        _act(Kind.MARK_SENSITIVE, _of_case, lambda case: bool(case.tweet_id) and _is_living(case)),
+        _act(Kind.TAKE_DOWN, _of_case, lambda case: bool(case.tweet_id)),
+        _act(Kind.LIMIT, _of_case, _is_living),
+        _act(Kind.SUSPEND, _of_case, _is_living),
+    ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Case]:
+        """Reports on staff are for superusers, so that no moderator sees who reported them."""
+        newest = Evidence.objects.filter(case=OuterRef("id")).order_by("-created_at")
+        allowed = Case.objects.filter(staff.within_reach(moderator_of(request), "account"))
+        return allowed.select_related("account").annotate(
+            seen=Subquery(newest.values("content")[:1])
+        )
+
+    def search(self, rows: QuerySet[Case], typed: str) -> QuerySet[Case]:
+        return rows.filter(account_id=typed_account(typed))
+
+    def describe(self, row: Case) -> str:
+        return labels.target(row)
+
+    def page_context(self, request: HttpRequest, row: Case) -> dict[str, Any]:
+        return dossier.of(moderator_of(request), row.account, row.tweet_id)
+
+    def after_decision(self, request: HttpRequest) -> str:
+        return self.list_url()
+
+    @admin.display(description="Reported")
+    def what(self, case: Any) -> str:
+        seen = case.seen or {}
+        if case.tweet_id:
+            return labels.excerpt(seen.get("text") or "(A tweet without text)")
+        return format_html("{} {}", labels.tags("Profile"), labels.excerpt(seen.get("bio", "")))
+
+    @admin.display(description="Account")
+    def who(self, case: Case) -> str:
+        return labels.account(case.account)
+
+    @admin.display(description="Reasons")
+    def why(self, case: Case) -> str:
+        return labels.tags(*(Reason(each).label for each in case.reasons))
+
+    @admin.display(description="Reporters")
+    def people(self, case: Case) -> int:
+        return case.reporters
+
+    def waiting(self, case: Case) -> str:
+        return labels.age(case.waiting_since)
+
+
+class Accounts(Screen[User]):
+    title = "Accounts"
+    section = "Community"
+    page_template = "moderation/target.html"
+    list_display = ["name", "display_name", "standing", "tweet_count", "follower_count", "joined"]
+    list_filter = [
+        choice(
+            "standing",
+            {
+                "All": ~Q(state=State.DELETED),
+                "Suspended": Q(state=State.SUSPENDED),
+                "Limited": Q(limited=True),
+                "Verified": Q(verified=True),
+                "Staff": Q(is_staff=True),
+                "Deleted": Q(state=State.DELETED),
+            },
+        )
+    ]
+    search_help_text = "A name or an id. A suspended or limited account needs its whole username."
+    decisions = [
+        *(
+            _act(kind, lambda user: (user.id, None), lambda user: user.state in actions.ADMITTED)
+            for kind in actions.FOR_ACCOUNTS
+        ),
+        Decision(
+            "appoint",
+            "Appoint as moderator",
+            "Let the account sign in here.",
+            lambda verdict, users: staff.appoint(verdict.moderator, users[0].id, verdict.reason),
+            suits=lambda user: user.is_active and not user.is_staff,
+            for_superusers=True,
+        ),
+        Decision(
+            "remove",
+            "Remove as moderator",
+            "Sign the account out of here, for good.",
+            lambda verdict, users: staff.remove(verdict.moderator, users[0].id, verdict.reason),
+            suits=lambda user: user.is_staff and not user.is_superuser,
+            for_superusers=True,
+        ),
+    ]
+
+    def search(self, rows: QuerySet[User], typed: str) -> QuerySet[User]:
+        similar = [each.id for each in people.find(ANONYMOUS, typed, _FOUND).items]
+        return rows.filter(id__in=[typed_account(typed), typed_id(typed) or 0, *similar])
+
+    def describe(self, row: User) -> str:
+        return f"@{row.username}"
+
+    def may_decide(self, request: HttpRequest, row: User) -> bool:
+        return staff.may_act_on(moderator_of(request), row)
+
+    def page_context(self, request: HttpRequest, row: User) -> dict[str, Any]:
+        return dossier.of(moderator_of(request), row, None)
+
+    @admin.display(description="Account")
+    def name(self, user: User) -> str:
+        return f"@{user.username}"
+
+    def standing(self, user: User) -> str:
+        return labels.standing(user)
+
+    def joined(self, user: User) -> Any:
+        return user.created_at
+
+
+class Tweets(Screen[Tweet]):
+    title = "Tweets"
+    section = "Community"
+    page_template = "moderation/target.html"
+    list_display = ["tweet", "who", "state", "posted"]
+    list_filter = [choice("state", {"All": LIVE, "Taken down": Q(taken_down=True)})]
+    search_help_text = (
+        "A tweet's link or id; @username for all of an account's; or words, for the newest 100 "
+        "public tweets that have them."
+    )
+    decisions = [
+        _act(kind, lambda tweet: (tweet.author_id, tweet.id), lambda tweet: not tweet.deleted_at)
+        for kind in (Kind.WARN, Kind.MARK_SENSITIVE, Kind.TAKE_DOWN, Kind.LIMIT, Kind.SUSPEND)
+    ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Tweet]:
+        return Tweet.objects.filter(retweet_of=None).select_related("author")
+
+    def search(self, rows: QuerySet[Tweet], typed: str) -> QuerySet[Tweet]:
+        if typed.startswith("@") and " " not in typed:
+            return dossier.newest_by(rows, typed_account(typed))
+        if tweet_id := typed_id(typed) or _linked_id(typed):
+            return rows.filter(id=tweet_id)
+        return rows.filter(
+            id__in=[e.tweet.id for e in results.latest(ANONYMOUS, typed, _FOUND).items]
+        )
+
+    def describe(self, row: Tweet) -> str:
+        return f"A tweet by @{row.author.username}"
+
+    def may_decide(self, request: HttpRequest, row: Tweet) -> bool:
+        return staff.may_act_on(moderator_of(request), row.author)
+
+    def page_context(self, request: HttpRequest, row: Tweet) -> dict[str, Any]:
+        return dossier.of(moderator_of(request), row.author, row.id)
+
+    def tweet(self, tweet: Tweet) -> str:
+        return labels.excerpt(tweet.text or "(A tweet without text)")
+
+    @admin.display(description="Author")
+    def who(self, tweet: Tweet) -> str:
+        return labels.account(tweet.author)
+
+    def state(self, tweet: Tweet) -> str:
+        return labels.state(tweet)
+
+    def posted(self, tweet: Tweet) -> Any:
+        return tweet.created_at
+
+
+def _linked_id(typed: str) -> int | None:
+    _, is_link, short_id = typed.partition("?")[0].rstrip("/").rpartition("/t/")
+    try:
+        return base62.decode(short_id) if is_link else None
+    except ValueError:
+        return None

@@ -1,0 +1,36 @@
+"""Cases, which group reports, evidence and actions by their target."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.contrib.postgres.aggregates import ArrayAgg
+from django.db import transaction
+from django.db.models import Count, Min, QuerySet
+
+from accounts.models import User
+from moderation.models import Case, Report
+
+
+def about(account_id: int, tweet_id: int | None = None) -> Case:
+    return Case.objects.get_or_create(account_id=account_id, tweet_id=tweet_id)[0]
+
+
+@contextmanager
+def locked(case: Case) -> Iterator[User]:
+    """A transaction in which nobody else reports or acts on the account, even a deleted one."""
+    with transaction.atomic():
+        yield User.objects.select_for_update(no_key=True).get(id=case.account_id)
+
+
+def open_reports(case: Case) -> QuerySet[Report]:
+    return Report.objects.filter(case=case, settled_by=None)
+
+
+def tally(case: Case) -> None:
+    """After a change to the reports, under the lock."""
+    summary = open_reports(case).aggregate(
+        reporters=Count("reporter", distinct=True),
+        reasons=ArrayAgg("reason", distinct=True, default=[]),
+        waiting_since=Min("created_at"),
+    )
+    Case.objects.filter(id=case.id).update(**summary)

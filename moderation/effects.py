@@ -1,0 +1,52 @@
+"""What holds for a target, worked out from all the actions that stand.
+
+So actions may overlap, and be undone in any order. The caller holds the account's lock.
+"""
+
+from datetime import timedelta
+
+from django.db.models import Q
+from django.utils import timezone
+
+from accounts import standing
+from accounts.models import State, User
+from moderation import staff
+from moderation.models import Action, Kind
+from tweets import rows
+
+# A suspension that ends sooner than this might be over before it is written.
+_MOMENT = timedelta(seconds=1)
+
+
+def settle(changed: Action, account: User) -> None:
+    """Bring the target into line after an action has been taken or undone."""
+    if account.state == State.DELETED:
+        return
+    tweet_id = changed.case.tweet_id
+    alike = Action.objects.filter(case__account=account, kind=changed.kind, undone_at=None)
+    match changed.kind:
+        case Kind.TAKE_DOWN if tweet_id:
+            with rows.locked(account.id) as own:
+                own.set_taken_down(tweet_id, alike.filter(case=changed.case).exists())
+        case Kind.MARK_SENSITIVE if tweet_id:
+            with rows.locked(account.id) as own:
+                own.set_marked_sensitive(tweet_id, alike.filter(case=changed.case).exists())
+        case Kind.LIMIT:
+            standing.set_limited(account.id, alike.exists())
+        case Kind.SUSPEND:
+            running = alike.filter(Q(until=None) | Q(until__gt=timezone.now() + _MOMENT))
+            _suspend_for_longest(account, list(running))
+        case Kind.VERIFY if not changed.undone_at:
+            standing.set_verified(account.id, True)
+        case Kind.VERIFY if not alike.filter(username__iexact=account.username).exists():
+            standing.set_verified(account.id, False)
+
+
+def _suspend_for_longest(account: User, suspensions: list[Action]) -> None:
+    if not suspensions:
+        standing.reinstate(account.id)
+        return
+    ends = [each.until for each in suspensions if each.until]
+    standing.suspend(account.id, until=max(ends) if len(ends) == len(suspensions) else None)
+    if account.is_staff:
+        staff.end_sessions(account.id)

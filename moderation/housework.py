@@ -1,0 +1,46 @@
+"""Editing the block lists and retrying parked jobs, with an entry in the audit log."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+
+from accounts.models import User
+from core.errors import Code, Problem, invalid
+from moderation import audit, staff
+from outbox import running
+from outbox.models import Job
+from tweets import blocklist
+from tweets.models import BlockedTerm
+
+MAX_TERMS = 1000
+
+
+@transaction.atomic
+def block(moderator: User, *, kind: str, lines: Sequence[str], reason: str = "") -> int:
+    """Add all of these or none, and say how many were new."""
+    staff.check(moderator)
+    typed = [line for line in lines if line.strip()]
+    if len(typed) > MAX_TERMS:
+        raise invalid("terms", f"That is {len(typed):,} lines. Add up to {MAX_TERMS:,} at a time.")
+    terms = {term.key: term for term in (blocklist.term(kind, line) for line in reversed(typed))}
+    known = set(BlockedTerm.objects.filter(kind=kind, key__in=terms).values_list("key", flat=True))
+    new = [term for key, term in terms.items() if key not in known]
+    BlockedTerm.objects.bulk_create(new, ignore_conflicts=True)
+    for term in new:
+        audit.record(moderator, f"Block {kind}", term.text, reason)
+    return len(new)
+
+
+@transaction.atomic
+def unblock(moderator: User, term: BlockedTerm, reason: str = "") -> None:
+    staff.check(moderator)
+    term.delete()
+    audit.record(moderator, f"Unblock {term.kind}", term.text, reason)
+
+
+@transaction.atomic
+def retry_job(superuser: User, job: Job, reason: str = "") -> None:
+    if not superuser.is_superuser:
+        raise Problem(Code.NOT_OWNER, "Only a superuser can retry a job.")
+    if running.retry(running.parked().filter(id=job.id)):
+        audit.record(superuser, "Retry job", f"Job {job.id}, {job.handler}", reason)
