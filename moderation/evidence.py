@@ -42,7 +42,7 @@ def capture(case: Case) -> None:
     )
     if evidence.files is None:
         copies = [copy for each in attached if (copy := _copy(each, evidence.folder))]
-        Evidence.objects.filter(id=evidence.id, files=None).update(files=copies)
+        Evidence.objects.filter(id=evidence.id, files__isnull=True).update(files=copies)
 
 
 def expire() -> None:

@@ -2,9 +2,10 @@
 
 import django.db.models.deletion
 import django.db.models.functions.datetime
-import idgen.fields
 from django.conf import settings
 from django.db import migrations, models
+
+import idgen.fields
 
 
 class Migration(migrations.Migration):

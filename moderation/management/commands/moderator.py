@@ -23,5 +23,5 @@ class Command(BaseCommand):
         except Problem as problem:
             raise CommandError(problem.detail) from None
         self.stdout.write(f"{user.username} is {'no longer' if remove else 'now'} a moderator.")
-        if not remove and not user.has_usable_password():
+        if not remove and not (user.password and user.has_usable_password()):
             self.stdout.write(f"It has no password: run `twite changepassword {user.username}`.")

@@ -1,0 +1,95 @@
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from tests.accounts.members import sign_up
+from tweets import blocklist
+from tweets.models import BlockedTerm
+
+WORDS = {
+    "Crétin": (
+        [
+            "you CRETIN!",
+            "ｃｒｅｔｉｎ",
+            "#crétin",
+            "cre\u200btin",
+            "𝐜𝐫𝐞𝐭𝐢𝐧",
+            "a_cretin",
+            "cre\u0301tin",
+        ],
+        ["cretinous", "cre tin"],
+    ),
+    "buy followers": (["Buy\nfollowers now", "buy-followers"], ["buy my followers", "buy"]),
+    "Straße": (["STRASSE"], ["strassen"]),
+    "詐欺": (["これは詐欺です"], ["詐称と欺瞞"]),
+    "バカ": (["ﾊﾞｶだ"], ["ハカ"]),
+    "바보": (["너 바보"], ["바보다"]),
+    "कमल": (["एक कमल"], ["कमाल"]),
+    "🖕": (["so🖕🏽"], ["👍"]),
+}
+DOMAINS = {
+    "https://www.Spam.example/offer": (
+        [
+            *("see spam.example.", "HTTP://a.b.SPAM.example:8080/x", "http://me@spam.example"),
+            *(
+                "ｓｐａｍ．ｅｘａｍｐｌｅ",
+                "見てspam.example。次",
+                "spam。example",
+                "http://spam%2Eexample",
+            ),
+        ],
+        ["notspam.example", "spam.example.org", "spam example", "no-spam.example"],
+    ),
+    "xn--bcher-kva.de": (["https://bücher.de", "xn--bcher-kva.de"], ["bucher.de", "xn--.de"]),
+}
+
+
+def block(mod, kind, *terms):
+    return mod.submit("block-lists/add/", kind=kind, terms="\r\n".join(terms))
+
+
+@pytest.mark.parametrize(("kind", "table"), [("word", WORDS), ("domain", DOMAINS)])
+def test_a_term_is_seen_through_its_disguises_and_only_whole(kind, table, mod, ada):
+    assert f"Added {len(table)} " in block(mod, kind, *table, "", *table)
+    for refused, allowed in table.values():
+        statuses = {
+            text: ada.send("post", "/v1/tweets", {"text": text}).status_code
+            for text in refused + allowed
+        }
+        assert statuses == dict.fromkeys(refused, 400) | dict.fromkeys(allowed, 201)
+
+
+def test_the_author_is_told_the_field_and_the_term(mod, ada):
+    block(mod, "word", "Zebra")
+    block(mod, "domain", "spam.example")
+    problem = ada.post("/v1/tweets", {"text": "hi", "content_warning": "zebra"}, status=400)
+    assert problem["errors"] == {"content_warning": ["This server does not allow “Zebra”."]}
+    problem = ada.patch("/v1/users/me", {"bio": "www.spam.example"}, status=400)
+    assert problem["errors"] == {"bio": ["This server does not allow links to spam.example."]}
+    for field in ("display_name", "username"):
+        assert field in ada.patch("/v1/users/me", {field: "zebra_1"}, status=400)["errors"]
+    assert "username" in sign_up("zebra", status=400)["errors"]
+
+
+def test_unblocking_holds_at_once_and_a_repeat_still_gets_its_tweet(mod, ada):
+    once = {"headers": {"Idempotency-Key": "k"}}
+    tweet = ada.post("/v1/tweets", {"text": "zebra"}, **once)
+    block(mod, "word", "zebra")
+    assert ada.post("/v1/tweets", {"text": "zebra"}, **once)["id"] == tweet["id"]
+    mod.bulk("block-lists", "unblock", [BlockedTerm.objects.get().id])
+    ada.tweet("zebra")
+    assert "@mona Unblock word zebra" in mod.read("audit-log/")
+
+
+def test_a_bad_line_is_named_and_nothing_is_added(mod):
+    assert "“com” is not a domain" in block(mod, "domain", "spam.example", "com")
+    assert "“?!” has no letter" in block(mod, "word", "zebra", "?!")
+    assert "1,001 lines" in block(mod, "word", *map(str, range(1001)))
+    assert not BlockedTerm.objects.exists()
+
+
+def test_a_check_is_one_query_however_many_the_words(mod):
+    block(mod, "word", *(f"word{n} x" for n in range(100)))
+    with CaptureQueriesContext(connection) as queries:
+        blocklist.check(text=" ".join(f"word{n} a{n}.example" for n in range(100)), bio="y")
+    assert len(queries) == 1
