@@ -33,7 +33,8 @@ def decide(moderator: User, appeal: Appeal, reason: str, *, grant: bool) -> None
         if not pending.exists():
             raise Problem(Code.WRONG_STATE, "This appeal has been decided already.")
         verb = f"{'Grant' if grant else 'Deny'} appeal: {actions.describe(action)}"
-        audit.record(moderator, verb, appellant, reason)
+        # Not under the appellant, who may be a reporter: all staff read the log.
+        audit.record(moderator, verb, account, reason)
         if grant:
             actions.undo(moderator, action, reason)
             return

@@ -12,7 +12,8 @@ from moderation.models import Case, Report
 
 
 def about(account_id: int, tweet_id: int | None = None) -> Case:
-    return Case.objects.get_or_create(account_id=account_id, tweet_id=tweet_id)[0]
+    cases = Case.objects.filter(tweet=tweet_id)
+    return cases.get_or_create(account_id=account_id, defaults={"tweet_id": tweet_id})[0]
 
 
 @contextmanager

@@ -66,7 +66,7 @@ class Reports(View):
     @operation("report", "Report a tweet or an account", Report, takes=NewReport, status=201)
     def post(self, request: Request) -> HttpResponse:
         fields = parsing.body(request, NewReport)
-        report = reports.file(self.viewer, **fields | {"comment": fields.get("comment") or ""})
+        report = reports.file(self.viewer, comment=fields.pop("comment", "") or "", **fields)
         return json(_report(report), 201)
 
 

@@ -87,7 +87,7 @@ def _charts() -> list[Chart]:
     days = [hour.replace(hour=0) - timedelta(days=back) for back in reversed(range(DAYS))]
 
     def by_hour(metric: str) -> dict[str, float]:
-        return {f"{each:%H:%M}": history[metric].get(each, 0) for each in hours}
+        return {f"{each:%a %H:%M}": history[metric].get(each, 0) for each in hours}
 
     def by_day(metric: str) -> dict[str, float]:
         return {f"{day:%-d %b}": sum(_of_day(history[metric], day)) for day in days}

@@ -1,8 +1,9 @@
 """Small pieces of HTML for lists and pages. Whatever a user wrote is escaped here."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 from django.utils.timesince import timesince
 
@@ -59,4 +60,8 @@ def target(case: Case) -> str:
 
 
 def age(since: datetime | None) -> str:
-    return timesince(since, depth=1) if since else ""
+    if since is None:
+        return ""
+    return (
+        "Just now" if timezone.now() - since < timedelta(minutes=1) else timesince(since, depth=1)
+    )

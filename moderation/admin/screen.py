@@ -120,7 +120,7 @@ class Screen(admin.ModelAdmin, Generic[M]):  # type: ignore[type-arg]
     def get_actions(self, request: HttpRequest) -> dict[str, Any]:
         return {each.name: (None, each.name, each.label) for each in self._offered(request)}
 
-    def response_action(self, request: HttpRequest, queryset: QuerySet[M]) -> HttpResponse | None:
+    def response_action(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         """Ask for the reason, then decide on each of the rows that were ticked."""
         chosen = [
             each for each in self._offered(request) if each.name == request.POST.get("action")

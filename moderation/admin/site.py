@@ -10,6 +10,7 @@ from django.shortcuts import redirect
 from django.urls import URLPattern, URLResolver, include, path, reverse
 from django.utils.text import slugify
 from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_safe
 
 from accounts.models import User
 from moderation import staff
@@ -35,19 +36,19 @@ class Site(admin.AdminSite):
                 return redirect("admin:two_factor")
             return view(request, **kwargs)
 
-        return _with_policy(super().admin_view(enrolled))
+        return _guarded(super().admin_view(enrolled))
 
     def get_urls(self) -> list[URLResolver | URLPattern]:
         def page(view: Callable[..., HttpResponse]) -> Any:
             return self.admin_view(functools.partial(view, self))
 
-        sign_in = _with_policy(never_cache(functools.partial(signin.sign_in, self)))
+        sign_in = _guarded(never_cache(functools.partial(signin.sign_in, self)))
         return [
             path("", page(front.page), name="index"),
             path("login/", sign_in, name="login"),
             path("logout/", signin.sign_out, name="logout"),
             path("two-factor/", page(signin.two_factor), name="two_factor"),
-            path("jsi18n/", self.admin_view(self.i18n_javascript), name="jsi18n"),
+            path("jsi18n/", require_safe(self.admin_view(self.i18n_javascript)), name="jsi18n"),
             path("media/<path:name>", self.admin_view(files.upload), name="upload"),
             path("evidence/<int:pk>/<int:at>", self.admin_view(files.evidence), name="evidence"),
             *(path(f"{slugify(each.title)}/", include(each.urls)) for each in self._screens()),
@@ -66,8 +67,9 @@ class Site(admin.AdminSite):
         return cast(list[Screen[Any]], list(self._registry.values()))
 
 
-def _with_policy(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+def _guarded(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
     @functools.wraps(view)
+    @require_http_methods(["GET", "HEAD", "POST"])
     def guarded(request: HttpRequest, **kwargs: Any) -> HttpResponse:
         response = view(request, **kwargs)
         response.setdefault("Content-Security-Policy", _POLICY)

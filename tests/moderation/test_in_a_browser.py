@@ -1,14 +1,13 @@
-"""A moderator's whole path, in Chromium, on a real stack. TWITE_SCREENSHOTS keeps the pictures."""
+"""A moderator's whole path, in Chromium, on a real stack. `--basetemp` keeps the screenshots."""
 
 import base64
-import os
 import re
 import shutil
-from pathlib import Path
 
 import httpx
 import pytest
 from django_otp.oath import totp
+from PIL import Image, ImageDraw
 from playwright.sync_api import expect, sync_playwright
 
 from tests.accounts.members import PASSWORD
@@ -21,6 +20,12 @@ MARKUP = "<b id=x>\"'><img src=x onerror=alert(1)>"
 SPAM = "Forget herons. 5,000 real followers for $5, today only: followers.example"
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs `chromium` on PATH")
+
+
+def advertisement():
+    picture = Image.new("RGB", (480, 200), "#5b2a86")
+    ImageDraw.Draw(picture).text((240, 100), "5,000 FOLLOWERS", "gold", anchor="mm", font_size=48)
+    return samples.encode(picture, "PNG")
 
 
 class Member:
@@ -83,7 +88,7 @@ def mona(stack, tmp_path):
         page = browser.new_page(viewport={"width": 1280, "height": 720})
         page.on("pageerror", lambda error: faults.append(error.message))
         page.on("console", lambda said: said.type == "error" and faults.append(said.text))
-        yield Moderator(page, Path(os.environ.get("TWITE_SCREENSHOTS", tmp_path)))
+        yield Moderator(page, tmp_path)
         browser.close()
     assert faults == []
 
@@ -93,7 +98,7 @@ def test_a_moderator_works_through_reports_and_an_appeal(stack, mona):
     spammer = Member(stack, "growfast", display_name="Grow Fast", bio="Followers while you wait.")
     prankster = Member(stack, "prankster", display_name=MARKUP, bio=MARKUP)
     question = ada.post("tweets", text="A heron on the weir again. Is it nesting?")["id"]
-    picture = spammer.http.post("media", files={"file": samples.photo()}).json()
+    picture = spammer.http.post("media", files={"file": advertisement()}).json()
     spam = spammer.post("tweets", text=SPAM, reply_to=question, media_ids=[picture["id"]])["id"]
     bob.post("tweets", text="Not this again.", reply_to=spam)
     ada.post("reports", tweet_id=spam, reason="spam", comment="It answers all my tweets like this.")

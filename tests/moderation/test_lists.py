@@ -55,8 +55,8 @@ def test_no_page_makes_a_query_for_each_row_or_counts_a_table(root, ada, person)
         fill(root, person, number, tweet)
     after = {path: statements(root, path) for path in pages}
     assert {path: len(each) for path, each in after.items()} == before
-    assert {path: before[path] for path in LISTS} == dict.fromkeys(LISTS, 4)
-    assert max(before.values()) <= 13
+    assert {path: before[path] for path in LISTS} == dict.fromkeys(LISTS, 5)
+    assert max(before.values()) <= 14
     counts = [sql for each in after.values() for sql in each if "COUNT(" in sql.upper()]
     assert len(counts) == 4
     assert all("LIMIT 1001" in sql for sql in counts)

@@ -1,0 +1,82 @@
+"""The callers of `test_every_route`, and the owner's things, each made when first asked for."""
+
+from functools import cached_property
+from urllib.parse import urlsplit
+
+from accounts import standing
+from accounts.models import Token, User
+from idgen import base62
+from moderation import actions, cases
+from moderation.models import Evidence, Kind
+from tests.accounts.members import member
+from tests.client import Client
+from tests.jobs import drain
+from tests.media.calls import upload
+
+# No blocked or suspended caller may be shown this, which the owner's tweet says.
+SAID = "zebra"
+
+
+class World:
+    username = "owner"
+    tag = "zoo"
+
+    def __init__(self):
+        self.stranger = Client()
+        self.owner, self.other, self.blocked, self.suspended = map(
+            member, ("owner", "other", "blocked", "suspended")
+        )
+        self.user_id = self.owner.id
+        self.tweet_id = self.owner.tweet(f"@blocked @other {SAID} #{self.tag}")
+        self.short_id = base62.encode(int(self.tweet_id))
+        self.owner.block(self.blocked)
+        standing.suspend(int(self.suspended.id))
+
+    def __getitem__(self, name):
+        return getattr(self, name)
+
+    @cached_property
+    def query(self):
+        drain()
+        return SAID
+
+    @cached_property
+    def token_id(self):
+        return Token.objects.get(user=self.user_id).id
+
+    @cached_property
+    def picture(self):
+        return upload(self.owner)
+
+    @property
+    def media_id(self):
+        return self.picture["id"]
+
+    @property
+    def file_name(self):
+        return urlsplit(self.picture["url"]).path.removeprefix("/media/")
+
+    @cached_property
+    def requester_id(self):
+        """Someone who has asked to follow the owner."""
+        self.owner.edit(protected=True)
+        (requester := member("requester")).follow(self.owner)
+        return requester.id
+
+    @cached_property
+    def case(self):
+        tweet_id = self.owner.tweet("", media_ids=[self.media_id])
+        return cases.about(int(self.user_id), int(tweet_id))
+
+    @cached_property
+    def action_id(self):
+        superuser = User.objects.create(username="olga", is_staff=True, is_superuser=True)
+        return actions.take(superuser, self.case, Kind.WARN, "Be kind.").id
+
+    @cached_property
+    def appeal_id(self):
+        return self.owner.post("/v1/appeals", {"action_id": str(self.action_id), "text": "?"})["id"]
+
+    @property
+    def evidence_id(self):
+        return self.action_id and Evidence.objects.get().id
