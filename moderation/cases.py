@@ -12,8 +12,8 @@ from moderation.models import Case, Report
 
 
 def about(account_id: int, tweet_id: int | None = None) -> Case:
-    cases = Case.objects.filter(tweet=tweet_id)
-    return cases.get_or_create(account_id=account_id, defaults={"tweet_id": tweet_id})[0]
+    target = {"account_id": account_id, "tweet_id": tweet_id}
+    return Case.objects.get_or_create(defaults=None, **target)[0]
 
 
 @contextmanager
