@@ -12,6 +12,7 @@ from tests.accounts.members import member
 from tests.client import Client
 from tests.jobs import drain
 from tests.media.calls import upload
+from tests.oauth.flow import App
 
 # No blocked or suspended caller may be shown this, which the owner's tweet says.
 SAID = "zebra"
@@ -62,6 +63,14 @@ class World:
         self.owner.edit(protected=True)
         (requester := member("requester")).follow(self.owner)
         return requester.id
+
+    @cached_property
+    def app(self):
+        return App()
+
+    @cached_property
+    def consent_url(self):
+        return self.app.url()
 
     @cached_property
     def case(self):

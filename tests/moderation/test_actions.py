@@ -46,7 +46,8 @@ def test_hiding_and_its_undo_hold_at_once_on_every_read_path(action, mod, ada, b
         *(f"/v1/timeline/{each}" for each in ("home", "public", "tag/zoo")),
         *(f"/v1/timeline/user/{each.id}" for each in (ada, cy)),
         *(f"/v1/tweets/{each}" for each in (tweet, quote, f"{question}/thread")),
-        *("/v1/bookmarks", f"/v1/users/{bob.id}/likes", "/v1/notifications", page),
+        *("/v1/bookmarks", f"/v1/users/{bob.id}/likes", "/v1/notifications"),
+        *(page, "/@ada", "/tags/zoo"),
         *(f"/v1/search?q=zebra&type={each}" for each in ("latest", "top")),
     ]
 

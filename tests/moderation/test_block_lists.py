@@ -2,7 +2,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from tests.accounts.members import sign_up
+from tests.accounts.members import PASSWORD, sign_up
 from tweets import blocklist
 from tweets.models import BlockedTerm
 
@@ -59,7 +59,7 @@ def test_a_term_is_seen_through_its_disguises_and_only_whole(kind, table, mod, a
         assert statuses == dict.fromkeys(refused, 400) | dict.fromkeys(allowed, 201)
 
 
-def test_the_author_is_told_the_field_and_the_term(mod, ada):
+def test_the_author_is_told_the_field_and_the_term(mod, ada, stranger):
     block(mod, "word", "Zebra")
     block(mod, "domain", "spam.example")
     problem = ada.post("/v1/tweets", {"text": "hi", "content_warning": "zebra"}, status=400)
@@ -69,6 +69,8 @@ def test_the_author_is_told_the_field_and_the_term(mod, ada):
     for field in ("display_name", "username"):
         assert field in ada.patch("/v1/users/me", {field: "zebra_1"}, status=400)["errors"]
     assert "username" in sign_up("zebra", status=400)["errors"]
+    form = {"username": "zebra", "email": "zebra@example.org", "password": PASSWORD}
+    assert "does not allow “Zebra”" in stranger.http.post("/auth/sign_up", form).text
 
 
 def test_unblocking_holds_at_once_and_a_repeat_still_gets_its_tweet(mod, ada):

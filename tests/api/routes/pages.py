@@ -1,9 +1,17 @@
 from tests.api.routes import ALIKE, Row, answering
+from tests.api.routes.v1 import newcomer
 
 REFUSED = answering(400, ALIKE)
 
 ROWS = [
-    Row("ANY /", answering(302, ALIKE)),
+    Row("GET /", ALIKE),
+    Row("GET /@<str:username>", ALIKE),
+    Row("GET /tags/<str:name>", ALIKE, path="/tags/{tag}"),
+    Row(r"GET /^@[^/]+/(?P<tweet_id>[0-9]{1,19})\Z", answering(301, ALIKE), path="/@x/{tweet_id}"),
+    Row(r"ANY /^(?:about|auth/sign_in)\Z", answering(302, ALIKE), path="/about"),
+    Row("ANY /auth/password/new", answering(302, ALIKE)),
+    Row("GET /auth/sign_up", ALIKE),
+    Row("POST /auth/sign_up", ALIKE, newcomer, as_form=True),
     Row("GET /t/<str:short_id>", ALIKE),
     Row("GET /media/<path:name>", ALIKE, path="/media/{file_name}"),
     Row("GET /confirm-email", REFUSED, path="/confirm-email?key=guess"),
