@@ -13,6 +13,7 @@ from tests.client import Client
 from tests.jobs import drain
 from tests.media.calls import upload
 from tests.oauth.flow import App
+from tests.transfer import archives
 
 # No blocked or suspended caller may be shown this, which the owner's tweet says.
 SAID = "zebra"
@@ -63,6 +64,16 @@ class World:
         self.owner.edit(protected=True)
         (requester := member("requester")).follow(self.owner)
         return requester.id
+
+    @cached_property
+    def import_id(self):
+        return archives.start(self.owner, archives.archive(archives.tweet(1)))["id"]
+
+    @cached_property
+    def export_id(self):
+        job = self.owner.post("/v1/exports", {"list": "blocks"})
+        drain()
+        return job["id"]
 
     @cached_property
     def app(self):

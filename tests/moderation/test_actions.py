@@ -16,6 +16,7 @@ from moderation.models import Action, AuditEntry, Kind
 from tests.jobs import drain
 from tests.media.calls import statuses, upload
 from tests.moderation.desk import case_of, report, told
+from tests.transfer import archives
 
 
 def corrections():
@@ -96,6 +97,17 @@ def test_a_takedown_leaves_the_counts_once_and_ends_the_pin(mod, ada, bob):
     mod.undo(third)
     assert counts() == (0, 0, 0)
     bob.get(f"/v1/tweets/{tweet}", status=404)
+
+
+def test_undoing_and_repeating_an_import_does_not_undo_a_takedown(mod, ada):
+    archive = archives.archive(archives.tweet(1, "bad"), archives.tweet(2, "good"))
+    job = archives.bring(ada, archive)
+    (bad,) = (each["id"] for each in archives.timeline(ada) if each["text"] == "bad")
+    mod.on_tweet(bad, "take_down")
+    archives.undo(ada, job)
+    assert (ada.get("/v1/users/me")["tweet_count"], corrections()) == (0, 0)
+    archives.bring(ada, archive)
+    assert archives.texts(ada) == ["good"]
 
 
 def test_the_longest_suspension_that_stands_is_the_one_that_holds(mod, ada):
