@@ -103,7 +103,7 @@ class Gate(APIView):
             detail = "Apps may not do this, whatever their scopes. Sign in at /v1/tokens."
             raise Problem(Code.INSUFFICIENT_SCOPE, detail)
         elif self.viewer.is_suspended and method not in self.while_suspended:
-            detail = "This account is suspended. /v1/users/me/account says until when."
+            detail = "This account is suspended. /v1/notices says why, and until when."
             raise Problem(Code.ACCOUNT_SUSPENDED, detail)
         elif (scope := self.scope_for(method)) and not tokens.allows(self.grant, scope):
             raise Problem(Code.INSUFFICIENT_SCOPE, f"This token lacks the `{scope}` scope.")

@@ -45,7 +45,8 @@ def ignore_trailing_slash(get_response: Handler) -> Handler:
     """A redirect would do for GET, but clients do not send a body twice."""
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
-        request.path_info = request.path_info.removesuffix("/") or "/"
+        if not request.path_info.startswith("/admin/"):  # Its links are relative, and need theirs.
+            request.path_info = request.path_info.removesuffix("/") or "/"
         return get_response(request)
 
     return middleware

@@ -11,6 +11,7 @@ from accounts.models import USERNAME_PATTERN, USERNAME_RULE
 from accounts.users import MAX_PASSWORD
 from core.errors import Code, Problem
 from pages import frame
+from tweets import blocklist
 
 
 class SignUp(forms.Form):
@@ -33,6 +34,7 @@ def sign_up(request: HttpRequest) -> HttpResponse:
     if not form.is_valid():
         return _show(request, form=form, status=400)
     try:
+        blocklist.check(username=form.cleaned_data["username"])
         account = signup.sign_up(address=addresses.of(request.META), **form.cleaned_data)
     except Problem as problem:
         for reason in frame.reasons(problem):

@@ -17,7 +17,8 @@ def check(method, path, response):
     if method in _schema()["paths"].get(template, {}):
         media_type = response.get("Content-Type")
         if validator := _validator(template, method, response.status_code, media_type):
-            validator.validate(response.json())
+            if not response.streaming:  # A file has only its status and type checked.
+                validator.validate(response.json())
         else:
             assert not response.content
 

@@ -96,6 +96,9 @@ def _remove_tweets(job: Import) -> bool:
     if not ids:
         return False
     with jobs.step(job), rows.locked(job.user_id) as own:
+        # These are counted nowhere. They go as if deleted, so that no import brings them back.
+        for tweet in Tweet.objects.filter(id__in=ids, taken_down=True):
+            own.erase(tweet)
         erased = sql.rows(_ERASE, ids=ids)
         erased_ids = [row[0] for row in erased]
         sql.execute(_UNCOUNT, user=job.user_id, ids=erased_ids)

@@ -28,7 +28,7 @@ class CachedTweet(msgspec.Struct, frozen=True, array_like=True, gc=False):
     id: int
     author_id: int
     created_at: str
-    is_deleted: bool
+    is_deleted: bool  # Or taken down.
     text: str
     entities: bytes  # JSON, left unread until the tweet is shown. Empty if there are none.
     content_warning: str
@@ -60,9 +60,9 @@ class Marks(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
 
 _TWEETS = f"""
-    SELECT t.id, t.author_id, t.created_at, t.deleted_at IS NOT NULL, t.text,
+    SELECT t.id, t.author_id, t.created_at, t.deleted_at IS NOT NULL OR t.taken_down, t.text,
         coalesce(t.entities::text, ''),
-        t.content_warning, t.sensitive, t.imported, t.conversation_id,
+        t.content_warning, t.sensitive OR t.marked_sensitive, t.imported, t.conversation_id,
         parent.id, parent.author_id, original.id, original.author_id, quoted.id, quoted.author_id,
         counts.*, {media.of_tweet_sql("t.id")}
     FROM tweets_tweet t

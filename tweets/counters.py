@@ -34,9 +34,9 @@ _RECOUNT = _UPSERT.format("""
             (SELECT count(*) FROM tweets_tweet WHERE retweet_of_id = wanted.id
                 AND deleted_at IS NULL) - retweets AS retweets,
             (SELECT count(*) FROM tweets_tweet WHERE reply_to_id = wanted.id
-                AND deleted_at IS NULL) - replies AS replies,
+                AND deleted_at IS NULL AND NOT taken_down) - replies AS replies,
             (SELECT count(*) FROM tweets_tweet WHERE quote_of_id = wanted.id
-                AND deleted_at IS NULL) - quotes AS quotes
+                AND deleted_at IS NULL AND NOT taken_down) - quotes AS quotes
         FROM unnest(%(ids)s::bigint[]) wanted(id), LATERAL (
             SELECT coalesce(sum(likes), 0) likes, coalesce(sum(retweets), 0) retweets,
                    coalesce(sum(replies), 0) replies, coalesce(sum(quotes), 0) quotes
@@ -48,7 +48,8 @@ _RECOUNT = _UPSERT.format("""
 _RECOUNT_AUTHORS = """
     UPDATE accounts_user account SET tweet_count = tweets
     FROM unnest(%(ids)s::bigint[]) wanted(id), LATERAL (
-        SELECT count(*) tweets FROM tweets_tweet WHERE author_id = wanted.id AND deleted_at IS NULL
+        SELECT count(*) tweets FROM tweets_tweet
+        WHERE author_id = wanted.id AND deleted_at IS NULL AND NOT taken_down
     ) counted
     WHERE account.id = wanted.id AND tweet_count <> tweets
 """

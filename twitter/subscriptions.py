@@ -17,6 +17,8 @@ from accounts.events import (
 )
 from attachments import removal, transcoding
 from attachments.events import AttachmentsDiscarded, TweetMediaChanged, VideoUploaded
+from moderation import evidence, notices, readings
+from moderation.events import EvidenceExpired, ReportsDismissed
 from notifications import handlers as notify
 from outbox.relay import Chores
 from outbox.subscriptions import FANOUT, MEDIA, inline, queued
@@ -33,7 +35,7 @@ from transfer.events import (
     UndoDue,
 )
 from tweets import idempotency
-from tweets.events import BookmarksChanged, LikeChanged, TweetDeleted, TweetPosted
+from tweets.events import BookmarksChanged, LikeChanged, TweetDeleted, TweetModerated, TweetPosted
 
 SUBSCRIPTIONS = {
     TweetPosted: [
@@ -48,6 +50,7 @@ SUBSCRIPTIONS = {
         queued(notify.tweet_deleted),
         queued(index_tweet),
     ],
+    TweetModerated: [inline(tweets.cache.refresh_tweet)],
     LikeChanged: [inline(tweets.cache.refresh_like), queued(notify.like_changed)],
     BookmarksChanged: [inline(tweets.cache.refresh_bookmarks)],
     VideoUploaded: [queued(transcoding.transcode, MEDIA)],
@@ -79,6 +82,8 @@ SUBSCRIPTIONS = {
         queued(cleanup.erase_account, MEDIA),
     ],
     ConnectionsErased: [inline(accounts.cache.forget_connected)],
+    ReportsDismissed: [queued(notices.tell_reporters, FANOUT)],
+    EvidenceExpired: [queued(evidence.remove_files, MEDIA)],
     MailDue: [queued(mail.send_due)],
     ImportDue: [queued(importing.run, MEDIA)],
     UndoDue: [queued(undoing.run, MEDIA)],
@@ -95,6 +100,8 @@ CHORES: Chores = {
     mail.call_for_worker: 1,
     standing.end_suspensions: 2,
     deletion.sweep: 30,
+    readings.take: 5,
+    evidence.expire: 60,
     housekeeping.purge_expired: 30,
     removal.discard_expired: 10,
     cleanup.end_overdue: 60,

@@ -1,13 +1,17 @@
 from django.http import HttpRequest, HttpResponse
 from django.urls import include, path
+from django.views.generic import RedirectView
 
 import pages.frame
 from api import health, problems
 from api.middleware import API_PREFIXES
+from moderation.admin import site
 
 urlpatterns = [
     path("v1/", include("api.v1.urls")),
     path("", include("api.oauth.urls")),
+    path("admin/", site.urls),
+    path("admin", RedirectView.as_view(pattern_name="admin:index")),
     path("healthz", health.alive),
     path("readyz", health.ready),
     path("", include("pages.urls")),

@@ -5,6 +5,7 @@ from accounts import lists
 from api.v1 import (
     account,
     media,
+    moderation,
     notifications,
     relationships,
     schema,
@@ -81,6 +82,9 @@ ROUTES: dict[str, type[View]] = {
     "exports": transfers.Exports,
     "exports/<id:export_id>": transfers.Export,
     "exports/<id:export_id>/download": transfers.Download,
+    "reports": moderation.Reports,
+    "notices": moderation.Notices,
+    "appeals": moderation.Appeals,
     "password-resets": account.PasswordResets,
     "tokens": tokens.Tokens,
     "tokens/current": tokens.CurrentToken,

@@ -7,7 +7,7 @@ from accounts import access, deletion, signin, signup
 from api.v1 import account_forms, parsing, present, shapes
 from api.v1.schema import operation
 from api.v1.view import View, json, no_content
-from tweets import posting
+from tweets import blocklist, posting
 
 
 class Users(View):
@@ -17,7 +17,9 @@ class Users(View):
         "sign_up", "Create an account", shapes.SignedUp, takes=account_forms.SignUp, status=201
     )
     def post(self, request: Request) -> HttpResponse:
-        user = signup.sign_up(address=self.address, **parsing.body(request, account_forms.SignUp))
+        fields = parsing.body(request, account_forms.SignUp)
+        blocklist.check(username=fields["username"])
+        user = signup.sign_up(address=self.address, **fields)
         profile = present.user(access.own_profile(user.id))
         token = signin.issue_token(user) if user.is_active else None
         return json(shapes.SignedUp(profile, token, cast(Any, user.state)), 201)

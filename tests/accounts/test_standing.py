@@ -14,6 +14,8 @@ from tests.client import Client
 
 OPEN_WHILE_SUSPENDED = {
     ("GET", "users/me/account"),
+    ("GET", "notices"),
+    ("POST", "appeals"),
     ("DELETE", "users/me"),
     ("DELETE", "tokens/current"),
 }
