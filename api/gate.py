@@ -1,5 +1,6 @@
 """The base of every API's views: who is calling, whether they may, and how often."""
 
+import time
 from collections.abc import Mapping
 from typing import Any
 
@@ -62,6 +63,7 @@ class Gate(APIView):
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         # In place of DRF's four pluggable steps, which a warm read cannot afford.
+        self.began = time.monotonic()
         http = request._request
         method = "GET" if http.method == "HEAD" else http.method or ""
         if method in self.by_password:

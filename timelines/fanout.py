@@ -3,7 +3,6 @@
 from msgspec.structs import replace
 
 from accounts.events import Followed
-from accounts.models import Delivery, User
 from core import generation
 from core.generation import Cache
 from timelines import queries, windows
@@ -22,7 +21,7 @@ def deliver_to_author(event: TweetPosted) -> None:
 
 def deliver_to_followers(event: TweetPosted) -> TweetPosted | None:
     """One page of followers. The rest go to the back of the queue, behind smaller fan-outs."""
-    if User.objects.filter(id=event.author_id, delivery=Delivery.CELEBRITY).exists():
+    if event.is_merged:
         return None
     followers, last_id = queries.followers_page(event.author_id, event.after_follow_id)
 

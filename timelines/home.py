@@ -1,9 +1,11 @@
 """The home timeline: its one definition, whichever store the candidates come from."""
 
+import math
+import time
 from dataclasses import dataclass
 from functools import partial
 
-from accounts.cache import Viewer
+from accounts.cache import Viewer, viewer_of
 from core import cursors
 from core.cursors import TOP, PageRequest
 from timelines.candidates import Candidates
@@ -14,6 +16,8 @@ from tweets.visibility import is_muted
 
 # A retweet is dropped if one of this many entries just older than it shows the same tweet.
 REPEAT_SPAN = 40
+# The horizon lies at least this far in the past.
+STALL_SECONDS = 1.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +62,14 @@ def belongs_in_home(viewer: Viewer, tweet: CachedTweet) -> bool:
     return answered in (viewer.id, tweet.author_id) or answered in viewer.following
 
 
-def read(viewer: Viewer, request: PageRequest, *, since: str | None = None) -> HomePage:
+def read(
+    viewer: Viewer,
+    request: PageRequest,
+    *,
+    since: str | None = None,
+    viewer_as_of: float = math.inf,
+) -> HomePage:
+    """`viewer_as_of` is a monotonic time from before the viewer was loaded."""
     start = Position.parse(request.cursor, since)
     candidates = Candidates.of_home(viewer)
     scan = Scan(
@@ -73,6 +84,10 @@ def read(viewer: Viewer, request: PageRequest, *, since: str | None = None) -> H
         entries, rest = _fill_page(scan, start.since, request.limit)
         items = scan.show(entries)
     polled_to = max(start.since, candidates.horizon or 0)
+    # A viewer from before the horizon may not know of an author whose tweets lie below it.
+    has_stalled = time.monotonic() - viewer_as_of > STALL_SECONDS
+    if has_stalled and viewer_of(viewer.id) != viewer:
+        polled_to = start.since
     return HomePage(items, rest.cursor() if rest else None, cursors.encode("poll", polled_to))
 
 

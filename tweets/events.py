@@ -12,6 +12,9 @@ class TweetChanged(Event, frozen=True):
 class TweetPosted(TweetChanged, frozen=True):
     # How far fan-out has got through the author's followers.
     after_follow_id: int = 0
+    # Settled when posting. If a late fan-out could decide, it might skip a tweet that is older
+    # than the rise, and that a reader's poll has therefore passed without merging.
+    is_merged: bool = False
 
 
 class TweetDeleted(TweetChanged, frozen=True):

@@ -10,6 +10,7 @@ from django.db import transaction
 from django.utils import timezone
 
 import outbox
+from accounts.models import Delivery
 from attachments import removal, uses
 from core import sql
 from core.errors import unavailable
@@ -21,7 +22,7 @@ from tweets.models import Tweet
 # How far a web server's clock may run behind Postgres's. Polling allows for this much.
 MAX_CLOCK_SKEW = timedelta(seconds=1)
 
-_LOCK_AUTHOR = "SELECT now() FROM accounts_user WHERE id = %(id)s FOR NO KEY UPDATE"
+_LOCK_AUTHOR = "SELECT now(), delivery FROM accounts_user WHERE id = %(id)s FOR NO KEY UPDATE"
 _COUNT_FOR_AUTHOR = """
     UPDATE accounts_user
     SET tweet_count = tweet_count + %(change)s, pinned_tweet_id = nullif(pinned_tweet_id, %(tweet)s)
@@ -32,9 +33,10 @@ _COUNT_FOR_AUTHOR = """
 class AuthorRows:
     """One author's tweets, while `locked` holds them."""
 
-    def __init__(self, author_id: int, began_at: datetime) -> None:
+    def __init__(self, author_id: int, began_at: datetime, delivery: int) -> None:
         self._author_id = author_id
         self._began_at = began_at
+        self._is_celebrity = delivery == Delivery.CELEBRITY
 
     def insert(
         self, *, conversation_id: int | None = None, media_ids: Sequence[int] = (), **fields: Any
@@ -83,7 +85,10 @@ class AuthorRows:
 
     def announce(self, tweet: Tweet) -> None:
         """Also for a repeated request, as the first may have died before it reached the cache."""
-        _emit(TweetDeleted if tweet.deleted_at else TweetPosted, tweet)
+        if tweet.deleted_at:
+            _emit(TweetDeleted, tweet)
+        else:
+            _emit(TweetPosted, tweet, is_merged=self._is_celebrity)
 
     def _count(self, tweet: Tweet, change: int) -> None:
         sql.execute(_COUNT_FOR_AUTHOR, id=self._author_id, tweet=tweet.id, change=change)
@@ -95,17 +100,18 @@ class AuthorRows:
 def locked(author_id: int) -> Iterator[AuthorRows]:
     """A transaction in which nobody else posts or deletes for this author."""
     with transaction.atomic():
-        (began_at,) = sql.column(_LOCK_AUTHOR, id=author_id)
-        yield AuthorRows(author_id, began_at)
+        ((began_at, delivery),) = sql.rows(_LOCK_AUTHOR, id=author_id)
+        yield AuthorRows(author_id, began_at, delivery)
 
 
-def _emit(kind: type[TweetChanged], tweet: Tweet) -> None:
+def _emit(kind: type[TweetChanged], tweet: Tweet, **more: bool) -> None:
     outbox.emit(
         kind(
             tweet_id=tweet.id,
             author_id=tweet.author_id,
             counted_in=tuple(_counted_in(tweet)),
             is_retweet=tweet.retweet_of_id is not None,
+            **more,
         )
     )
 

@@ -18,7 +18,8 @@ class Home(View):
     @operation("home_timeline", "You and those you follow", shapes.Home, parameters=[SINCE])
     def get(self, request: Request) -> HttpResponse:
         since = request.query_params.get("since")
-        page = home.read(self.viewer, parsing.page_request(request), since=since)
+        wanted = parsing.page_request(request)
+        page = home.read(self.viewer, wanted, since=since, viewer_as_of=self.began)
         tweets = [present.tweet(shown) for shown in page.items]
         return json(shapes.Home(tweets, page.next_cursor, page.poll_cursor))
 

@@ -3,10 +3,13 @@ from datetime import timedelta
 
 import pytest
 
+from accounts.cache import viewer_of
+from accounts.models import Delivery, User
+from core.cursors import PageRequest
 from outbox import running
 from tests.jobs import drain, pending
 from tests.timelines.history import HOME, past
-from timelines import horizon
+from timelines import home, horizon
 
 
 @pytest.fixture(autouse=True)
@@ -74,3 +77,25 @@ def test_the_two_kinds_of_cursor_cannot_be_swapped(ada):
     page = ada.get(HOME, limit=1)
     assert ada.get(HOME, since=page["next_cursor"], status=400)["code"] == "invalid_cursor"
     assert ada.get(HOME, cursor=page["poll_cursor"], status=400)["code"] == "invalid_cursor"
+
+
+def test_a_read_that_stalled_across_a_follow_skips_nothing(ada, bob):
+    _, cursor = poll(ada)
+    stale, loaded_at = viewer_of(int(ada.id)), time.monotonic() - 5
+    ada.follow(bob)
+    tweet = bob.tweet()
+    drain()
+    poll(bob)
+    page = home.read(stale, PageRequest(), since=cursor, viewer_as_of=loaded_at)
+    assert page.items == []
+    assert poll(ada, page.poll_cursor)[0] == [tweet]
+
+
+def test_a_tweet_from_before_a_rise_is_pushed_however_late(ada, bob):
+    ada.follow(bob)
+    drain()
+    assert ada.home() == []
+    tweet = bob.tweet()
+    User.objects.filter(id=bob.id).update(delivery=Delivery.CELEBRITY)
+    drain()
+    assert ada.home() == [tweet]  # With a cached viewer that does not merge.
