@@ -68,10 +68,11 @@ def read(
     *,
     since: str | None = None,
     viewer_as_of: float = math.inf,
+    candidates: Candidates | None = None,
 ) -> HomePage:
     """`viewer_as_of` is a monotonic time from before the viewer was loaded."""
     start = Position.parse(request.cursor, since)
-    candidates = Candidates.of_home(viewer)
+    candidates = candidates or Candidates.of_home(viewer)
     scan = Scan(
         viewer,
         candidates,

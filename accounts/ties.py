@@ -1,0 +1,32 @@
+"""How one account stands with each of several others, both ways, in one statement."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from core import sql
+
+
+@dataclass(frozen=True, slots=True)
+class Ties:
+    other_id: int
+    following: bool
+    followed_by: bool
+    requested: bool
+    requested_by: bool
+    blocking: bool
+    blocked_by: bool
+    muting: bool
+
+
+_OUT = "EXISTS (SELECT FROM accounts_{} WHERE source_id = %(me)s AND target_id = other)"
+_IN = "EXISTS (SELECT FROM accounts_{} WHERE source_id = other AND target_id = %(me)s)"
+_TIES = f"""
+    SELECT other, {_OUT.format("follow")}, {_IN.format("follow")},
+        {_OUT.format("followrequest")}, {_IN.format("followrequest")},
+        {_OUT.format("block")}, {_IN.format("block")}, {_OUT.format("mute")}
+    FROM unnest(%(others)s::bigint[]) WITH ORDINALITY asked(other, position) ORDER BY position
+"""
+
+
+def between(actor_id: int, other_ids: Sequence[int]) -> list[Ties]:
+    return [Ties(*row) for row in sql.rows(_TIES, me=actor_id, others=other_ids)]
