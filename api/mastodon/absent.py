@@ -1,0 +1,73 @@
+"""Features that Twite lacks. Their lists are empty, and writes to them are refused by name."""
+
+from collections.abc import Sequence
+
+from django.http import HttpRequest, HttpResponse
+from django.urls import URLPattern, re_path
+from rest_framework.request import Request
+
+from api.mastodon import answers
+from api.mastodon.view import View
+from core.errors import Code, Problem
+
+_ID = "[^/]+"
+# Each feature's lists, then its other paths.
+FEATURES: dict[str, tuple[Sequence[str], Sequence[str]]] = {
+    "announcements": (["v1/announcements"], ["v1/announcements/.+"]),
+    "custom emojis": (["v1/custom_emojis"], []),
+    "direct messages": (["v1/conversations", "v1/timelines/direct"], ["v1/conversations/.+"]),
+    "directory": (["v1/directory"], []),
+    "featured accounts": (
+        ["v1/endorsements", f"v1/accounts/{_ID}/endorsements"],
+        [f"v1/accounts/{_ID}/(?:un)?(?:pin|endorse)"],
+    ),
+    "featured hashtags": (
+        ["v1/featured_tags", "v1/featured_tags/suggestions", f"v1/accounts/{_ID}/featured_tags"],
+        ["v1/featured_tags/.+", f"v1/tags/{_ID}/(?:un)?feature"],
+    ),
+    "federation": (["v1/domain_blocks", "v1/instance/peers", "v1/instance/domain_blocks"], []),
+    "filters": (["v[12]/filters"], ["v[12]/filters/.+"]),
+    "followed hashtags": (["v1/followed_tags"], [f"v1/tags/{_ID}/(?:un)?follow"]),
+    "identity proofs": ([f"v1/accounts/{_ID}/identity_proofs"], []),
+    "lists": (["v1/lists", f"v1/accounts/{_ID}/lists"], ["v1/lists/.+", "v1/timelines/list/.+"]),
+    "muting of conversations": ([], [f"v1/statuses/{_ID}/(?:un)?mute"]),
+    "notes on accounts": ([], [f"v1/accounts/{_ID}/note"]),
+    "polls": ([], ["v1/polls/.+"]),
+    "published rules": (["v1/instance/rules"], []),
+    "push notifications": ([], ["v1/push/subscription"]),
+    "scheduled posts": (["v1/scheduled_statuses"], ["v1/scheduled_statuses/.+"]),
+    "streaming": ([], ["v1/streaming(?:/.*)?"]),
+    "suggestions": (["v[12]/suggestions"], ["v1/suggestions/.+"]),
+    "translation": ([], [f"v1/statuses/{_ID}/translate"]),
+    "trends": (["v1/trends(?:/tags|/statuses|/links)?"], []),
+}
+
+
+class Absent(View):
+    """Nothing is read or written, so anyone may ask."""
+
+    public = ("GET", "POST", "PUT", "PATCH", "DELETE")
+    scopes = dict.fromkeys(public)
+
+    def get(self, request: Request, feature: str, is_list: bool) -> HttpResponse:
+        if is_list:
+            return answers.json([])
+        raise Problem(Code.NOT_FOUND, f"This server has no {feature}.")
+
+    def post(self, request: Request, feature: str, is_list: bool) -> HttpResponse:
+        raise Problem(Code.INVALID_INPUT, f"This server has no {feature}.")
+
+    put = patch = delete = post
+
+
+def routes() -> list[URLPattern]:
+    view = Absent.as_view()
+    return [
+        re_path(f"^api/{path}$", view, {"feature": feature, "is_list": path in lists})
+        for feature, (lists, others) in FEATURES.items()
+        for path in (*lists, *others)
+    ]
+
+
+def no_such_route(request: HttpRequest) -> HttpResponse:
+    return answers.error(Problem(Code.NOT_FOUND, "There is no such route."))

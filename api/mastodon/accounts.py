@@ -1,0 +1,69 @@
+"""Signing up, and looking at accounts."""
+
+import time
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.http import HttpResponse
+from rest_framework.request import Request
+
+from accounts import access, signin, signup, users
+from api import limits
+from api.mastodon import present
+from api.mastodon.answers import json
+from api.mastodon.view import View
+from api.v1 import account_forms, parsing
+from core.errors import Code, Problem, invalid
+
+
+def domain() -> str:
+    return urlsplit(settings.BASE_URL).netloc
+
+
+def local_name(acct: str) -> str:
+    """`ada` for `@ada` or `ada@this.server`. Another server's address keeps its `@`."""
+    name, _, host = acct.strip().removeprefix("@").partition("@")
+    # A prefix will do, as people search while they type.
+    return name if domain().lower().startswith(host.lower()) else acct
+
+
+class Accounts(View):
+    for_apps = ("POST",)
+    scopes = {"POST": "write:accounts"}
+
+    def post(self, request: Request) -> HttpResponse:
+        """The token works once the account is active, which under open sign-up it already is."""
+        grant = self.grant
+        if grant is None or self.viewer.id:
+            raise Problem(Code.INSUFFICIENT_SCOPE, "Sign up with the app's own token.")
+        self._spend(limits.CREDENTIALS, self.address)
+        if not self.params.flag("agreement"):
+            raise invalid("agreement", "You must agree to this server's rules.")
+        sent = {name: self.params.text(name) for name in account_forms.SignUp().fields}
+        user = signup.sign_up(address=self.address, **parsing.checked(account_forms.SignUp, sent))
+        users.update(user.id, display_name="")  # Or apps would show the name twice.
+        token = signin.issue_token(user, scopes=grant.scopes, app_id=grant.app_id)
+        return json(
+            {
+                "access_token": token,
+                "token_type": "Bearer",
+                "scope": " ".join(sorted(grant.scopes)),
+                "created_at": int(time.time()),
+            }
+        )
+
+
+class AccountReading(View):
+    public = ("GET",)
+    scopes = {"GET": "read:accounts"}
+
+
+class Account(AccountReading):
+    def get(self, request: Request, user_id: int) -> HttpResponse:
+        return json(present.account(access.profile(user_id)))
+
+
+class Lookup(AccountReading):
+    def get(self, request: Request) -> HttpResponse:
+        name = local_name(self.params.text("acct") or "")
+        return json(present.account(access.profile_named(name)))

@@ -1,0 +1,63 @@
+"""Responses, and errors in the form `{"error": …}`."""
+
+from http import HTTPStatus
+from typing import Any
+
+import msgspec
+from django.http import HttpRequest, HttpResponse
+
+from api import problems
+from core.errors import Code, Problem, invalid
+
+_encode = msgspec.json.Encoder().encode
+
+_TAKEN = (Code.USERNAME_TAKEN, Code.EMAIL_TAKEN)
+_UNPROCESSABLE = (Code.INVALID_INPUT, Code.INVALID_ID, Code.SELF_TARGET, *_TAKEN)
+# The services name fields as /v1 does.
+_FIELD_NAMES = {
+    "alt_text": "description",
+    "avatar_id": "avatar",
+    "bio": "note",
+    "content_warning": "spoiler_text",
+    "header_id": "header",
+    "pinned_tweet_id": "id",
+    "text": "status",
+}
+
+
+def json(body: object, status: int = 200) -> HttpResponse:
+    content = _encode(body)
+    response = HttpResponse(content, status=status, content_type="application/json; charset=utf-8")
+    response["Content-Length"] = len(content)
+    return response
+
+
+def error(problem: Problem) -> HttpResponse:
+    body: dict[str, Any] = {"error": problem.detail}
+    if problem.errors:
+        named = {_FIELD_NAMES.get(name, name): found for name, found in problem.errors.items()}
+        kind = "ERR_TAKEN" if problem.code in _TAKEN else "ERR_INVALID"
+        body["error"] = " ".join(f"{name}: {' '.join(found)}" for name, found in named.items())
+        body["details"] = {
+            name: [{"error": kind, "description": reason} for reason in found]
+            for name, found in named.items()
+        }
+    response = json(body, 422 if problem.code in _UNPROCESSABLE else problem.code.status)
+    if problem.retry_after:
+        response["Retry-After"] = problem.retry_after
+    if response.status_code == HTTPStatus.UNAUTHORIZED:
+        response["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+def lacking(field: str, feature: str) -> Problem:
+    """For a write that asks for more than Twite can do."""
+    return invalid(field, f"This server has no {feature}.")
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """Django's `handler500`, in the format of whichever API was called."""
+    response = problems.server_error(request)
+    if request.path_info.startswith("/api/"):
+        return json({"error": msgspec.json.decode(response.content)["detail"]}, 500)
+    return response

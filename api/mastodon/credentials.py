@@ -1,0 +1,115 @@
+"""One's own account: reading it, editing it, and its preferences."""
+
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpResponse
+from msgspec.structs import asdict
+from rest_framework.request import Request
+
+from accounts import access
+from accounts.limits import UPLOADING
+from accounts.models import FollowRequest
+from api.mastodon import present
+from api.mastodon.answers import json, lacking
+from api.mastodon.params import Params
+from api.mastodon.view import View
+from api.v1 import forms, parsing
+from attachments import limits, uploads
+from core.errors import invalid
+from tweets import posting
+
+MAX_REQUESTS_COUNTED = 1000
+PICTURES = ("avatar", "header")
+
+# Apps send their whole form, so each of these passes with the one value that is true here.
+_FIXED = {
+    "bot": (False, "bot label"),
+    "discoverable": (True, "way to keep an account out of search"),
+    "indexable": (True, "way to keep public posts out of search"),
+    "hide_collections": (False, "way to hide follows but to lock the account"),
+    "source[sensitive]": (False, "default for sensitive media"),
+}
+_ROLE = {"id": "-99", "name": "", "color": "", "permissions": "0", "highlighted": False}
+
+
+class OwnAccount(View):
+    def credentials(self) -> HttpResponse:
+        me = access.profile(self.viewer.id)
+        requests = FollowRequest.objects.filter(target_id=me.id)[:MAX_REQUESTS_COUNTED]
+        source = {
+            "note": me.bio,
+            "fields": [],
+            "privacy": present.visibility(me),
+            "sensitive": False,
+            "language": "",
+            "follow_requests_count": requests.count(),
+        }
+        return json(asdict(present.account(me)) | {"source": source, "role": _ROLE})
+
+
+class Verify(OwnAccount):
+    scopes = {"GET": "profile"}
+
+    def get(self, request: Request) -> HttpResponse:
+        return self.credentials()
+
+
+class Update(OwnAccount):
+    scopes = {"PATCH": "write:accounts"}
+    max_body_bytes = len(PICTURES) * limits.MAX_IMAGE_BYTES + parsing.MAX_BODY_BYTES
+
+    def patch(self, request: Request) -> HttpResponse:
+        with self.params_with_files() as params:
+            changes = self._changes(params)
+            for name in PICTURES:
+                if file := params.file(name):
+                    if settings.ACTION_LIMITS:
+                        self._spend(UPLOADING.of(self.viewer), self.viewer.id, UPLOADING.what)
+                    changes[f"{name}_id"] = uploads.store(self.viewer.id, file).id
+        posting.edit_profile(self.viewer, **changes)
+        return self.credentials()
+
+    def _changes(self, params: Params) -> dict[str, Any]:
+        for name, (value, feature) in _FIXED.items():
+            if params.flag(name) not in (None, value):
+                raise lacking(name, feature)
+        if params.has("fields_attributes"):
+            raise lacking("fields_attributes", "profile fields")
+        locked = params.flag("locked")
+        if (privacy := params.text("source[privacy]")) not in (None, "", "public"):
+            # As it was counts too: a form that unlocks an account still carries "private".
+            is_locked = locked or access.profile(self.viewer.id).protected
+            if privacy not in ("private", "unlisted") or not is_locked:
+                reason = "Posts are public, or for followers alone if the account is locked."
+                raise invalid("source[privacy]", reason)
+        note = params.text("note")
+        sent = {
+            "display_name": params.text("display_name"),
+            "bio": note and note.replace("\r\n", "\n"),
+            "protected": locked,
+        }
+        return parsing.checked(forms.ProfileEdit, {k: v for k, v in sent.items() if v is not None})
+
+
+class Picture(OwnAccount):
+    scopes = {"DELETE": "write:accounts"}
+
+    def delete(self, request: Request, picture: str) -> HttpResponse:
+        posting.edit_profile(self.viewer, **{f"{picture}_id": None})
+        return self.credentials()
+
+
+class Preferences(View):
+    scopes = {"GET": "read:accounts"}
+
+    def get(self, request: Request) -> HttpResponse:
+        return json(
+            {
+                "posting:default:visibility": present.visibility(access.profile(self.viewer.id)),
+                "posting:default:sensitive": False,
+                "posting:default:language": None,
+                "reading:expand:media": "default",
+                "reading:expand:spoilers": False,
+            }
+        )

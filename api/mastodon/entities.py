@@ -1,0 +1,115 @@
+"""The entities that are sent by the page. A default is the value for a feature that Twite lacks."""
+
+from typing import Any
+
+from msgspec import UNSET, Raw, Struct, UnsetType
+
+Nothing = tuple[()]
+
+
+class Account(Struct, gc=False):
+    id: str
+    username: str
+    acct: str
+    display_name: str
+    note: str
+    url: str
+    uri: str
+    avatar: str
+    avatar_static: str
+    header: str
+    header_static: str
+    locked: bool
+    created_at: str
+    statuses_count: int
+    followers_count: int
+    following_count: int
+    last_status_at: None = None
+    bot: bool = False
+    group: bool = False
+    discoverable: bool = True
+    fields: Nothing = ()
+    emojis: Nothing = ()
+
+
+class MediaAttachment(Struct):
+    id: str
+    type: str
+    url: str | None
+    preview_url: str
+    description: str | None
+    meta: dict[str, dict[str, Any]]
+    remote_url: None = None
+    blurhash: str = "00Eyb["  # Plain grey.
+
+
+class Mention(Struct, gc=False):
+    id: str
+    username: str
+    acct: str
+    url: str
+
+
+class Tag(Struct, gc=False):
+    name: str
+    url: str
+
+
+class Status(Struct, gc=False):
+    id: str
+    uri: str
+    url: str
+    created_at: str
+    account: Raw  # An `Account`, encoded once for all its statuses.
+    content: str
+    visibility: str
+    sensitive: bool
+    spoiler_text: str
+    in_reply_to_id: str | None
+    in_reply_to_account_id: str | None
+    reblog: "Status | None"
+    media_attachments: list[MediaAttachment] | Nothing
+    mentions: list[Mention] | Nothing
+    tags: list[Tag] | Nothing
+    reblogs_count: int
+    favourites_count: int
+    replies_count: int
+    favourited: bool
+    reblogged: bool
+    bookmarked: bool
+    pinned: bool
+    text: str | None = None  # Only when it has just been deleted.
+    muted: bool = False
+    application: None = None
+    language: None = None
+    edited_at: None = None
+    poll: None = None
+    card: None = None
+    emojis: Nothing = ()
+    filtered: Nothing = ()
+
+
+class Notification(Struct, gc=False):
+    id: str
+    type: str
+    created_at: str
+    account: Account
+    status: Status | UnsetType = UNSET
+
+
+class Relationship(Struct, gc=False):
+    id: str
+    following: bool
+    showing_reblogs: bool
+    followed_by: bool
+    requested: bool
+    requested_by: bool
+    blocking: bool
+    blocked_by: bool
+    muting: bool
+    muting_notifications: bool
+    notifying: bool = False
+    domain_blocking: bool = False
+    endorsed: bool = False
+    languages: Nothing = ()
+    note: str = ""

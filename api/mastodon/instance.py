@@ -1,0 +1,117 @@
+"""What apps read to learn which server this is, and its limits."""
+
+import functools
+from importlib import metadata
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpResponse
+from rest_framework.request import Request
+
+from accounts.pictures import default_header_url
+from api.mastodon import census
+from api.mastodon.accounts import domain
+from api.mastodon.answers import json
+from api.mastodon.view import OpenView
+from attachments import limits
+from tweets import text
+
+TITLE = "Twite"
+DESCRIPTION = "A Twite server. It works with Mastodon's apps, and does not federate."
+MIME_TYPES = (
+    *(f"image/{name}" for name in ("jpeg", "png", "webp", "gif", "avif", "heic", "heif")),
+    *(f"video/{name}" for name in ("mp4", "quicktime", "webm")),
+)
+
+
+class InstanceV1(OpenView):
+    def get(self, request: Request) -> HttpResponse:
+        counts = {"user_count": census.accounts(), "status_count": census.tweets()}
+        return json(
+            _in_both()
+            | {
+                "uri": domain(),
+                "short_description": DESCRIPTION,
+                "email": "",
+                "urls": {"streaming_api": _streaming_url()},
+                "stats": counts | {"domain_count": 0},
+                "thumbnail": default_header_url(),
+                "registrations": _takes_sign_ups(),
+                "approval_required": settings.SIGNUP == "approval",
+                "invites_enabled": False,  # Only operators make them.
+                "configuration": _configuration(),
+                "max_toot_chars": text.MAX_LENGTH,  # Where older apps look.
+                "contact_account": None,
+            }
+        )
+
+
+class InstanceV2(OpenView):
+    def get(self, request: Request) -> HttpResponse:
+        urls = dict.fromkeys(["streaming", "streaming_api"], _streaming_url())
+        return json(
+            _in_both()
+            | {
+                "domain": domain(),
+                "source_url": settings.BASE_URL,
+                "usage": {"users": {"active_month": census.active_accounts()}},
+                "thumbnail": {"url": default_header_url()},
+                "configuration": _configuration()
+                | {"urls": urls, "translation": {"enabled": False}},
+                "registrations": {
+                    "enabled": _takes_sign_ups(),
+                    "approval_required": settings.SIGNUP == "approval",
+                    "message": None,
+                },
+                "contact": {"email": "", "account": None},
+            }
+        )
+
+
+def _in_both() -> dict[str, Any]:
+    return {
+        "title": TITLE,
+        "description": DESCRIPTION,
+        "version": f"4.2.0 (compatible; Twite {_release()})",
+        "languages": ["en"],
+        "rules": [],
+    }
+
+
+def _configuration() -> dict[str, Any]:
+    no_polls = ("max_options", "max_characters_per_option", "min_expiration", "max_expiration")
+    return {
+        "accounts": {"max_featured_tags": 0, "max_pinned_statuses": 1},
+        "statuses": {
+            "max_characters": text.MAX_LENGTH,
+            "max_media_attachments": limits.MAX_PER_TWEET,
+            "characters_reserved_per_url": text.weighted_length("https://example.com"),
+        },
+        "media_attachments": {
+            "supported_mime_types": MIME_TYPES,
+            "description_limit": limits.MAX_ALT_TEXT,
+            "image_size_limit": limits.MAX_IMAGE_BYTES,
+            "image_matrix_limit": limits.MAX_IMAGE_PIXELS,
+            "video_size_limit": limits.MAX_VIDEO_BYTES,
+            "video_matrix_limit": limits.MAX_VIDEO_PIXELS,
+            "video_frame_rate_limit": 60,
+        },
+        "polls": dict.fromkeys(no_polls, 0),
+    }
+
+
+def _takes_sign_ups() -> bool:
+    return settings.SIGNUP in ("open", "approval")
+
+
+def _streaming_url() -> str:
+    """Nothing streams there, but apps must have an address. Refused, they poll."""
+    return "ws" + settings.BASE_URL.removeprefix("http")
+
+
+@functools.cache
+def _release() -> str:
+    try:
+        return metadata.version("twite")
+    except metadata.PackageNotFoundError:
+        return "unreleased"

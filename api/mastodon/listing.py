@@ -1,0 +1,75 @@
+"""Lists of accounts or statuses that go by when something happened, not by their own ids."""
+
+from collections.abc import Callable
+from functools import partial
+
+from django.http import HttpResponse
+from msgspec.structs import asdict
+from rest_framework.request import Request
+
+from accounts import access, lists
+from accounts.cache import Profile
+from api.mastodon import present
+from api.mastodon.answers import json
+from api.mastodon.view import OTHERS_A_PAGE, View
+from core import ranges
+from core.cursors import Page
+from tweets.lists import bookmarks, liked_by
+
+
+def of_people(service: Callable[..., Page[Profile]], scope: str) -> type[View]:
+    """A view of `service(viewer, the id in the path if any, the page request)`."""
+
+    class People(View):
+        scopes = {"GET": scope}
+
+        def get(self, request: Request, **ids: int) -> HttpResponse:
+            read = partial(service, self.viewer, *ids.values())
+            return self.accounts(partial(ranges.of_rows, read))
+
+    return People
+
+
+def of_reactors(service: Callable[..., Page[Profile]]) -> type[View]:
+    view = of_people(service, "read:accounts")
+    view.public = ("GET",)
+    return view
+
+
+def of_connections(service: Callable[..., Page[Profile]]) -> type[View]:
+    class Connections(View):
+        public = ("GET",)
+        scopes = {"GET": "read:accounts"}
+
+        def get(self, request: Request, user_id: int) -> HttpResponse:
+            if not access.is_open_to(self.viewer, access.profile(user_id)):
+                return json([])  # Apps would show an error in place of the whole profile.
+            return self.accounts(partial(ranges.of_rows, partial(service, self.viewer, user_id)))
+
+    return Connections
+
+
+class Mutes(View):
+    scopes = {"GET": "read:mutes"}
+
+    def get(self, request: Request) -> HttpResponse:
+        return self.page(
+            partial(ranges.of_rows, partial(lists.muted, self.viewer)),
+            lambda muted: [asdict(a) | {"mute_expires_at": None} for a in present.accounts(muted)],
+            OTHERS_A_PAGE,
+        )
+
+
+class Favourites(View):
+    scopes = {"GET": "read:favourites"}
+
+    def get(self, request: Request) -> HttpResponse:
+        read = partial(liked_by, self.viewer, self.viewer.id)
+        return self.statuses(partial(ranges.of_rows, read))
+
+
+class Bookmarks(View):
+    scopes = {"GET": "read:bookmarks"}
+
+    def get(self, request: Request) -> HttpResponse:
+        return self.statuses(partial(ranges.of_rows, partial(bookmarks, self.viewer)))

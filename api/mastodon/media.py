@@ -1,0 +1,62 @@
+from django.http import HttpResponse
+from rest_framework.request import Request
+
+from accounts.limits import UPLOADING
+from api.mastodon import present
+from api.mastodon.answers import json, lacking
+from api.mastodon.params import Params
+from api.mastodon.view import View
+from api.v1 import parsing
+from attachments import limits, uploads
+from attachments.media import Media
+from core.errors import invalid
+
+
+class Uploads(View):
+    """Version 1, whose callers do not poll. They may post a video that is still processing."""
+
+    scopes = {"POST": "write:media"}
+    limited = {"POST": UPLOADING}
+    max_body_bytes = limits.MAX_VIDEO_BYTES + parsing.MAX_BODY_BYTES
+
+    def post(self, request: Request) -> HttpResponse:
+        return json(present.attachment(self.store()))
+
+    def store(self) -> Media:
+        with self.params_with_files() as params:
+            file = params.file("file")
+            if file is None:
+                raise invalid("file", "Send the file as a multipart part with this name.")
+            return uploads.store(self.viewer.id, file, alt_text=_description(params) or "")
+
+
+class UploadsV2(Uploads):
+    def post(self, request: Request) -> HttpResponse:
+        return _progress(self.store(), if_processing=202)
+
+
+class Upload(View):
+    scopes = {"GET": "write:media", "PUT": "write:media"}
+    max_body_bytes = limits.MAX_IMAGE_BYTES  # So that a thumbnail is refused as such.
+
+    def get(self, request: Request, media_id: int) -> HttpResponse:
+        return _progress(uploads.get(self.viewer.id, media_id), if_processing=206)
+
+    def put(self, request: Request, media_id: int) -> HttpResponse:
+        if (description := _description(self.params)) is not None:
+            uploads.describe(self.viewer.id, media_id, description)
+        return _progress(uploads.get(self.viewer.id, media_id), if_processing=200)
+
+
+def _description(params: Params) -> str | None:
+    if params.has("thumbnail"):
+        raise lacking("thumbnail", "custom thumbnails")
+    return params.text("description")
+
+
+def _progress(media: Media, *, if_processing: int) -> HttpResponse:
+    if media.state == "failed":
+        raise invalid("file", media.error)
+    attachment = present.attachment(media)
+    attachment.url = media.url
+    return json(attachment, 200 if media.url else if_processing)

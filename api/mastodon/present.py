@@ -1,0 +1,174 @@
+"""From what the services return to Mastodon's entities."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from html import escape
+from typing import Any
+
+import msgspec
+
+from accounts.cache import Profile, Viewer
+from accounts.pictures import avatar_url, header_url
+from accounts.ties import Ties
+from api.mastodon import entities
+from attachments import files
+from attachments.media import Media
+from tweets import text
+from tweets.html import Span, Spans, as_html, profile_url, spans_of, tag_url
+from tweets.hydration import Gone, ShownTweet
+from tweets.links import tweet_url
+
+PREVIEW_SIDE = 680  # As in the converter, which the web server does not import.
+
+_encode = msgspec.json.Encoder().encode
+
+
+def account(profile: Profile) -> entities.Account:
+    url, avatar, header = profile_url(profile.username), avatar_url(profile), header_url(profile)
+    return entities.Account(
+        id=str(profile.id),
+        username=profile.username,
+        acct=profile.username,
+        display_name=profile.display_name,
+        note=_note(profile.bio),
+        url=url,
+        uri=url,
+        avatar=avatar,
+        avatar_static=avatar,
+        header=header,
+        header_static=header,
+        locked=profile.protected,
+        created_at=profile.created_at,
+        statuses_count=profile.tweet_count,
+        followers_count=profile.follower_count,
+        following_count=profile.following_count,
+    )
+
+
+def accounts(profiles: Sequence[Profile]) -> list[entities.Account]:
+    return [account(profile) for profile in profiles]
+
+
+def visibility(author: Profile) -> str:
+    return "private" if author.protected else "public"
+
+
+def relationship(ties: Ties) -> entities.Relationship:
+    return entities.Relationship(
+        id=str(ties.other_id),
+        following=ties.following,
+        showing_reblogs=ties.following or ties.requested,
+        followed_by=ties.followed_by,
+        requested=ties.requested,
+        requested_by=ties.requested_by,
+        blocking=ties.blocking,
+        blocked_by=ties.blocked_by,
+        muting=ties.muting,
+        muting_notifications=ties.muting,
+    )
+
+
+def attachment(media: Media) -> entities.MediaAttachment:
+    """Apps cannot bear a null address, so a video that is not ready has those it is to have."""
+    original = _size(media.width, media.height)
+    if media.type == "video":
+        original["duration"] = (media.duration_ms or 0) / 1000
+    scale = min(1, PREVIEW_SIDE / max(media.width, media.height))
+    small = _size(*(max(1, round(side * scale)) for side in (media.width, media.height)))
+    return entities.MediaAttachment(
+        id=str(media.id),
+        type="video" if media.type == "video" else "image",  # A "gifv" would have to be an MP4.
+        url=files.url(media.file),
+        preview_url=files.url(media.preview),
+        description=media.alt_text or None,
+        meta={"original": original, "small": small},
+    )
+
+
+class Statuses:
+    """Presents the statuses of one answer."""
+
+    def __init__(self, viewer: Viewer) -> None:
+        self._viewer_id = viewer.id
+
+    def many(self, tweets: Sequence[ShownTweet]) -> list[entities.Status]:
+        return [self.one(shown) for shown in tweets]
+
+    def one(self, shown: ShownTweet) -> entities.Status:
+        tweet, author, original = shown.tweet, shown.author, shown.original
+        counted, parent = original.tweet if original else tweet, tweet.reply_to
+        spans = spans_of(tweet.entities)
+        content = as_html(tweet.text, spans)
+        account_json, account_url = _presented(author)
+        return entities.Status(
+            id=str(tweet.id),
+            uri=tweet_url(tweet.id),
+            url=f"{account_url}/{tweet.id}",  # Apps know a status's address by this shape.
+            created_at=tweet.created_at,
+            account=account_json,
+            content=content + _quotation(shown.quoted) if shown.quoted else content,
+            visibility=visibility(author),
+            sensitive=tweet.sensitive or bool(tweet.content_warning),
+            spoiler_text=tweet.content_warning,
+            in_reply_to_id=str(parent.id) if parent else None,
+            in_reply_to_account_id=str(parent.author_id) if parent else None,
+            reblog=self.one(original) if original else None,
+            media_attachments=_attachments(tweet.media) if tweet.media else (),
+            mentions=_mentions(spans.mentions) if spans.mentions else (),
+            tags=_tags(spans.hashtags) if spans.hashtags else (),
+            reblogs_count=counted.retweet_count,
+            favourites_count=counted.like_count,
+            replies_count=counted.reply_count,
+            favourited=shown.liked,
+            reblogged=shown.retweeted,
+            bookmarked=shown.bookmarked,
+            pinned=author.pinned_tweet_id == tweet.id and author.id == self._viewer_id,
+        )
+
+
+@lru_cache(maxsize=8192)  # By the whole profile, so it cannot go stale.
+def _presented(profile: Profile) -> tuple[msgspec.Raw, str]:
+    entity = account(profile)
+    return msgspec.Raw(_encode(entity)), entity.url
+
+
+@lru_cache(maxsize=8192)  # Counts change far more often than a bio.
+def _note(bio: str) -> str:
+    found = text.extract(bio)
+    spans = Spans(
+        tuple(Span(each.text, each.start, each.end) for each in found.mentions),
+        tuple(Span(each.text, each.start, each.end) for each in found.hashtags),
+        tuple(Span(u.text, u.start, u.end, url=text.absolute_url(u.text)) for u in found.urls),
+    )
+    return as_html(bio, spans)
+
+
+def _quotation(quoted: ShownTweet | Gone) -> str:
+    """Part of the content, since these apps have no place for a quote."""
+    if isinstance(quoted, Gone):
+        return "<blockquote><p>RE: a tweet that is unavailable</p></blockquote>"
+    tweet, name = quoted.tweet, escape(quoted.author.username)
+    url = escape(f"{profile_url(quoted.author.username)}/{tweet.id}")
+    if tweet.content_warning:
+        body = as_html(f"Content warning: {tweet.content_warning}")
+    else:
+        body = as_html(tweet.text, tweet.entities)
+    return f'<blockquote><p>RE: <a href="{url}">{url}</a><br />@{name}:</p>{body}</blockquote>'
+
+
+def _attachments(media: Sequence[Media]) -> list[entities.MediaAttachment]:
+    return [attachment(each) for each in media if each.state != "failed"]
+
+
+def _mentions(spans: Sequence[Span]) -> list[entities.Mention]:
+    names = {span.user_id: span.text for span in spans}
+    return [entities.Mention(id_, name, name, profile_url(name)) for id_, name in names.items()]
+
+
+def _tags(spans: Sequence[Span]) -> list[entities.Tag]:
+    names = {span.text.lower(): span.text for span in spans}
+    return [entities.Tag(name, tag_url(written)) for name, written in names.items()]
+
+
+def _size(width: int, height: int) -> dict[str, Any]:
+    return {"width": width, "height": height, "size": f"{width}x{height}", "aspect": width / height}

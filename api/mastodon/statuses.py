@@ -1,0 +1,135 @@
+"""Posting, reading and deleting a status."""
+
+from collections import defaultdict
+from collections.abc import Collection
+
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from rest_framework.request import Request
+
+from accounts import access
+from accounts.cache import Viewer
+from accounts.limits import POSTING
+from api.mastodon import present
+from api.mastodon.answers import json, lacking
+from api.mastodon.params import Params
+from api.mastodon.view import View
+from api.problems import no_such_route
+from api.v1 import forms, parsing
+from core.errors import invalid, not_found
+from tweets import hydration, posting, threads
+from tweets.drafts import Draft
+from tweets.hydration import ShownTweet
+from tweets.links import tweet_url
+
+_REASONS = {
+    "direct": "This server has no direct messages.",
+    "private": "Only a locked account can post to its followers alone.",
+    "unlisted": "This server has no unlisted posts: an unlocked account's are all public.",
+}
+
+
+def check_visibility(viewer: Viewer, params: Params, honoured: Collection[str]) -> None:
+    """Refuse what would be seen more widely than was asked. A locked account's posts never are."""
+    asked = params.texts("visibility")
+    if params.has("visibility") and not asked:
+        raise invalid("visibility", "This must be text. Nothing was posted.")
+    for each in asked:
+        if each in honoured:
+            continue
+        if each not in ("private", "unlisted") or not access.profile(viewer.id).protected:
+            reason = _REASONS.get(each, "This must be public, unlisted or private.")
+            raise invalid("visibility", reason, "Nothing was posted.")
+
+
+class Statuses(View):
+    scopes = {"POST": "write:statuses"}
+    limited = {"POST": POSTING}
+
+    def post(self, request: Request) -> HttpResponse:
+        params = self.params
+        check_visibility(self.viewer, params, honoured=["public"])
+        if params.has("poll[options]"):
+            raise lacking("poll", "polls")
+        if params.has("scheduled_at"):
+            raise lacking("scheduled_at", "scheduled posts")
+        fields = {
+            "text": (params.text("status") or "").replace("\r\n", "\n"),
+            "content_warning": params.text("spoiler_text") or None,
+        }
+        draft = Draft(
+            **parsing.checked(forms.NewTweet, fields),
+            media_ids=params.ids("media_ids"),
+            reply_to=params.id("in_reply_to_id"),
+            quote_of=params.id("quoted_status_id") or params.id("quote_id"),
+            sensitive=bool(params.flag("sensitive")),
+        )
+        key = parsing.idempotency_key(request)
+        tweet_id = posting.post(self.viewer, draft, idempotency_key=key)
+        return self.status(hydration.visible_tweet(self.viewer, tweet_id))
+
+
+class Status(View):
+    public = ("GET",)
+    scopes = {"GET": "read:statuses", "PUT": "write:statuses", "DELETE": "write:statuses"}
+
+    def get(self, request: Request, tweet_id: int) -> HttpResponse:
+        return self.status(hydration.visible_tweet(self.viewer, tweet_id))
+
+    def put(self, request: Request, tweet_id: int) -> HttpResponse:
+        raise lacking("status", "editing: delete the post and write it again")
+
+    def delete(self, request: Request, tweet_id: int) -> HttpResponse:
+        """Answers with what it was, so that an app can offer to redraft it."""
+        shown = hydration.tweet_or_gone(self.viewer, tweet_id)
+        posting.delete(self.viewer, tweet_id)
+        if not isinstance(shown, ShownTweet):
+            raise not_found("tweet")
+        status = present.Statuses(self.viewer).one(shown)
+        status.text = shown.tweet.text
+        return json(status)
+
+
+class StatusReading(View):
+    public = ("GET",)
+    scopes = {"GET": "read:statuses"}
+
+
+class Source(StatusReading):
+    def get(self, request: Request, tweet_id: int) -> HttpResponse:
+        tweet = hydration.visible_tweet(self.viewer, tweet_id).tweet
+        source = {"id": str(tweet.id), "text": tweet.text, "spoiler_text": tweet.content_warning}
+        return json(source)
+
+
+class Context(StatusReading):
+    def get(self, request: Request, tweet_id: int) -> HttpResponse:
+        focus = hydration.visible_original(self.viewer, tweet_id).tweet.id
+        thread = threads.context(self.viewer, focus)
+        ancestors = [each for each in thread.ancestors if isinstance(each, ShownTweet)]
+        show = present.Statuses(self.viewer).many
+        descendants = _depth_first(focus, thread.descendants)
+        return json({"ancestors": show(ancestors), "descendants": show(descendants)})
+
+
+def to_page(request: HttpRequest, username: str, tweet_id: int | parsing.BadId) -> HttpResponse:
+    """Where a status's `url` leads."""
+    if isinstance(tweet_id, parsing.BadId):
+        return no_such_route(request, LookupError())
+    return HttpResponseRedirect(tweet_url(tweet_id))
+
+
+def _depth_first(root_id: int, entries: list[threads.Entry]) -> list[ShownTweet]:
+    """Apps draw a thread in the order given, so each reply must follow what it answers."""
+    replies: defaultdict[int | None, list[tuple[int, threads.Entry]]] = defaultdict(list)
+    for entry in reversed(entries):
+        if not isinstance(entry, ShownTweet):
+            replies[entry.reply_to].append((entry.id, entry))
+        elif entry.tweet.reply_to:
+            replies[entry.tweet.reply_to.id].append((entry.tweet.id, entry))
+    ordered, waiting = [], replies[root_id]
+    while waiting:
+        entry_id, entry = waiting.pop()
+        waiting += replies[entry_id]
+        if isinstance(entry, ShownTweet):
+            ordered.append(entry)
+    return ordered

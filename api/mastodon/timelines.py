@@ -1,0 +1,83 @@
+from functools import partial
+
+from django.http import HttpResponse
+from rest_framework.request import Request
+
+from accounts import access
+from api.mastodon import present
+from api.mastodon.answers import json
+from api.mastodon.statuses import StatusReading
+from api.mastodon.view import View
+from core.errors import invalid
+from search import labels, syntax
+from search.query import Clause, Labelled, Query
+from search.ranges import of_public, of_query
+from search.words import fold
+from timelines.ranges import of_author, of_home
+from tweets.cache import CachedTweet
+from tweets.html import spans_of
+from tweets.hydration import hydrate
+
+
+class Home(View):
+    scopes = {"GET": "read:statuses"}
+
+    def get(self, request: Request) -> HttpResponse:
+        return self.statuses(partial(of_home, self.viewer))
+
+
+class Public(StatusReading):
+    def get(self, request: Request) -> HttpResponse:
+        if self.params.flag("remote"):
+            return json([])
+        if self.params.flag("only_media"):
+            read = partial(of_public, self.viewer, wanted=lambda shown: bool(shown.tweet.media))
+            return self.statuses(read)
+        return self.statuses(partial(of_public, self.viewer))
+
+
+class Tagged(StatusReading):
+    def get(self, request: Request, tag: str) -> HttpResponse:
+        if self.params.flag("remote"):
+            return json([])
+        clauses: list[Clause] = [(Labelled(_labels(tag) + self._labels_in("any")),)]
+        clauses += [(Labelled((label,)),) for label in self._labels_in("all")]
+        clauses += [(Labelled((label,), negated=True),) for label in self._labels_in("none")]
+        if self.params.flag("only_media"):
+            clauses.append((Labelled((labels.MEDIA,)),))
+        return self.statuses(partial(of_query, self.viewer, Query(tuple(clauses))))
+
+    def _labels_in(self, name: str) -> tuple[str, ...]:
+        tags = self.params.texts(name)
+        if len(tags) > syntax.MAX_TERMS:
+            raise invalid(name, f"Give at most {syntax.MAX_TERMS} hashtags.")
+        return _labels(*tags)
+
+
+class OfAccount(StatusReading):
+    def get(self, request: Request, user_id: int) -> HttpResponse:
+        account = access.profile(user_id)
+        if not access.is_open_to(self.viewer, account):
+            return json([])  # Apps would show an error in place of the whole profile.
+        only_media, no_replies, no_reblogs = map(
+            self.params.flag, ("only_media", "exclude_replies", "exclude_reblogs")
+        )
+        tag = fold((self.params.text("tagged") or "").removeprefix("#"))
+
+        def wanted(tweet: CachedTweet) -> bool:
+            if (only_media and not tweet.media) or (no_reblogs and tweet.retweet_of):
+                return False
+            if no_replies and tweet.reply_to and tweet.reply_to.author_id != user_id:
+                return False
+            return not tag or any(fold(t.text) == tag for t in spans_of(tweet.entities).hashtags)
+
+        if self.params.flag("pinned"):
+            bounds, pinned_id = self.bounds(1), account.pinned_tweet_id or 0
+            pinned = hydrate(self.viewer, [pinned_id] * (bounds.above < pinned_id < bounds.below))
+            return json(present.Statuses(self.viewer).many([p for p in pinned if wanted(p.tweet)]))
+        return self.statuses(partial(of_author, self.viewer, user_id, wanted=wanted))
+
+
+def _labels(*tags: str) -> tuple[str, ...]:
+    terms = [syntax.hashtag(tag).clauses[0][0] for tag in tags]
+    return tuple(label for term in terms if isinstance(term, Labelled) for label in term.labels)

@@ -1,0 +1,116 @@
+"""The base of every view of the Mastodon API, and its paging by `Link` header."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
+from typing import Any, TypeVar
+from urllib.parse import quote, urlencode
+
+from django.conf import settings
+from django.http import HttpResponse
+from rest_framework.request import Request
+
+from accounts.cache import Profile
+from api.gate import Gate
+from api.mastodon import answers, params, present
+from api.mastodon.params import Params
+from api.v1 import parsing
+from core.cursors import TOP
+from core.errors import Code, Problem
+from core.ranges import Bounds, Stretch
+from core.ratelimit import Allowance
+from core.times import rfc3339
+from tweets.hydration import ShownTweet
+
+T = TypeVar("T")
+
+# By default. Twice as many may be asked for.
+STATUSES_A_PAGE = 20
+OTHERS_A_PAGE = 40
+
+_PAGING = ("max_id", "since_id", "min_id")
+
+
+class View(Gate):
+    schema = None  # Not part of /v1.
+    max_body_bytes = parsing.MAX_BODY_BYTES
+
+    http_method_names = ["get", "head", "post", "put", "patch", "delete"]
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request)
+        parsing.check_size(request._request, self.max_body_bytes)
+        if any(isinstance(value, parsing.BadId) for value in kwargs.values()):
+            raise Problem(Code.NOT_FOUND, f"There is no such record. {parsing.ID_RULE}")
+
+    def refuse(self, problem: Problem) -> HttpResponse:
+        return answers.error(problem)
+
+    def limit_headers(self, allowance: Allowance) -> dict[str, str]:
+        reset = datetime.now(UTC) + timedelta(seconds=allowance.seconds_left)
+        return super().limit_headers(allowance) | {"X-RateLimit-Reset": rfc3339(reset)}
+
+    @cached_property
+    def params(self) -> Params:
+        if self.request._request.method in ("GET", "HEAD"):
+            return Params(self.request._request.GET)
+        with self.params_with_files() as found:
+            return found
+
+    def params_with_files(self) -> AbstractContextManager[Params]:
+        return params.read(self.request._request, self.max_body_bytes)
+
+    def limit(self, usual: int) -> int:
+        return min(self.params.number("limit") or usual, 2 * usual)
+
+    def bounds(self, usual_limit: int) -> Bounds:
+        max_id, since_id, min_id = map(self.params.number, _PAGING)
+        return Bounds(
+            above=max(since_id or 0, min_id or 0),
+            below=TOP if max_id is None else max_id,
+            limit=self.limit(usual_limit),
+            from_oldest=min_id is not None,
+        )
+
+    def status(self, shown: ShownTweet) -> HttpResponse:
+        return answers.json(present.Statuses(self.viewer).one(shown))
+
+    def statuses(self, read: Callable[[Bounds], Stretch[ShownTweet]]) -> HttpResponse:
+        return self.page(read, present.Statuses(self.viewer).many, STATUSES_A_PAGE)
+
+    def accounts(self, read: Callable[[Bounds], Stretch[Profile]]) -> HttpResponse:
+        return self.page(read, present.accounts, OTHERS_A_PAGE)
+
+    def page(
+        self,
+        read: Callable[[Bounds], Stretch[T]],
+        present_all: Callable[[Sequence[T]], object],
+        usual_limit: int,
+    ) -> HttpResponse:
+        bounds = self.bounds(usual_limit)
+        found = read(bounds)
+        response = answers.json(present_all(found.items))
+        if found.newest:
+            here = self._address_without_paging()
+            links = [f'<{here}min_id={found.newest}>; rel="prev"']
+            if found.has_more or bounds.above:
+                links.insert(0, f'<{here}max_id={found.oldest}>; rel="next"')
+            response["Link"] = ", ".join(links)
+        return response
+
+    def _address_without_paging(self) -> str:
+        http = self.request._request
+        kept = [(name, values) for name, values in http.GET.lists() if name not in _PAGING]
+        query = f"{urlencode(kept, doseq=True)}&" if kept else ""
+        return f"{settings.BASE_URL}{quote(http.path_info)}?{query}"
+
+
+class OpenView(View):
+    """The same for everyone. Apps ask before they sign in, some with a token that has lapsed."""
+
+    public = ("GET",)
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        request._request.META.pop("HTTP_AUTHORIZATION", None)
+        super().initial(request, *args, **kwargs)
