@@ -15,6 +15,8 @@ from api.mastodon.view import View
 from api.v1 import account_forms, parsing
 from core.errors import Code, Problem, invalid
 
+_SIGN_UP_FIELDS = ("username", "email", "password", "invite_code")
+
 
 def domain() -> str:
     return urlsplit(settings.BASE_URL).netloc
@@ -39,7 +41,7 @@ class Accounts(View):
         self._spend(limits.CREDENTIALS, self.address)
         if not self.params.flag("agreement"):
             raise invalid("agreement", "You must agree to this server's rules.")
-        sent = {name: self.params.text(name) for name in account_forms.SignUp().fields}
+        sent = {name: self.params.text(name) for name in _SIGN_UP_FIELDS}
         user = signup.sign_up(address=self.address, **parsing.checked(account_forms.SignUp, sent))
         users.update(user.id, display_name="")  # Or apps would show the name twice.
         token = signin.issue_token(user, scopes=grant.scopes, app_id=grant.app_id)
