@@ -1,9 +1,9 @@
 """Features that Twite lacks. Their lists are empty, and writes to them are refused by name."""
 
+import re
 from collections.abc import Sequence
 
-from django.http import HttpRequest, HttpResponse
-from django.urls import URLPattern, re_path
+from django.http import HttpResponse
 from rest_framework.request import Request
 
 from api.mastodon import answers
@@ -44,30 +44,28 @@ FEATURES: dict[str, tuple[Sequence[str], Sequence[str]]] = {
 
 
 class Absent(View):
-    """Nothing is read or written, so anyone may ask."""
+    """Every path that no other view has. Nothing is read or written, so anyone may ask."""
 
     public = ("GET", "POST", "PUT", "PATCH", "DELETE")
     scopes = dict.fromkeys(public)
 
-    def get(self, request: Request, feature: str, is_list: bool) -> HttpResponse:
+    def get(self, request: Request, rest: str) -> HttpResponse:
+        feature, is_list = _feature_at(rest)
         if is_list:
             return answers.json([])
         raise Problem(Code.NOT_FOUND, f"This server has no {feature}.")
 
-    def post(self, request: Request, feature: str, is_list: bool) -> HttpResponse:
+    def post(self, request: Request, rest: str) -> HttpResponse:
+        feature, _ = _feature_at(rest)
         raise Problem(Code.INVALID_INPUT, f"This server has no {feature}.")
 
     put = patch = delete = post
 
 
-def routes() -> list[URLPattern]:
-    view = Absent.as_view()
-    return [
-        re_path(f"^api/{path}$", view, {"feature": feature, "is_list": path in lists})
-        for feature, (lists, others) in FEATURES.items()
-        for path in (*lists, *others)
-    ]
-
-
-def no_such_route(request: HttpRequest) -> HttpResponse:
-    return answers.error(Problem(Code.NOT_FOUND, "There is no such route."))
+def _feature_at(path: str) -> tuple[str, bool]:
+    """Its name, and whether the path is one of its lists."""
+    for feature, (lists, others) in FEATURES.items():
+        for pattern in (*lists, *others):
+            if re.fullmatch(pattern, path):
+                return feature, pattern in lists
+    raise Problem(Code.NOT_FOUND, "There is no such route.")

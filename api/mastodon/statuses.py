@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.views.decorators.http import require_safe
 from rest_framework.request import Request
 
 from accounts import access
@@ -13,7 +14,6 @@ from api.mastodon import present
 from api.mastodon.answers import json, lacking
 from api.mastodon.params import Params
 from api.mastodon.view import View
-from api.problems import no_such_route
 from api.v1 import forms, parsing
 from core.errors import invalid, not_found
 from tweets import hydration, posting, threads
@@ -111,10 +111,11 @@ class Context(StatusReading):
         return json({"ancestors": show(ancestors), "descendants": show(descendants)})
 
 
+@require_safe
 def to_page(request: HttpRequest, username: str, tweet_id: int | parsing.BadId) -> HttpResponse:
     """Where a status's `url` leads."""
     if isinstance(tweet_id, parsing.BadId):
-        return no_such_route(request, LookupError())
+        raise Http404
     return HttpResponseRedirect(tweet_url(tweet_id))
 
 

@@ -1,6 +1,6 @@
 """Include this after any other route under /api/, for it ends by answering all that is left."""
 
-from django.urls import path, re_path
+from django.urls import path
 
 import api.v1.urls  # noqa: F401 (registers the `id` converter)
 import tweets.lists
@@ -92,7 +92,6 @@ urlpatterns = [
         path(f"api/v1/profile/{name}", credentials.Picture.as_view(), {"picture": name})
         for name in credentials.PICTURES
     ),
-    *absent.routes(),
-    re_path(r"^api/", absent.no_such_route),
+    path("api/<path:rest>", absent.Absent.as_view()),
     path("@<str:username>/<id:tweet_id>", statuses.to_page),
 ]
