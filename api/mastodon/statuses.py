@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
-from django.views.decorators.http import require_safe
+from django.http import HttpResponse
 from rest_framework.request import Request
 
 from accounts import access
@@ -19,7 +18,6 @@ from core.errors import invalid, not_found
 from tweets import hydration, posting, threads
 from tweets.drafts import Draft
 from tweets.hydration import ShownTweet
-from tweets.links import tweet_url
 
 _REASONS = {
     "direct": "This server has no direct messages.",
@@ -109,14 +107,6 @@ class Context(StatusReading):
         show = present.Statuses(self.viewer).many
         descendants = _depth_first(focus, thread.descendants)
         return json({"ancestors": show(ancestors), "descendants": show(descendants)})
-
-
-@require_safe
-def to_page(request: HttpRequest, username: str, tweet_id: int | parsing.BadId) -> HttpResponse:
-    """Where a status's `url` leads."""
-    if isinstance(tweet_id, parsing.BadId):
-        raise Http404
-    return HttpResponseRedirect(tweet_url(tweet_id))
 
 
 def _depth_first(root_id: int, entries: list[threads.Entry]) -> list[ShownTweet]:

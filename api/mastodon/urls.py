@@ -93,5 +93,4 @@ urlpatterns = [
         for name in credentials.PICTURES
     ),
     path("api/<path:rest>", absent.Absent.as_view()),
-    path("@<str:username>/<id:tweet_id>", statuses.to_page),
 ]
