@@ -19,7 +19,7 @@ MAX_RESCANS = 2
 
 _OLDEST_OF_ONE = """
     SELECT id FROM tweets_tweet
-    WHERE author_id = ANY(ARRAY[author]) AND deleted_at IS NULL
+    WHERE author_id = ANY(ARRAY[author]) AND deleted_at IS NULL AND {only}
         AND id > %(above)s AND id < %(below)s
     ORDER BY author_id, id LIMIT {limit}
 """
@@ -27,15 +27,15 @@ _OLDEST_OF_ONE = """
 _NTH_OLDEST = f"""
     SELECT id FROM (
         SELECT author FROM unnest(%(authors)s::bigint[]) author,
-        LATERAL ({_OLDEST_OF_ONE.format(limit=1)}) first ORDER BY id LIMIT %(count)s
-    ) soonest, LATERAL ({_OLDEST_OF_ONE.format(limit="%(count)s")}) tweet
+        LATERAL ({_OLDEST_OF_ONE.format(only="{only}", limit=1)}) first ORDER BY id LIMIT %(count)s
+    ) soonest, LATERAL ({_OLDEST_OF_ONE.format(only="{only}", limit="%(count)s")}) tweet
     ORDER BY id OFFSET %(count)s - 1 LIMIT 1
 """
 
 
 def of_home(viewer: Viewer, bounds: Bounds) -> Stretch[ShownTweet]:
     def ceiling(bounds: Bounds, count: int) -> int | None:
-        return _nth_oldest([viewer.id, *viewer.following], bounds, count)
+        return _nth_oldest([viewer.id, *viewer.following], bounds, count, only="NOT imported")
 
     return ranges.gather(ranges.both_ways(partial(_down_home, viewer), ceiling, _id), bounds)
 
@@ -97,10 +97,16 @@ def _read_home(viewer: Viewer, bounds: Bounds, candidates: Candidates) -> Stretc
     return ranges.cut(bounds, items, _id, rest.before)
 
 
-def _nth_oldest(authors: Collection[int], bounds: Bounds, count: int) -> int | None:
+def _nth_oldest(
+    authors: Collection[int], bounds: Bounds, count: int, only: str = "true"
+) -> int | None:
     with sparing_postgres():
         found = sql.column(
-            _NTH_OLDEST, authors=authors, above=bounds.above, below=bounds.below, count=count
+            _NTH_OLDEST.format(only=only),
+            authors=authors,
+            above=bounds.above,
+            below=bounds.below,
+            count=count,
         )
     return next(iter(found), None)
 

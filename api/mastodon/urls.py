@@ -15,6 +15,7 @@ from api.mastodon import (
     notifications,
     reactions,
     relationships,
+    reports,
     search,
     statuses,
     timelines,
@@ -82,6 +83,7 @@ VIEWS: dict[str, type[View]] = {
     "v1/media/<id:media_id>": media.Upload,
     "v2/search": search.Search,
     "v1/tags/<str:tag>": search.Tag,
+    "v1/reports": reports.Reports,
     "v1/instance": instance.InstanceV1,
     "v2/instance": instance.InstanceV2,
 }

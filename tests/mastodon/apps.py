@@ -34,7 +34,7 @@ class App:
             method.upper(), path, data, content_type, headers=headers, query_params=query
         )
         assert int(response["Content-Length"]) == len(response.content)
-        entities.check(path, response.status_code, response.json())
+        entities.check(path.partition("?")[0], response.status_code, response.json())
         return response
 
     def call(self, method, path, body=None, *, status=200, **options):

@@ -1,0 +1,30 @@
+"""Each route works with its own scope alone and with no other, and answers as documented."""
+
+import pytest
+
+from accounts import scopes, tokens
+from tests.api.routes.mastodon import BY_SCOPE
+from tests.api.test_every_route import body_of, path_of
+from tests.api.world import World
+from tests.mastodon.apps import App
+
+
+@pytest.mark.parametrize("scope", BY_SCOPE)
+def test_a_route_needs_its_scope_and_no_other(scope, person):
+    world = World()
+    others = [each for each in scopes.KNOWN if scope and not scopes.cover([each], scope)]
+    broad, narrow = (
+        App(tokens.issue(int(world.user_id), scopes=held)) for held in (others, [scope or "push"])
+    )
+
+    def send(app, row):
+        method, encoding = row.method.replace("ANY", "GET"), "multipart" if row.as_form else "json"
+        return app.send(
+            method, path_of(row, world), body_of(row, world, "owner"), encoding=encoding
+        )
+
+    for row in BY_SCOPE[scope]:
+        if scope:
+            refused = send(broad, row)
+            assert (refused.status_code, scope in refused.text) == (403, True), row.call
+        assert send(narrow, row).status_code == row.statuses[-1], row.call
