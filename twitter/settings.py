@@ -115,6 +115,7 @@ if _base.scheme == "https":
 CORS_ALLOW_ALL_ORIGINS = True
 CORS_ALLOW_HEADERS = ["accept", "authorization", "content-type", "idempotency-key"]
 CORS_EXPOSE_HEADERS = [
+    "Link",
     "Content-Range",
     "Retry-After",
     "X-RateLimit-Limit",

@@ -23,7 +23,7 @@ from notifications import handlers as notify
 from outbox.relay import Chores
 from outbox.subscriptions import FANOUT, MEDIA, inline, queued
 from search.indexing import index_tweet
-from timelines import celebrities, fanout, horizon
+from timelines import celebrities, fanout, horizon, markers
 from timelines.celebrities import AuthorRising
 from transfer import cleanup, exporting, importing, undoing
 from transfer.events import (
@@ -78,6 +78,7 @@ SUBSCRIPTIONS = {
         inline(accounts.cache.refresh_user),
         queued(deletion.erase_account, FANOUT),
         queued(tweets.erasure.erase_activity, FANOUT),
+        queued(markers.erase),
         queued(pictures.erase_uploads),
         queued(cleanup.erase_account, MEDIA),
     ],

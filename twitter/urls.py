@@ -4,12 +4,14 @@ from django.views.generic import RedirectView
 
 import pages.frame
 from api import health, problems
+from api.mastodon import answers
 from api.middleware import API_PREFIXES
 from moderation.admin import site
 
 urlpatterns = [
     path("v1/", include("api.v1.urls")),
     path("", include("api.oauth.urls")),
+    path("", include("api.mastodon.urls")),
     path("admin/", site.urls),
     path("admin", RedirectView.as_view(pattern_name="admin:index")),
     path("healthz", health.alive),
@@ -26,4 +28,4 @@ def handler404(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 handler400 = problems.bad_request
-handler500 = problems.server_error
+handler500 = answers.server_error

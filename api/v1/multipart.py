@@ -14,6 +14,13 @@ from core.errors import Code, Problem, invalid
 @contextmanager
 def fields(request: HttpRequest, max_bytes: int) -> Iterator[dict[str, Any]]:
     """Text fields and files by name. The files last as long as the block."""
+    with parts(request, max_bytes) as (texts, files):
+        yield {**texts.dict(), **files.dict()}
+
+
+@contextmanager
+def parts(request: HttpRequest, max_bytes: int) -> Iterator[tuple[Any, Any]]:
+    """The same, apart, and with every value of a field that is repeated."""
     if request.content_type != "multipart/form-data":
         raise Problem(Code.UNSUPPORTED_MEDIA_TYPE, "Send `Content-Type: multipart/form-data`.")
     # The parser only asks whether the length is zero, which for a chunked body nobody knows.
@@ -30,7 +37,7 @@ def fields(request: HttpRequest, max_bytes: int) -> Iterator[dict[str, Any]]:
         for name, sent in files.lists():
             if len(sent) > 1:
                 raise invalid(name, "Send one file in each request.")
-        yield {**texts.dict(), **files.dict()}
+        yield texts, files
 
 
 class _Spool(TemporaryFileUploadHandler):

@@ -67,7 +67,7 @@ def check_size(request: HttpRequest, max_bytes: int) -> None:
 
 def body(request: Request, form: type[Serializer[Any]]) -> dict[str, Any]:
     """The fields of the JSON body that `form` knows, checked."""
-    return checked(form, _json_object(request._request))
+    return checked(form, json_object(request._request))
 
 
 def checked(form: type[Serializer[Any]], fields: dict[str, Any]) -> dict[str, Any]:
@@ -79,8 +79,8 @@ def checked(form: type[Serializer[Any]], fields: dict[str, Any]) -> dict[str, An
     return dict(filled.validated_data)
 
 
-def _json_object(request: HttpRequest) -> dict[str, Any]:
-    raw = _read(request)
+def json_object(request: HttpRequest) -> dict[str, Any]:
+    raw = raw_body(request)
     if not raw:
         return {}
     if request.content_type != "application/json":
@@ -96,7 +96,7 @@ def _json_object(request: HttpRequest) -> dict[str, Any]:
     return value
 
 
-def _read(request: HttpRequest) -> bytes:
+def raw_body(request: HttpRequest) -> bytes:
     if request.META.get("CONTENT_LENGTH") or "HTTP_TRANSFER_ENCODING" not in request.META:
         return request.body
     # Django takes a chunked body for an empty one, though the web server has put it together.

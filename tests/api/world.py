@@ -47,6 +47,12 @@ class World:
         return Token.objects.get(user=self.user_id).id
 
     @cached_property
+    def notification_id(self):
+        self.other.like(self.tweet_id)
+        drain()
+        return self.owner.ids("/v1/notifications")[0]
+
+    @cached_property
     def picture(self):
         return upload(self.owner)
 
