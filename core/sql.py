@@ -5,6 +5,8 @@ from typing import Any
 
 from django.db import InterfaceError, OperationalError, connection
 
+from core.outages import Outage
+
 # What Django raises when Postgres is away, as opposed to when a statement is wrong.
 OUTAGES = (OperationalError, InterfaceError)
 # Among those, the SQLSTATEs that blame the statement: too big for a limit, and out of time.
@@ -13,6 +15,8 @@ _OWN_FAULT = ("54", "57014")
 
 def is_passing(error: Exception) -> bool:
     """Should the same work succeed later, with nothing changed?"""
+    if isinstance(error, Outage):
+        return True
     state = getattr(error.__cause__, "sqlstate", None) or ""
     return isinstance(error, OUTAGES) and not state.startswith(_OWN_FAULT)
 

@@ -1,0 +1,94 @@
+"""Settings for the engines that a single machine does without: see docs/engines.md."""
+
+import re
+from typing import Any
+from urllib.parse import urlsplit
+
+import environ
+from django.core.exceptions import ImproperlyConfigured
+
+from twitter import environment
+
+_POSTGRES = ["postgres", "postgresql"]
+# A replica that vanishes without a word is given up within seconds.
+_IMPATIENT = {"tcp_user_timeout": 5000, "keepalives_idle": 5, "keepalives_interval": 1}
+
+
+def replicas() -> list[dict[str, Any]]:
+    name = "TWITE_REPLICA_URLS"
+    urls = environment.text(name, "").replace(",", " ").split()
+    if not all(environment.is_url(url, _POSTGRES) for url in urls):
+        raise ImproperlyConfigured(f"{name} must list valid URLs that start postgres://.")
+    return [_database(url, **_IMPATIENT) for url in urls]
+
+
+def lease_database() -> dict[str, Any]:
+    url = environment.url("TWITE_LEASE_DATABASE_URL", _POSTGRES)
+    return _database(url) if url else {}
+
+
+def opensearch_alias() -> str:
+    alias = environment.text("TWITE_OPENSEARCH_ALIAS", "twite-tweets")
+    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,99}", alias):
+        raise ImproperlyConfigured(
+            f"TWITE_OPENSEARCH_ALIAS must be of small letters, digits, - and _, not {alias!r}."
+        )
+    return alias
+
+
+def search_engine() -> str:
+    if environment.text("TWITE_SEARCH_ENGINE", "").lower() == "opensearch":
+        _needs("TWITE_SEARCH_ENGINE", "TWITE_OPENSEARCH_URL")
+    return environment.choice("TWITE_SEARCH_ENGINE", ["opensearch", "postgres"])
+
+
+def media_url(base_url: str) -> str:
+    url = environment.url("TWITE_MEDIA_URL", ["https", "http"]) or f"{base_url}/media"
+    if urlsplit(url).query or urlsplit(url).fragment:
+        raise ImproperlyConfigured("TWITE_MEDIA_URL must have no query or fragment.")
+    return f"{url.rstrip('/')}/"
+
+
+def storages() -> dict[str, dict[str, Any]]:
+    """`default` has every file, and is private. `public` has copies of those that anyone sees."""
+    found: dict[str, dict[str, Any]] = {
+        "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+        "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+    }
+    _needs("TWITE_S3_PUBLIC_BUCKET", "TWITE_S3_BUCKET", "TWITE_MEDIA_URL")
+    _needs("TWITE_S3_ENDPOINT", "TWITE_S3_BUCKET")
+    _needs("TWITE_S3_ACCESS_KEY", "TWITE_S3_SECRET_KEY", "TWITE_S3_BUCKET")
+    _needs("TWITE_S3_SECRET_KEY", "TWITE_S3_ACCESS_KEY")
+    if private := environment.text("TWITE_S3_BUCKET", ""):
+        found["default"] = _bucket("Bucket", private)
+    if public := environment.text("TWITE_S3_PUBLIC_BUCKET", ""):
+        if public == private:
+            raise ImproperlyConfigured(
+                "TWITE_S3_PUBLIC_BUCKET must differ from TWITE_S3_BUCKET, which has private files."
+            )
+        found["public"] = _bucket("PublicBucket", public)
+    return found
+
+
+def _bucket(kind: str, name: str) -> dict[str, Any]:
+    options = {
+        "bucket_name": name,
+        "endpoint_url": environment.url("TWITE_S3_ENDPOINT", ["https", "http"]),
+        "region_name": environment.text("TWITE_S3_REGION", ""),
+        "access_key": environment.text("TWITE_S3_ACCESS_KEY", ""),
+        "secret_key": environment.text("TWITE_S3_SECRET_KEY", ""),
+    }
+    given = {option: value for option, value in options.items() if value}
+    return {"BACKEND": f"attachments.s3.{kind}", "OPTIONS": given}
+
+
+def _database(url: str, **options: int) -> dict[str, Any]:
+    database: dict[str, Any] = environ.Env.db_url_config(url)
+    database["OPTIONS"] = {"connect_timeout": 2, **options, **database.get("OPTIONS", {})}
+    return database
+
+
+def _needs(name: str, *others: str) -> None:
+    missing = [other for other in others if not environment.text(other, "")]
+    if missing and environment.text(name, ""):
+        raise ImproperlyConfigured(f"{name} needs {' and '.join(missing)} as well.")
