@@ -8,7 +8,7 @@ A search starts by walking, and what it meets tells it which way to go on.
 import time
 from collections.abc import Collection, Sequence
 
-from core import sql
+from core import replicas, sql
 from search import lexemes, planner
 from search.engine import Document, Found, Place
 from search.lexemes import Condition
@@ -69,6 +69,9 @@ class PostgresEngine:
         return list(entries.values_list("tweet_id", flat=True))
 
     def find(self, query: Query, before: Place, count: int) -> Found[Place]:
+        return replicas.recent(lambda: self._find(query, before, count))
+
+    def _find(self, query: Query, before: Place, count: int) -> Found[Place]:
         deadline = time.monotonic() + WALK_SECONDS
         if query.until_ms is not None:
             before = min(before, Place(query.until_ms, 0))
