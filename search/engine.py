@@ -38,7 +38,10 @@ class Found(Generic[P]):
 
 
 class Engine(Protocol):
-    """Its writes are called under a lock for each tweet, and must hold by the time they return."""
+    """Its writes are called under a lock for each tweet, and must hold by the time they return.
+
+    `find` may show them a second later. Any method may raise `core.outages.Outage`.
+    """
 
     def put(self, documents: Sequence[Document]) -> None:
         """Add or replace."""

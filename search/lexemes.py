@@ -40,6 +40,13 @@ def wording(words: Words) -> str:
     return f" {' '.join(' + '.join(characters(word)) for word in words)} "
 
 
+def shortened(lexeme: str) -> str:
+    """Postgres refuses a lexeme of over 2 kB, and OpenSearch cuts one at 255 characters."""
+    if len(lexeme) <= _LONGEST:
+        return lexeme
+    return "=" + hashlib.blake2b(lexeme.encode(), digest_size=16).hexdigest()
+
+
 def condition(query: Query) -> Condition:
     params: dict[str, str] = {}
 
@@ -89,6 +96,4 @@ def _join(operator: str, parts: Iterable[str]) -> str:
 
 
 def _quote(lexeme: str) -> str:
-    if len(lexeme) > _LONGEST:  # Postgres refuses one of over 2 kB.
-        lexeme = "=" + hashlib.blake2b(lexeme.encode(), digest_size=16).hexdigest()
-    return "'" + lexeme.replace("\\", "\\\\").replace("'", "''") + "'"
+    return "'" + shortened(lexeme).replace("\\", "\\\\").replace("'", "''") + "'"

@@ -5,6 +5,7 @@ import pytest
 from search import engines, postgres
 from search.indexing import index_tweets
 from tests.jobs import drain
+from tests.scale.opensearch import opensearch, opensearch_engine  # noqa: F401
 from tweets.drafts import Draft, content_of
 from tweets.models import Tweet
 
@@ -18,7 +19,6 @@ def postgres_engine(**settings):
     return prepare
 
 
-# To hold another engine to the same behaviour, add a function here that returns an empty one.
 ENGINES = {
     "postgres": postgres_engine(),
     # So few tweets never leave the first stride, unless it is tiny.
@@ -27,9 +27,12 @@ ENGINES = {
 }
 
 
-@pytest.fixture(params=ENGINES)
+@pytest.fixture(params=[*ENGINES, pytest.param("opensearch", marks=pytest.mark.scale)])
 def engine(request, servers, monkeypatch):
-    chosen = ENGINES[request.param](monkeypatch)
+    if request.param in ENGINES:
+        chosen = ENGINES[request.param](monkeypatch)
+    else:
+        chosen = request.getfixturevalue("opensearch_engine")
     monkeypatch.setattr(engines, "current", lambda: chosen)
     return chosen
 

@@ -1,9 +1,10 @@
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandParser
+from django.core.management.base import BaseCommand, CommandError, CommandParser
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
+from core.outages import Outage
 from search import reindexing
 
 
@@ -24,7 +25,10 @@ class Command(BaseCommand):
         columns = *Progress.get_default_columns(), MofNCompleteColumn()
         with Progress(*columns, console=Console(stderr=True)) as progress:
             bar = progress.add_task("Indexing", total=reindexing.remaining())
-            for count in reindexing.run():
-                done += count
-                progress.advance(bar, count)
+            try:
+                for count in reindexing.run():
+                    done += count
+                    progress.advance(bar, count)
+            except Outage as outage:
+                raise CommandError(f"{outage} Run this again to resume.") from outage
         self.stdout.write(f"Checked {done:,} tweets against the index.")

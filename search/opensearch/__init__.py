@@ -1,0 +1,1 @@
+"""The second engine. Only `search.engines` imports it, and only if it is configured."""
