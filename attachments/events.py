@@ -11,3 +11,9 @@ class TweetMediaChanged(Event, frozen=True):
 
 class AttachmentsDiscarded(Event, frozen=True):
     attachment_ids: tuple[int, ...]
+
+
+class CopiesDue(Event, frozen=True):
+    """These may have to enter or leave the public bucket."""
+
+    attachment_ids: tuple[int, ...]

@@ -20,6 +20,8 @@ CONTENT_TYPES = {
     "mp4": "video/mp4",
 }
 PUBLIC_NAME = re.compile(rf"[0-9a-f]{{2}}/[0-9a-f]{{32}}\.({'|'.join(CONTENT_TYPES)})")
+# A file never changes, but it can be withdrawn.
+CACHING = "max-age=60, must-revalidate"
 
 
 def new_name(suffix: str) -> str:

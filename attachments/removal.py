@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 from django.db.models.functions import Now
 
 import outbox
-from attachments import files, limits, uploads
+from attachments import files, limits, public_copies, uploads
 from attachments.events import AttachmentsDiscarded
 from attachments.models import Attachment, Use
 
@@ -20,6 +20,7 @@ def discard(attachments: QuerySet[Attachment]) -> int:
         if ids:
             Attachment.objects.filter(id__in=ids).update(use=Use.DISCARDED, alt_text="")
             outbox.emit(AttachmentsDiscarded(attachment_ids=ids))
+            public_copies.review_later(*ids)  # The media worker may be minutes into a video.
     return len(ids)
 
 
@@ -40,6 +41,7 @@ def discard_expired() -> None:
 
 def remove_files(event: AttachmentsDiscarded) -> None:
     discarded = Attachment.objects.filter(id__in=event.attachment_ids, use=Use.DISCARDED)
-    for names in discarded.values_list("file", "preview", "source"):
-        files.delete(*names)
+    for each in discarded:
+        public_copies.remove(each)
+        files.delete(each.file, each.preview, each.source)
     discarded.delete()

@@ -1,12 +1,13 @@
 """A worker's part in a video."""
 
+import contextlib
 import shutil
 from pathlib import Path
 
 from django.db import transaction
 
 import outbox
-from attachments import conversion, files, limits
+from attachments import conversion, files, limits, public_copies
 from attachments.converter import SOURCE, Converted, Refusal
 from attachments.events import TweetMediaChanged, VideoUploaded
 from attachments.models import Attachment, State, Use
@@ -23,12 +24,15 @@ def transcode(event: VideoUploaded) -> None:
             outcome = _convert(video, folder)
             if isinstance(outcome, Converted) and unfinished.exists():
                 files.save_converted(video, folder)
+                with contextlib.suppress(FileNotFoundError):  # Discarded and removed just now.
+                    public_copies.add(video)
         with transaction.atomic():
             # Read again under a lock, because it may have been posted meanwhile.
             if current := unfinished.select_for_update().first():
                 _finish(current, outcome)
     # If it was discarded meanwhile, its removal may have come before our files did.
     if not wanted.exclude(state=State.FAILED).exists():
+        public_copies.remove(video)
         files.delete(video.file, video.preview)
     files.delete(video.source)
     wanted.update(source="")
@@ -50,5 +54,6 @@ def _finish(video: Attachment, outcome: Converted | Refusal) -> None:
     else:
         video.state = State.READY
     video.save(update_fields=["state", "error"])
+    public_copies.review_later(video.id)
     if video.tweet_id:
         outbox.emit(TweetMediaChanged(tweet_id=video.tweet_id))

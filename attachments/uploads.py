@@ -10,13 +10,14 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 import outbox
-from attachments import conversion, files, formats, limits, media
+from attachments import conversion, files, formats, limits, media, public_copies
 from attachments.converter import SOURCE, Converted, Refusal
-from attachments.events import TweetMediaChanged, VideoUploaded
+from attachments.events import AttachmentsDiscarded, TweetMediaChanged, VideoUploaded
 from attachments.media import Media
 from attachments.models import Attachment, State, Type, Use
 from core import sql
 from core.errors import Code, Problem, invalid, not_found, unavailable
+from core.outages import Outage
 
 _CHUNK_BYTES = 2**20
 # In each process: a large photo takes a core and some hundreds of megabytes.
@@ -33,14 +34,12 @@ def store(owner_id: int, content: IO[bytes], *, alt_text: str = "") -> Media:
     with conversion.scratch_folder() as folder:
         source_format = _receive(content, folder / SOURCE)
         attachment = _add_row(owner_id, _convert(source_format, folder), source_format, alt_text)
-        if attachment.source:
-            files.save(attachment.source, folder / SOURCE)
-            with transaction.atomic():
-                outbox.emit(VideoUploaded(attachment_id=attachment.id))
-        else:
-            files.save_converted(attachment, folder)
-            attachment.state = State.READY
-            Attachment.objects.filter(id=attachment.id).update(state=State.READY)
+        try:
+            _keep(attachment, folder)
+        except Outage:
+            # Its owner never learns of it, so it must not count against their limit for a day.
+            _abandon(attachment)
+            raise
     return media.of(attachment)
 
 
@@ -128,6 +127,26 @@ def _add_row(owner_id: int, made: Converted, source_format: str, alt_text: str) 
             duration_ms=made.duration_ms,
             alt_text=alt_text,
         )
+
+
+def _keep(attachment: Attachment, folder: Path) -> None:
+    if attachment.source:
+        files.save(attachment.source, folder / SOURCE)
+        with transaction.atomic():
+            outbox.emit(VideoUploaded(attachment_id=attachment.id))
+    else:
+        files.save_converted(attachment, folder)
+        public_copies.add(attachment)
+        attachment.state = State.READY
+        with transaction.atomic():
+            Attachment.objects.filter(id=attachment.id).update(state=State.READY)
+            public_copies.review_later(attachment.id)
+
+
+def _abandon(attachment: Attachment) -> None:
+    with transaction.atomic():
+        Attachment.objects.filter(id=attachment.id).update(use=Use.DISCARDED, alt_text="")
+        outbox.emit(AttachmentsDiscarded(attachment_ids=(attachment.id,)))
 
 
 def _check_room(owner_id: int, *, is_video: bool) -> None:
