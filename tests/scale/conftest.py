@@ -1,0 +1,1 @@
+from tests.scale.opensearch import opensearch, opensearch_engine  # noqa: F401

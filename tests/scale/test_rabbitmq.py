@@ -1,0 +1,87 @@
+"""Two hosts, each with a web server, a relay and workers, on one Postgres, cache and RabbitMQ."""
+
+import itertools
+import signal
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+
+from tests.scale.rabbitmq import RabbitMQ
+from tests.scale.site import UNLIMITED, Member
+from tests.stack.harness import Stack, wait_for
+from twitter.stack.folder import DataFolder
+
+pytestmark = pytest.mark.scale
+
+SHARED = ("DATABASE_URL", "REDIS_URL", "CELERY_BROKER_URL", "TWITE_SECRET_KEY", "TWITE_BASE_URL")
+
+
+@pytest.fixture(scope="module")
+def broker():
+    with RabbitMQ() as broker:
+        yield broker
+
+
+@pytest.fixture(scope="module")
+def hosts(broker):
+    with Stack(env={**UNLIMITED, "CELERY_BROKER_URL": broker.url}) as first:
+        settings = DataFolder(first.data_dir).running().settings
+        with Stack(env=UNLIMITED | {name: settings[name] for name in SHARED}) as second:
+            wait_for(lambda: broker.consumers("fanout") == 2)
+            yield first, second
+
+
+@pytest.fixture
+def pair(hosts, numbers=itertools.count()):  # noqa: B008
+    """An author, and a follower whose window is built: new tweets reach it only by fan-out."""
+    author, reader = (Member(host.url, f"member{next(numbers)}") for host in hosts)
+    reader.post(f"/v1/users/{author.id}/follow")
+    assert reader.ids("/v1/timeline/home") == []
+    return author, reader
+
+
+def post(author, hosts, count):
+    def one(host):
+        return author.tweet(f"tea at {host.port}", via=host.url)
+
+    with ThreadPoolExecutor(4) as pool:
+        return list(pool.map(one, itertools.islice(itertools.cycle(hosts), count)))
+
+
+def test_what_is_written_on_either_host_is_read_on_both(hosts, pair):
+    author, reader = pair
+    tweets = post(author, hosts, 60)
+    assert len(set(tweets)) == 60
+    for host in hosts:
+        reader.comes_to_see("/v1/timeline/home", tweets, via=host.url)
+    author.send("DELETE", f"/v1/tweets/{tweets[0]}", via=hosts[0].url).raise_for_status()
+    assert tweets[0] not in reader.ids("/v1/timeline/home", via=hosts[1].url)
+    hosts[0].drain()
+    assert len(author.get("/v1/notifications")["data"]) == 1
+    for host, name in itertools.product(hosts, ("web", "relay", "worker")):
+        assert "ERROR" not in host.log(name)
+
+
+def test_tweets_posted_while_the_broker_is_down_arrive_afterwards(broker, hosts, pair):
+    author, reader = pair
+    tweets = post(author, hosts, 10)
+    with broker.stopped():
+        unsent = post(author, hosts, 10)
+        assert not set(unsent) & set(reader.ids("/v1/timeline/home"))
+    reader.comes_to_see("/v1/timeline/home", tweets + unsent)
+    wait_for(lambda: broker.consumers("fanout") == 2)
+    assert not any("Traceback" in host.log("relay") for host in hosts)
+
+
+def test_the_work_of_a_host_that_hangs_is_done_by_the_other(hosts, pair):
+    (author, reader), (first, second) = pair, hosts
+    launcher = psutil.Process(second.process.pid)
+    processes = [launcher, *launcher.children(recursive=True)]
+    for process in processes:
+        process.send_signal(signal.SIGSTOP)
+    try:
+        reader.comes_to_see("/v1/timeline/home", post(author, [first], 20), via=first.url)
+    finally:
+        for process in processes:
+            process.send_signal(signal.SIGCONT)

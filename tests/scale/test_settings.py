@@ -1,0 +1,38 @@
+"""These need no server, so plain `bin/test` runs them."""
+
+import subprocess
+import sys
+
+import pytest
+
+from tests.stack.harness import ROOT, TWITE
+from tests.stack.throwaway import neutral_environment
+
+CDN = {"TWITE_MEDIA_URL": "https://cdn.example.com"}
+
+
+@pytest.mark.parametrize(
+    ("env", "message"),
+    [
+        ({"TWITE_REPLICA_URLS": "postgres://a/b, u:secret@c"}, "TWITE_REPLICA_URLS must list"),
+        ({"TWITE_SEARCH_ENGINE": "opensearch"}, "needs TWITE_OPENSEARCH_URL"),
+        ({"TWITE_OPENSEARCH_ALIAS": "tweets*"}, "TWITE_OPENSEARCH_ALIAS must"),
+        ({"TWITE_S3_PUBLIC_BUCKET": "a", "TWITE_S3_BUCKET": "b"}, "needs TWITE_MEDIA_URL"),
+        ({"TWITE_S3_PUBLIC_BUCKET": "a", "TWITE_S3_BUCKET": "a", **CDN}, "must differ"),
+        ({"TWITE_S3_SECRET_KEY": "secret"}, "needs TWITE_S3_ACCESS_KEY"),
+    ],
+)
+def test_a_bad_setting_is_refused_by_name(env, message):
+    result = subprocess.run(
+        [*TWITE, "check"], env=neutral_environment() | env, capture_output=True, text=True
+    )
+    assert result.returncode == 1
+    assert message in result.stderr
+    assert "secret" not in result.stderr
+
+
+def test_no_engines_library_is_loaded_unless_it_is_configured():
+    script = "import sys, twitter.wsgi, twitter.urls, twitter.subscriptions; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).split()
+    assert "search.engines" in loaded
+    assert not {"boto3", "botocore", "storages", "search.opensearch"} & set(loaded)
