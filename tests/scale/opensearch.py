@@ -1,7 +1,7 @@
 import json
 import secrets
 import shutil
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 import httpx
 import pytest
@@ -18,6 +18,7 @@ JVM_OPTIONS = """
 -Djava.io.tmpdir=${OPENSEARCH_TMPDIR}
 -javaagent:agent/opensearch-agent.jar
 """
+_SERVER = pytest.StashKey()
 
 
 class OpenSearch(Server):
@@ -60,10 +61,11 @@ class OpenSearch(Server):
 @pytest.fixture(scope="session")
 def opensearch(request):
     """Two folders of tests import this fixture, and share one server."""
-    if OpenSearch not in request.session.stash:
-        server = request.session.stash[OpenSearch] = OpenSearch().__enter__()
-        request.addfinalizer(server.__exit__)
-    return request.session.stash[OpenSearch]
+    stash = request.session.stash
+    with ExitStack() as stack:
+        if _SERVER not in stash:
+            stash[_SERVER] = stack.enter_context(OpenSearch())
+        yield stash[_SERVER]
 
 
 @pytest.fixture
