@@ -1,5 +1,6 @@
 """What is OpenSearch's own. The behaviour that it shares with Postgres is in tests/search."""
 
+import math
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -20,6 +21,7 @@ from search.query import Phrase, Query
 from tests.jobs import drain, pending
 from tests.scale.site import UNLIMITED, Member
 from tests.stack.harness import Stack, wait_for
+from tests.transfer import archives
 from tweets.models import Tweet
 
 pytestmark = pytest.mark.scale
@@ -137,6 +139,17 @@ def test_jobs_outwait_an_index_that_refuses_writes(engine, opensearch, ada):
     assert ada.ids("/v1/search", q="tea") == [new, *old]
 
 
+def test_an_import_outwaits_an_outage(engine, ada, monkeypatch):
+    job = archives.start(ada, archives.archive(archives.tweet(1, "tea")))
+    with monkeypatch.context() as patch:
+        patch.setattr(engine.client, "_resting_until", math.inf)
+        for _ in range(running.MAX_ATTEMPTS + 2):
+            running.run(pending())
+    running.run(pending())
+    assert archives.finish(ada, job)["state"] == "done"
+    assert len(ada.ids("/v1/search", q="tea")) == 1
+
+
 def test_only_the_first_search_waits_for_a_server_that_hangs(engine, opensearch, ada, monkeypatch):
     monkeypatch.setattr(client, "REST_SECONDS", 600)
     with opensearch.frozen():
@@ -169,3 +182,12 @@ def test_a_stack_goes_on_without_opensearch_and_catches_up(opensearch):
         bob.comes_to_see("/v1/search", tweets, q="tea")
         assert opensearch.call("GET", f"twite-tweets/_doc/{deleted}?_source=false").is_error
         assert "Retired" not in stack.log("search") + stack.log("worker")
+
+
+def test_parking_one_of_its_jobs_leaves_the_cache_alone(servers):
+    cache = generation.for_reading()
+    job = Job.objects.create(handler="gone", queue="search", event={"type": "TweetPosted"})
+    for _ in range(running.MAX_ATTEMPTS):
+        running.run([job.id])
+    assert list(running.parked()) == [job]
+    assert generation.poll().cache == cache

@@ -21,6 +21,7 @@ from tests.media.calls import fetch, form, upload
 from tests.scale.seaweedfs import PRIVATE, PUBLIC, SeaweedFS
 from tests.scale.site import UNLIMITED, Member
 from tests.stack.harness import Stack, wait_for
+from tests.transfer import archives
 from tweets import withdrawal
 from twitter import engines
 
@@ -127,6 +128,21 @@ def test_a_public_bucket_is_added_later(s3, ada, settings, capsys):
     call_command("publish_media")
     assert capsys.readouterr().out == "Checked 1 uploads against the public bucket.\n"
     assert download(media["url"]).content == whole
+
+
+def test_archives_and_exports_pass_through_the_private_bucket_alone(s3, ada):
+    entities = {"media": [archives.media("a.png")]}
+    tweet = archives.tweet(1, "look https://t.co/pic", extended_entities=entities)
+    files = {"data/tweets_media/1-a.png": archives.picture()}
+    job = archives.start(ada, archives.archive(tweet, files=files))
+    assert (len(s3.names(PRIVATE)), s3.names(PUBLIC)) == (1, [])
+    assert archives.finish(ada, job)["state"] == "done"
+    picture = download(archives.timeline(ada)[0]["media"][0]["url"]).content
+    with zipfile.ZipFile(io.BytesIO(archives.take(ada))) as export:
+        assert picture in map(export.read, export.namelist())
+    assert (len(s3.names(PRIVATE)), len(s3.names(PUBLIC))) == (3, 2)
+    archives.undo(ada, job)
+    assert s3.names(PUBLIC) == []
 
 
 def test_a_large_zip_is_read_in_place(s3):
