@@ -18,6 +18,7 @@ from outbox.models import Job
 from tests.jobs import drain, pending
 from tests.media import samples
 from tests.media.calls import fetch, form, upload
+from tests.moderation.desk import Desk, report
 from tests.scale.seaweedfs import PRIVATE, PUBLIC, SeaweedFS
 from tests.scale.site import UNLIMITED, Member
 from tests.stack.harness import Stack, wait_for
@@ -105,6 +106,19 @@ def test_a_suspension_withdraws_an_accounts_files_until_it_ends(s3, ada, bob, mo
     drain()
     assert [statuses(each) for each in own] == [{200}] * 3
     assert download(own[0]["url"]).headers["Content-Type"] == "image/jpeg"
+
+
+def test_a_takedown_withdraws_files_until_undone_and_evidence_stays_private(s3, ada, bob):
+    moderator, media = Desk.of_moderator("mona"), upload(ada)
+    tweet = ada.tweet(media_ids=[media["id"]])
+    report(bob, tweet_id=tweet)
+    action = moderator.on_tweet(tweet, "take_down")
+    drain()
+    assert s3.names(PUBLIC) == []
+    assert [name for name in s3.names(PRIVATE) if name.startswith("evidence/")]
+    moderator.undo(action)
+    drain()
+    assert (statuses(media), len(s3.names(PUBLIC))) == ({200}, 2)
 
 
 def test_a_late_reinstatement_does_not_undo_a_new_suspension(s3, ada):
