@@ -9,6 +9,13 @@ class AccountDeleted(UserChanged, frozen=True):
     """Comes twice, some minutes apart, so that writes which raced the deletion are erased too."""
 
 
+class StandingChanged(Event, frozen=True):
+    """Suspended or reinstated."""
+
+    user_id: int
+    after_upload_id: int = 0  # How far the review of its files has got.
+
+
 class ConnectionsErased(Event, frozen=True):
     """These accounts have lost a follow, request, block or mute to a deleted one."""
 

@@ -6,7 +6,9 @@ from django.db import transaction
 from django.db.models.functions import Now
 from django.utils import timezone
 
+import outbox
 from accounts import users
+from accounts.events import StandingChanged
 from accounts.models import State, User
 from core.errors import Code, Problem, invalid
 
@@ -47,3 +49,4 @@ def _move(user_id: int, state: State, until: datetime | None) -> None:
         if user.state not in (State.ACTIVE, State.SUSPENDED):
             raise Problem(Code.WRONG_STATE, f"This account is still {user.state}.")
         users.update(user_id, state=state, suspended_until=until)
+        outbox.emit(StandingChanged(user_id=user_id))

@@ -7,6 +7,7 @@ share a millisecond, whatever their clocks say and however they end.
 from contextlib import closing
 from dataclasses import dataclass
 
+from django.conf import settings
 from django.db import DEFAULT_DB_ALIAS, connections
 
 from idgen.snowflake import MAX_WORKER
@@ -40,7 +41,10 @@ def take(start_ms: int) -> Lease | None:
     until_ms = start_ms + SPAN_MS
     params = {"start": start_ms, "until": until_ms, "last_worker": IMPORT_WORKER - 1}
     # A connection of its own: the lease must stand even if the caller's transaction rolls back.
-    with closing(connections.create_connection(DEFAULT_DB_ALIAS)) as own, own.cursor() as cursor:
+    own = connections.create_connection(DEFAULT_DB_ALIAS)
+    # Behind a pooler, transactions that wait for this lease could hold every other connection.
+    own.settings_dict = {**own.settings_dict, **settings.LEASE_DATABASE}
+    with closing(own), own.cursor() as cursor:
         for _ in range(_ATTEMPTS):
             cursor.execute(_TAKE, params)
             if row := cursor.fetchone():

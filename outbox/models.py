@@ -23,5 +23,7 @@ class Job(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["queue", "due_at"], condition=Q(parked_at=None), name="job_due"),
-            models.Index(fields=["created_at"], condition=Q(parked_at=None), name="job_oldest"),
+            models.Index(
+                fields=["queue", "created_at"], condition=Q(parked_at=None), name="job_oldest"
+            ),
         ]

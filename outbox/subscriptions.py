@@ -32,7 +32,12 @@ EVENTS = Queue("events", lease_seconds=10, max_in_flight=500, batch_size=50)
 FANOUT = Queue("fanout", lease_seconds=10, max_in_flight=200, batch_size=20)
 # The lease outlasts the time that a video is given to convert.
 MEDIA = Queue("media", lease_seconds=360, max_in_flight=8, batch_size=1, time_limit=350)
-QUEUES = (EVENTS, FANOUT, MEDIA)
+# For OpenSearch and the public bucket, if they are in use. Either may be away for hours.
+SEARCH = Queue("search", lease_seconds=30, max_in_flight=200, batch_size=20)
+CDN = Queue("cdn", lease_seconds=60, max_in_flight=8, batch_size=1)
+QUEUES = (EVENTS, FANOUT, MEDIA, SEARCH, CDN)
+# Their jobs deliver no tweet and change nothing that is cached.
+OUTWARD = (SEARCH.name, CDN.name)
 
 
 @dataclass(frozen=True, slots=True)

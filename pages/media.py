@@ -10,6 +10,7 @@ from django.views.decorators.http import require_safe
 
 from attachments import files, reading
 from core import sql
+from core.outages import Outage
 from tweets.withdrawal import is_withdrawn
 
 _CHUNK_BYTES = 256 * 1024
@@ -21,8 +22,6 @@ _HEADERS = {
     "Cross-Origin-Resource-Policy": "cross-origin",
     "X-Content-Type-Options": "nosniff",
 }
-# A file never changes, but it can be withdrawn.
-_CACHING = "max-age=60, must-revalidate"
 
 
 @require_safe
@@ -31,12 +30,12 @@ def serve(request: HttpRequest, name: str) -> HttpResponseBase:
         response = _file(request, name)
     except FileNotFoundError:
         response = _refusal(404, "There is no such file.")
-    except sql.OUTAGES:
+    except (*sql.OUTAGES, Outage):
         response = _refusal(503, "Twite is unavailable just now.")
         response["Retry-After"] = "1"
     for header, value in _HEADERS.items():
         response[header] = value
-    response["Cache-Control"] = _CACHING if response.status_code < 400 else "no-store"
+    response["Cache-Control"] = files.CACHING if response.status_code < 400 else "no-store"
     return response
 
 

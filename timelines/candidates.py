@@ -5,7 +5,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from accounts.cache import Viewer
-from core import generation
+from core import generation, replicas
+from core.cursors import TOP
 from core.generation import Cache
 from core.redis import RedisDown
 from timelines import horizon, queries, windows
@@ -42,6 +43,11 @@ class Candidates:
                 if batch := self._from_windows(cache, before, count):
                     return batch
         self._settle_horizon()
+        if before == TOP:
+            return self._from_postgres(before, count)
+        return replicas.exact(lambda: self._from_postgres(before, count))
+
+    def _from_postgres(self, before: int, count: int) -> Batch:
         if reader := self._reader:
             ids = queries.newest([reader.id, *reader.following], count, before)
         else:

@@ -41,7 +41,7 @@ def run(event: ExportDue) -> None:
         return
     wanted.update(state=State.RUNNING)
     deadline = time.monotonic() + limits.EXPORT_SECONDS
-    with tempfile.TemporaryFile() as scratch:
+    with tempfile.TemporaryFile() as scratch, jobs.outlasting_outages(job):
         for _ in export_zip.write(job.user_id, job.list_kind, scratch):
             if time.monotonic() > deadline:
                 end(wanted, State.FAILED, _TOO_SLOW)

@@ -13,6 +13,7 @@ from django.db import transaction
 
 import outbox
 from core.errors import invalid
+from core.outages import Outage
 from transfer import contacts, jobs, limits, marks, planning, preview, profiles, publishing, staging
 from transfer.archive import sources
 from transfer.archive.items import BadArchive, Kind, Source
@@ -57,7 +58,7 @@ def start(user_id: int, upload: IO[bytes], options: Options) -> Import:
         with transaction.atomic():
             outbox.emit(FileDiscarded(name=name))
         job.refresh_from_db()
-    except OSError:
+    except (OSError, Outage):
         jobs.fail(job, "The upload could not be stored.")
         raise
     return job
@@ -79,7 +80,7 @@ def run(event: ImportDue) -> ImportDue | None:
     job = jobs.attempt(Import.objects.filter(state__in=UNDER_WAY), event.job_id)
     if job is None:
         return None
-    with contextlib.suppress(jobs.Overtaken):
+    with contextlib.suppress(jobs.Overtaken), jobs.outlasting_outages(job):
         if job.failures > jobs.MAX_FAILURES:
             jobs.fail(job, jobs.GAVE_UP)
         elif not default_storage.exists(job.file):

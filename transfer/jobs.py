@@ -17,6 +17,7 @@ import outbox
 from accounts.models import User
 from core.cursors import Page, PageRequest
 from core.errors import Code, Problem, not_found
+from core.outages import Outage
 from search import indexing
 from transfer import report
 from transfer.events import ImportEnded
@@ -89,6 +90,18 @@ def attempt(jobs: QuerySet[J], job_id: int) -> J | None:
     job = jobs.filter(id=job_id)
     job.update(failures=F("failures") + 1)
     return job.first()
+
+
+@contextmanager
+def outlasting_outages(job: Job) -> Iterator[None]:
+    """A run that found S3 or OpenSearch away is not counted as a failure."""
+    try:
+        yield
+    except Outage:
+        type(job)._default_manager.filter(id=job.id, failures__gt=0).update(
+            failures=F("failures") - 1
+        )
+        raise
 
 
 @contextmanager

@@ -65,7 +65,7 @@ def run(event: UndoDue) -> UndoDue | None:
     if job is None:
         return None
     deadline = time.monotonic() + limits.TURN_SECONDS
-    with contextlib.suppress(jobs.Overtaken):
+    with contextlib.suppress(jobs.Overtaken), jobs.outlasting_outages(job):
         if job.failures > jobs.MAX_FAILURES:
             jobs.fail(job, jobs.GAVE_UP)
             return None

@@ -66,12 +66,15 @@ def require(*names: str) -> None:
 def url(name: str, schemes: Sequence[str]) -> str:
     """Empty if it is not set."""
     value = text(name, "")
+    if value and not is_url(value, schemes):  # It may hold a password, so it is not repeated.
+        raise ImproperlyConfigured(f"{name} must be a valid URL that starts {schemes[0]}://.")
+    return value
+
+
+def is_url(value: str, schemes: Sequence[str]) -> bool:
     try:
         parts = urlsplit(value)
         place = parts.hostname if parts.scheme.startswith("smtp") else parts.netloc or parts.path
-        is_valid = parts.scheme in schemes and parts.port != 0 and bool(place)
+        return parts.scheme in schemes and parts.port != 0 and bool(place)
     except ValueError:
-        is_valid = False
-    if value and not is_valid:  # The value may hold a password, so it is not repeated.
-        raise ImproperlyConfigured(f"{name} must be a valid URL that starts {schemes[0]}://.")
-    return value
+        return False

@@ -7,7 +7,7 @@ from urllib.parse import unquote, urlsplit
 import environ
 
 from core.logs import add_request_id
-from twitter import environment
+from twitter import engines, environment
 from twitter.stack import locations
 
 BASE_URL = (
@@ -31,8 +31,14 @@ DATABASES: dict[str, dict[str, Any]] = {}
 if _url := environment.url("DATABASE_URL", ["postgres", "postgresql"]):
     _database = DATABASES["default"] = environ.Env.db_url_config(_url)
     _database.update(CONN_MAX_AGE=None, CONN_HEALTH_CHECKS=True)
+    _database["DISABLE_SERVER_SIDE_CURSORS"] = True  # PgBouncer would lose them.
     _database.setdefault("OPTIONS", {}).setdefault("connect_timeout", 2)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+LEASE_DATABASE = engines.lease_database()
+REPLICAS = engines.replicas()
+OPENSEARCH_URL = environment.url("TWITE_OPENSEARCH_URL", ["https", "http"])
+OPENSEARCH_ALIAS = engines.opensearch_alias()
+SEARCH_ENGINE = engines.search_engine()
 
 INSTALLED_APPS = [
     # Without discovery: the apps' own admin pages would go round the services.
@@ -97,7 +103,8 @@ TEMPLATES = [
     }
 ]
 MEDIA_ROOT = locations.data_dir() / "media"
-MEDIA_URL = f"{BASE_URL}/media/"
+MEDIA_URL = engines.media_url(BASE_URL)
+STORAGES = engines.storages()
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 

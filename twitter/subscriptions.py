@@ -1,5 +1,7 @@
 """Everything that follows from each event, and what the relay does by the clock."""
 
+from django.conf import settings
+
 import accounts.cache
 import transfer.cache
 import tweets.cache
@@ -11,17 +13,18 @@ from accounts.events import (
     Followed,
     MailDue,
     RelationshipChanged,
+    StandingChanged,
     TokenRevoked,
     Unfollowed,
     UserChanged,
 )
-from attachments import removal, transcoding
-from attachments.events import AttachmentsDiscarded, TweetMediaChanged, VideoUploaded
+from attachments import public_copies, removal, transcoding
+from attachments.events import AttachmentsDiscarded, CopiesDue, TweetMediaChanged, VideoUploaded
 from moderation import evidence, notices, readings
 from moderation.events import EvidenceExpired, ReportsDismissed
 from notifications import handlers as notify
 from outbox.relay import Chores
-from outbox.subscriptions import FANOUT, MEDIA, inline, queued
+from outbox.subscriptions import CDN, EVENTS, FANOUT, MEDIA, SEARCH, inline, queued
 from search.indexing import index_tweet
 from timelines import celebrities, fanout, horizon, markers
 from timelines.celebrities import AuthorRising
@@ -34,28 +37,34 @@ from transfer.events import (
     ImportEnded,
     UndoDue,
 )
-from tweets import idempotency
+from tweets import idempotency, withdrawal
 from tweets.events import BookmarksChanged, LikeChanged, TweetDeleted, TweetModerated, TweetPosted
+
+# A site that lacks an engine needs no worker for its queue.
+_INDEX = SEARCH if settings.OPENSEARCH_URL else EVENTS
+_COPIES = CDN if public_copies.are_kept() else EVENTS
 
 SUBSCRIPTIONS = {
     TweetPosted: [
         inline(tweets.cache.refresh_tweet),
         inline(fanout.deliver_to_author),
         queued(fanout.deliver_to_followers, FANOUT),
-        queued(index_tweet),
+        queued(index_tweet, _INDEX),
         queued(notify.tweet_posted),
     ],
     TweetDeleted: [
         inline(tweets.cache.refresh_tweet),
         queued(notify.tweet_deleted),
-        queued(index_tweet),
+        queued(index_tweet, _INDEX),
     ],
-    TweetModerated: [inline(tweets.cache.refresh_tweet)],
+    TweetModerated: [inline(tweets.cache.refresh_tweet), queued(withdrawal.review_tweet, _COPIES)],
     LikeChanged: [inline(tweets.cache.refresh_like), queued(notify.like_changed)],
     BookmarksChanged: [inline(tweets.cache.refresh_bookmarks)],
     VideoUploaded: [queued(transcoding.transcode, MEDIA)],
     TweetMediaChanged: [inline(tweets.cache.refresh_media)],
     AttachmentsDiscarded: [queued(removal.remove_files, MEDIA)],
+    CopiesDue: [queued(withdrawal.review_uploads, _COPIES)],
+    StandingChanged: [queued(withdrawal.review_account, _COPIES)],
     Followed: [
         inline(fanout.drop_home_window),
         inline(accounts.cache.refresh_relationship),

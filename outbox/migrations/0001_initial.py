@@ -47,7 +47,7 @@ class Migration(migrations.Migration):
                     ),
                     models.Index(
                         condition=models.Q(("parked_at", None)),
-                        fields=["created_at"],
+                        fields=["queue", "created_at"],
                         name="job_oldest",
                     ),
                 ],

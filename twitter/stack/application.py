@@ -53,6 +53,11 @@ class Application:
         """Apart, so that a video never delays fan-out. Stopping does not wait for one either."""
         return replace(self._celery("media", "media", 1), stop_signal=signal.SIGQUIT)
 
+    def engine_workers(self) -> list[Program]:
+        """Apart, so that waiting for OpenSearch or S3 delays nothing else."""
+        queues = {"search": "TWITE_OPENSEARCH_URL", "cdn": "TWITE_S3_PUBLIC_BUCKET"}
+        return [self._celery(name, name, 1) for name in queues if queues[name] in self.settings]
+
     def _celery(self, name: str, queues: str, processes: int) -> Program:
         program = self._python(
             name,

@@ -50,7 +50,8 @@ def _start(supervisor: Supervisor, host: str, port: int, *, demo: bool) -> None:
     say("Migrating")
     supervisor.run(app.command("migrate", "--no-input"))
     supervisor.run(app.command("reclassify"))
-    supervisor.start(app.web(host, port), app.command("relay"), app.worker(), app.media_worker())
+    workers = app.worker(), app.media_worker(), *app.engine_workers()
+    supervisor.start(app.web(host, port), app.command("relay"), *workers)
     greeting = _add_demo(supervisor, app) if demo else ""
     folder.announce(RunningStack(url=url, settings=settings))
     say(f"Logs are in {folder.logs}. Ctrl-C stops everything.")
