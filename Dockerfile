@@ -1,6 +1,8 @@
 FROM python:3.11-slim
 
 ENV PYTHONUNBUFFERED=1 PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1
+# Each container's own, unlike the data folder.
+ENV TWITE_METRICS_DIR=/tmp/metrics TWITE_HEARTBEAT_FILE=/tmp/heartbeat
 
 COPY requirements.txt /src/
 RUN pip install --requirement /src/requirements.txt

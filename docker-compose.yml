@@ -8,6 +8,9 @@ x-twite: &twite
   volumes: ["data:/home/twite/data"]
   environment:
     TWITE_DATA_DIR: /home/twite/data
+    # `twite backup` downloads pg_dump, once.
+    TWITE_CACHE_DIR: /home/twite/data/programs
+    TWITE_LOG_FORMAT: ${TWITE_LOG_FORMAT:-json}
     DATABASE_URL: postgresql://twite:${POSTGRES_PASSWORD:?set it in .env}@postgres:5432/twite
     REDIS_URL: redis://:${REDIS_PASSWORD:?set it in .env}@cache:6379/0
     CELERY_BROKER_URL: redis://:${REDIS_PASSWORD:?set it in .env}@broker:6379/0
@@ -15,8 +18,10 @@ x-twite: &twite
     TWITE_BASE_URL: ${TWITE_BASE_URL:-http://127.0.0.1:${TWITE_PORT:-8000}}
     # These pass through if they are set.
     TWITE_CELEBRITY_THRESHOLD:
+    TWITE_CONDA_CHANNEL:
     TWITE_FOLLOW_LIMIT:
     TWITE_MAIL_FROM:
+    TWITE_METRICS_TOKEN:
     TWITE_RATE_LIMITS:
     TWITE_SIGNUP:
     TWITE_STAFF_OTP:
@@ -26,6 +31,12 @@ x-twite: &twite
   depends_on:
     migrate: {condition: service_completed_successfully}
     broker: {condition: service_healthy}
+
+# The relay touches this file while Postgres answers it, and a worker while it has the broker.
+x-heartbeat: &heartbeat
+  test: [CMD-SHELL, 'test $$(( $$(date +%s) - $$(stat -c %Y "$$TWITE_HEARTBEAT_FILE") )) -lt 15']
+  interval: 10s
+  start_period: 30s
 
 x-redis: &redis
   image: redis:8
@@ -65,18 +76,22 @@ services:
   relay:
     <<: *twite
     command: twite relay
+    healthcheck: *heartbeat
 
   worker:
     <<: *twite
     command: >-
-      celery --app=twitter.celery worker --queues=events,fanout --pool=prefork --concurrency=2
-      --without-gossip --without-mingle --without-heartbeat
+      celery --app=twitter.celery --quiet worker --queues=events,fanout --pool=prefork
+      --concurrency=2 --without-gossip --without-mingle --without-heartbeat
+    healthcheck: *heartbeat
+    stop_grace_period: 70s
 
   media:
     <<: *twite
     command: >-
-      celery --app=twitter.celery worker --queues=media --pool=prefork --concurrency=1
+      celery --app=twitter.celery --quiet worker --queues=media --pool=prefork --concurrency=1
       --prefetch-multiplier=1 --without-gossip --without-mingle --without-heartbeat
+    healthcheck: *heartbeat
 
   migrate:
     <<: *twite

@@ -1,6 +1,8 @@
 """What every request goes through, whichever view answers it."""
 
+import functools
 import logging
+import re
 import time
 from collections.abc import Callable
 from typing import cast
@@ -10,7 +12,8 @@ from django.core.handlers.exception import convert_exception_to_response
 from django.http import HttpRequest, HttpResponseBase
 from django.utils.encoding import escape_uri_path
 
-from core.logs import request_id
+from core import metrics
+from core.logs import request_id, without_keys
 from idgen import next_tid
 
 log = logging.getLogger("twite.access")
@@ -19,10 +22,14 @@ Handler = Callable[[HttpRequest], HttpResponseBase]
 
 # Routes that take tokens and never cookies.
 API_PREFIXES = ("/v1/", "/api/")
+# Anything else that a client makes up would be a new time series.
+METHODS = frozenset(["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"])
+LONGEST_LOGGED_PATH = 300
+_PLAIN_PATH = re.compile(r"[\w/.-]*", re.ASCII)
 
 
 def identify_request(get_response: Handler) -> Handler:
-    """Give the request a TID, which its response and its log lines carry."""
+    """Give the request a TID, which its response and its log lines carry, and count it."""
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
         started = time.perf_counter()
@@ -31,14 +38,34 @@ def identify_request(get_response: Handler) -> Handler:
         try:
             response = get_response(request)
             response["X-Request-Id"] = tid
-            ms = (time.perf_counter() - started) * 1000
-            path = escape_uri_path(request.path)
-            log.info("%s %s %s %.1f ms", request.method, path, response.status_code, ms)
+            _record(request, response.status_code, time.perf_counter() - started)
             return response
         finally:
             request_id.reset(token)
 
     return middleware
+
+
+def _record(request: HttpRequest, status: int, seconds: float) -> None:
+    method = request.method if request.method in METHODS else "other"
+    route = _label(request.resolver_match.route) if request.resolver_match else "other"
+    metrics.count_request(method, route, status, seconds)
+    if log.isEnabledFor(logging.INFO):
+        # Never the query, which holds what people search for and the keys of mailed links.
+        path = request.path[:LONGEST_LOGGED_PATH]
+        path = without_keys(path if _PLAIN_PATH.fullmatch(path) else escape_uri_path(path))
+        ms = round(seconds * 1000, 1)
+        # As `log.info` would, but without its search of the stack for a file and a line.
+        line = f"{method} {path} {status} {ms} ms"
+        record = logging.LogRecord(log.name, logging.INFO, "", 0, line, None, None)
+        record.fields = {"method": method, "path": path, "route": route, "status": status, "ms": ms}
+        log.handle(record)
+
+
+@functools.cache
+def _label(pattern: str) -> str:
+    """`v1/tweets/<id:id>` is `/v1/tweets/{id}`."""
+    return "/" + re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", pattern)
 
 
 def ignore_trailing_slash(get_response: Handler) -> Handler:

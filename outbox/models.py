@@ -11,6 +11,8 @@ class Job(models.Model):
     handler = models.TextField()
     queue = models.TextField()
     event = models.JSONField()
+    # Of the request that caused it, however indirectly. Empty if none did.
+    request_id = models.TextField(db_default="")
     created_at = models.DateTimeField(db_default=TransactionNow())
     due_at = models.DateTimeField(db_default=Now())
     # Whether `due_at` is the end of a lease, as opposed to the end of a wait.

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from django.db import connection
 from kombu.exceptions import OperationalError as BrokerDown
 
-from core import sql
+from core import heartbeat, sql
 from outbox.subscriptions import QUEUES, Queue
 from outbox.tasks import run_jobs
 
@@ -65,6 +65,7 @@ def run(stopping: threading.Event, chores: Chores) -> None:
             stopping.wait(OUTAGE_POLL_SECONDS)
         else:
             failing = False
+            heartbeat.beat()
             stopping.wait(BUSY_POLL_SECONDS if now < busy_until else IDLE_POLL_SECONDS)
 
 

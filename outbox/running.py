@@ -1,6 +1,7 @@
 """A worker's side of the outbox: run jobs, and delete only those that succeeded."""
 
 import logging
+import time
 from collections.abc import Sequence
 
 import msgspec
@@ -8,11 +9,12 @@ from django.db import close_old_connections, transaction
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
-from core import generation, sql
+from core import generation, logs, sql
 from outbox import subscriptions
 from outbox.models import Job
 
 log = logging.getLogger(__name__)
+journal = logging.getLogger("twite.jobs")
 
 MAX_ATTEMPTS = 5
 
@@ -22,7 +24,7 @@ _BEGIN = """
         SELECT id FROM outbox_job WHERE id = ANY(%(ids)s) AND parked_at IS NULL
         ORDER BY id FOR UPDATE
     )
-    RETURNING id, handler, event::text, attempts
+    RETURNING id, handler, event::text, attempts, request_id
 """
 _RESCHEDULE = """
     UPDATE outbox_job
@@ -35,11 +37,12 @@ _RESCHEDULE = """
 def run(job_ids: Sequence[int]) -> None:
     """Run a batch. If Postgres goes away, the batch comes back when its lease ends."""
     done = []
-    for job_id, handler, event, attempts in sorted(sql.rows(_BEGIN, ids=job_ids)):
-        if attempts > MAX_ATTEMPTS:
-            _park(job_id, handler, "Its worker died, or ran out of time, on every attempt.")
-        elif _attempt(job_id, handler, event, attempts):
-            done.append(job_id)
+    for job_id, handler, event, attempts, request in sorted(sql.rows(_BEGIN, ids=job_ids)):
+        with logs.on_behalf_of(request):
+            if attempts > MAX_ATTEMPTS:
+                _park(job_id, handler, "Its worker died, or ran out of time, on every attempt.")
+            elif _attempt(job_id, handler, event, attempts):
+                done.append(job_id)
     if done:
         sql.execute("DELETE FROM outbox_job WHERE id = ANY(%(ids)s)", ids=done)
 
@@ -55,6 +58,7 @@ def retry(jobs: QuerySet[Job]) -> int:
 
 def _attempt(job_id: int, handler: str, stored: str, attempts: int) -> bool:
     """Run one job and say whether it is finished. If it is not, arrange its next run."""
+    started = time.perf_counter()
     try:
         subscription, event = subscriptions.restore(handler, msgspec.json.decode(stored))
         rest = subscription.handler(event)
@@ -69,6 +73,9 @@ def _attempt(job_id: int, handler: str, stored: str, attempts: int) -> bool:
         else:
             _park(job_id, handler, repr(error))
     else:
+        ms = round((time.perf_counter() - started) * 1000, 1)
+        fields = {"job": job_id, "handler": handler, "ms": ms}
+        journal.info("Job %s (%s) ran in %s ms", job_id, handler, ms, extra={"fields": fields})
         if rest is None:
             return True
         _reschedule(job_id, msgspec.json.encode(rest).decode(), wait=0, attempts=0, error="")

@@ -6,7 +6,7 @@ import time
 import msgspec
 from django.db import connection, transaction
 
-from core import generation, sql
+from core import generation, logs, sql
 from outbox import subscriptions
 from outbox.subscriptions import Event, Subscription
 
@@ -16,8 +16,9 @@ log = logging.getLogger(__name__)
 INLINE_HEAD_START_SECONDS = 1
 
 _INSERT = """
-    INSERT INTO outbox_job (handler, queue, event, due_at)
-    SELECT handler, queue, %(event)s::jsonb, statement_timestamp() + make_interval(secs => wait)
+    INSERT INTO outbox_job (handler, queue, event, request_id, due_at)
+    SELECT handler, queue, %(event)s::jsonb, %(request)s,
+        statement_timestamp() + make_interval(secs => wait)
     FROM unnest(%(handlers)s::text[], %(queues)s::text[], %(waits)s::int[])
         AS job(handler, queue, wait)
     RETURNING handler, id
@@ -37,6 +38,7 @@ def emit(event: Event) -> None:
     inserted = sql.rows(
         _INSERT,
         event=msgspec.json.encode(event).decode(),
+        request=logs.request_id.get(),
         handlers=[each.name for each in subscribers],
         queues=[each.queue.name for each in subscribers],
         waits=[INLINE_HEAD_START_SECONDS if each.is_inline else 0 for each in subscribers],

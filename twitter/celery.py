@@ -1,10 +1,12 @@
 import logging
 import os
+from typing import Any
 
-from celery import Celery
+from celery import Celery, bootsteps
 from celery.worker import consumer, state
 from kombu import Connection
 
+from core import heartbeat
 from twitter import environment
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "twitter.settings")
@@ -29,7 +31,22 @@ class Consumer(consumer.Consumer):
         return conn
 
 
+class Heartbeat(bootsteps.StartStopStep):
+    """Beats from the loop that takes tasks, which runs only while the broker is connected."""
+
+    requires = ("celery.worker.consumer.tasks:Tasks",)
+    timer: Any = None
+
+    def start(self, parent: Any) -> None:
+        self.timer = parent.timer.call_repeatedly(heartbeat.INTERVAL_SECONDS, heartbeat.beat)
+
+    def stop(self, parent: Any) -> None:
+        if self.timer:
+            self.timer.cancel()
+
+
 app = Celery("twite", include=["outbox.tasks"])
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.conf.worker_consumer = f"{__name__}:Consumer"
+app.steps["consumer"].add(Heartbeat)
 app.set_default()

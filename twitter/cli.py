@@ -1,4 +1,4 @@
-"""The `twite` command: `up`, `status`, and Django's commands pointed at the running stack."""
+"""The `twite` command: the launcher's commands, and Django's pointed at the running stack."""
 
 import os
 import sys
@@ -15,17 +15,26 @@ from twitter.stack import locations
 from twitter.stack.errors import StackError
 from twitter.stack.folder import DataFolder
 
-NEED_NO_DATABASE = {"check", "diffsettings", "findstatic", "id", "makemigrations", "spectacular"}
+NEED_NO_DATABASE = {
+    "check",
+    "diffsettings",
+    "findstatic",
+    "id",
+    "makemigrations",
+    "spectacular",
+    "restore",
+}
 STACK_HELP = """
 
 [stack]
     up        start Postgres, Redis, the web server, the relay and the workers
-    status    show the running stack"""
+    status    show the running stack
+    restart   migrate and switch to the installed code, without dropping a request"""
 
 
 class DjangoCommands(ManagementUtility):
     def main_help_text(self, commands_only: bool = False) -> str:
-        own = "\nstatus\nup" if commands_only else STACK_HELP
+        own = "\nrestart\nstatus\nup" if commands_only else STACK_HELP
         return super().main_help_text(commands_only) + own
 
 
@@ -47,13 +56,13 @@ def _dispatch(argv: list[str]) -> None:
     match argv:
         case ["--version" | "version"]:
             print(f"twite {_version()}")
-        case ["help", "up" | "status" as name]:
+        case ["help", "up" | "status" | "restart" as name]:
             _run_stack_command(name, ["--help"])
         case ["up", *args]:
             _load_settings()
             _run_stack_command("up", args)
-        case ["status", *args]:
-            _run_stack_command("status", args)
+        case ["status" | "restart" as name, *args]:
+            _run_stack_command(name, args)
         case _:
             _run_django_command(argv)
 

@@ -2,17 +2,18 @@
 
 import os
 import signal
-from collections.abc import Mapping
-from contextlib import closing
+from collections.abc import Callable, Mapping
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from twitter.stack import ports
+import psutil
+
+from twitter.stack import ports, processes
 from twitter.stack.program import Program, python
 
-WEB_THREADS = 8
 MOST_WEB_PROCESSES = 8  # Each thread holds a Postgres connection.
 WORKER_PROCESSES = 2
 
@@ -26,24 +27,25 @@ class Application:
         return self._python(name, "twitter.cli", name, *args)
 
     def web(self, host: str, port: int) -> Program:
+        """It listens from now on, for as long as the returned program is kept."""
+        count = min(_cores(), MOST_WEB_PROCESSES)
+        sockets = ports.listen(host, port, processes=count)
+        # While the last server still answers, an answer alone would not show that this one works.
+        loaded = Path(self.settings["TWITE_DATA_DIR"]) / "web.loaded"
         program = self._python(
             "web",
-            "granian",
-            "twitter.wsgi:application",
-            "--interface=wsgi",
-            f"--host={host}",
-            f"--port={port}",
-            f"--workers={min(_cores(), MOST_WEB_PROCESSES)}",
-            f"--blocking-threads={WEB_THREADS}",
-            "--blocking-threads-idle-timeout=600",
-            "--respawn-failed-workers",
-            "--workers-kill-timeout=5",
-            "--no-ws",
+            "twitter.web",
+            f"--processes={count}",
+            f"--loaded={loaded}",
+            "--listeners",
+            *(str(each.fileno()) for each in sockets),
         )
         return replace(
             program,
-            before_start=lambda: ports.check(host, port),
-            is_ready=lambda process: self._serves(local_url(host, port)),
+            sockets=sockets,
+            before_start=lambda: loaded.unlink(missing_ok=True),
+            is_ready=lambda process: loaded.exists() and self._serves(local_url(host, port)),
+            drain=lambda family: _drain_web(family[1:], port),
         )
 
     def worker(self) -> Program:
@@ -53,20 +55,21 @@ class Application:
         """Apart, so that a video never delays fan-out. Stopping does not wait for one either."""
         return replace(self._celery("media", "media", 1), stop_signal=signal.SIGQUIT)
 
-    def _celery(self, name: str, queues: str, processes: int) -> Program:
+    def _celery(self, name: str, queues: str, count: int) -> Program:
         program = self._python(
             name,
             "celery",
             "--app=twitter.celery",
+            "--quiet",
             "worker",
             f"--queues={queues}",
             "--pool=prefork",
-            f"--concurrency={processes}",
+            f"--concurrency={count}",
             "--without-gossip",
             "--without-mingle",
             "--without-heartbeat",
         )
-        return replace(program, is_ready=lambda process: len(process.children()) >= processes)
+        return replace(program, is_ready=lambda process: len(process.children()) >= count)
 
     def _python(self, name: str, *module_args: str) -> Program:
         return python(name, *module_args, cwd=self.cwd, settings=self.settings)
@@ -92,3 +95,15 @@ def _cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def _drain_web(servers: list[psutil.Process], port: int) -> Callable[[], bool]:
+    processes.send(signal.SIGUSR1, servers)
+
+    def has_clients(server: psutil.Process) -> bool:
+        with suppress(psutil.NoSuchProcess):
+            # One that still listens on the port has not acted on the signal yet.
+            return any(each.laddr and each.laddr.port == port for each in server.net_connections())
+        return False
+
+    return lambda: not any(map(has_clients, servers))

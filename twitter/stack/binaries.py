@@ -1,11 +1,13 @@
 """The Postgres and Redis programs, downloaded once and shared by all of a user's stacks."""
 
+import subprocess
+from collections.abc import Callable
 from pathlib import Path
 
 from twitter.stack import locations
 from twitter.stack.console import say
 from twitter.stack.errors import StackError
-from twitter.stack.program import python
+from twitter.stack.program import Program, python
 from twitter.stack.supervisor import Supervisor
 
 # A data folder opens only with the major version of Postgres that made it.
@@ -16,12 +18,26 @@ PACKAGES = [f"postgresql {POSTGRES_MAJOR}.*", f"redis-server {REDIS_MAJOR}.*"]
 
 def ensure(supervisor: Supervisor) -> Path:
     """Return the folder that holds the programs, after installing them if need be."""
+    return _ensure(supervisor.run, supervisor.folder.path)
+
+
+def ensure_unsupervised() -> Path:
+    """The same, for a command that runs beside a stack."""
+
+    def run(program: Program) -> None:
+        done = subprocess.run(program.command, env=program.env, capture_output=True, text=True)
+        if done.returncode:
+            raise StackError((done.stdout + done.stderr).strip())
+
+    return _ensure(run, Path())
+
+
+def _ensure(run: Callable[[Program], object], cwd: Path) -> Path:
     prefix = locations.cache_dir() / f"postgres{POSTGRES_MAJOR}-redis{REDIS_MAJOR}"
     if not is_complete(prefix):
         say(f"Downloading PostgreSQL {POSTGRES_MAJOR} and Redis {REDIS_MAJOR} into {prefix}")
-        module, cwd = "twitter.stack.download", supervisor.folder.path
         try:
-            supervisor.run(python("download", module, str(prefix), cwd=cwd, settings={}))
+            run(python("download", "twitter.stack.download", str(prefix), cwd=cwd, settings={}))
         except StackError as error:
             raise StackError(
                 f"{error}\nCould not install PostgreSQL and Redis. Run this again to retry, name "

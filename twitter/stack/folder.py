@@ -25,6 +25,7 @@ class Credentials(msgspec.Struct):
     """Made on the first start and kept, so that URLs and signatures outlive a restart."""
 
     secret_key: str = msgspec.field(default_factory=lambda: secrets.token_urlsafe(48))
+    metrics_token: str = msgspec.field(default_factory=lambda: secrets.token_urlsafe(32))
     postgres: Endpoint = msgspec.field(default_factory=Endpoint)
     cache: Endpoint = msgspec.field(default_factory=Endpoint)
     broker: Endpoint = msgspec.field(default_factory=Endpoint)
@@ -78,6 +79,9 @@ class DataFolder:
             f"{self.path} (process {self._lock_file.read_text().strip()}). "
             "For a second stack, set another TWITE_DATA_DIR and --port."
         )
+
+    def launcher_pid(self) -> int:
+        return int(self._lock_file.read_text())
 
     def announce(self, stack: RunningStack) -> None:
         write_json(self._running_file, stack)

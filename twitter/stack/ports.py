@@ -3,12 +3,14 @@
 import errno
 import random
 import socket
+import sys
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 from twitter.stack.errors import StackError
 
 LOOPBACK = "127.0.0.1"
+BACKLOG = 1024
 
 # Below the range that the kernel gives to outgoing connections, one of which could otherwise
 # take a server's port while that server restarts.
@@ -19,6 +21,26 @@ def check(host: str, port: int) -> None:
     """Say why the port cannot be had. The web server would not: it shares with its own kind."""
     with _explained(host, port):
         socket.create_server((host, port), family=_family(host)).close()
+
+
+def listen(host: str, port: int, *, processes: int) -> list[socket.socket]:
+    """Sockets for a server. Linux spreads connections evenly if each process has its own."""
+    check(host, port)
+    with _explained(host, port):
+        listeners = [
+            socket.create_server(
+                (host, port),
+                family=_family(host),
+                backlog=BACKLOG,
+                reuse_port=True,
+                dualstack_ipv6=host == "::",
+            )
+            for _ in range(processes if sys.platform == "linux" else 1)
+        ]
+    for listener in listeners:
+        listener.setblocking(False)
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+    return listeners
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import ctypes
 import os
 import pwd
 import signal
+import socket
 import subprocess
 import sys
 from collections.abc import Callable, Mapping, Sequence
@@ -28,6 +29,10 @@ class Program:
     stop_signal: signal.Signals = signal.SIGTERM
     is_ready: Callable[[psutil.Process], bool] = lambda process: True
     before_start: Callable[[], None] = lambda: None
+    # Held open here, so that they outlast each process.
+    sockets: Sequence[socket.socket] = ()
+    # When it is replaced: have it take no new work, and say how to tell that it has none left.
+    drain: Callable[[list[psutil.Process]], Callable[[], bool]] = lambda family: lambda: True
 
     def spawn(self, log: Path, *, stdin: int = subprocess.DEVNULL) -> subprocess.Popen[bytes]:
         """Start in a session of its own: Ctrl-C reaches only us, and we choose the order."""
@@ -44,6 +49,7 @@ class Program:
                     user=self.account.pw_uid if self.account else None,
                     group=self.account.pw_gid if self.account else None,
                     extra_groups=[] if self.account else None,
+                    pass_fds=[each.fileno() for each in self.sockets],
                     start_new_session=True,
                     preexec_fn=signal_when_orphaned(self.stop_signal),
                 )

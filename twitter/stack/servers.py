@@ -11,7 +11,7 @@ URL_SETTINGS = ("DATABASE_URL", "REDIS_URL", "CELERY_BROKER_URL")
 
 
 def start(supervisor: Supervisor, given: Mapping[str, str], *, durable: bool) -> dict[str, str]:
-    """Return the settings that lead to all three servers, and the secret key."""
+    """Return the settings that lead to all three servers, and the generated secrets."""
     folder = supervisor.folder
     credentials = _credentials(folder)
     own = {
@@ -19,6 +19,7 @@ def start(supervisor: Supervisor, given: Mapping[str, str], *, durable: bool) ->
         "REDIS_URL": redis_servers.url(credentials.cache),
         "CELERY_BROKER_URL": redis_servers.url(credentials.broker),
         "TWITE_SECRET_KEY": credentials.secret_key,
+        "TWITE_METRICS_TOKEN": credentials.metrics_token,
     }
     # A URL copied from `twite status` into the shell still means our own server.
     settings = {name: given.get(name) or value for name, value in own.items()}

@@ -86,7 +86,8 @@ def _pids(folder: DataFolder) -> dict[str, list[int]]:
     live: dict[str, list[int]] = {}
     for started in read_json(folder.processes_file, list[Started]) or []:
         family = [process.pid for process in started.family()]
-        live[started.name] = family if started.name in LISTED_WITH_CHILDREN else family[:1]
+        listed = family if started.name in LISTED_WITH_CHILDREN else family[:1]
+        live.setdefault(started.name, []).extend(listed)  # In a restart there are two.
     return {
         role: [pid for name in names for pid in live.get(name, [])]
         for role, names in PROGRAMS_BY_ROLE.items()

@@ -3,7 +3,8 @@
 import signal
 import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NoReturn, Self
 
@@ -17,6 +18,9 @@ from twitter.stack.program import Program
 TICK = 0.05
 START_TIMEOUT = 300  # Long enough for Postgres to recover from a crash on a slow disk.
 GRACE = 10
+# When a program is replaced: how long its idle clients may stay, and its work in hand may take.
+DRAIN_SECONDS = 10
+HANDOVER_GRACE = 360
 
 
 class StopRequested(Exception):
@@ -27,13 +31,15 @@ class Supervisor:
     def __init__(self, folder: DataFolder) -> None:
         self.folder = folder
         self._stages: list[list[Child]] = []
-        self._stop_requested = False
+        self._watched: list[Child] = []
+        self._stop_requested = self._restart_requested = False
 
     def __enter__(self) -> Self:
         signal.signal(signal.SIGINT, self._request_stop)
         signal.signal(signal.SIGTERM, self._request_stop)
         if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # Respect nohup.
             signal.signal(signal.SIGHUP, self._request_stop)
+        signal.signal(signal.SIGUSR1, self._request_restart)
         self._stop_leftovers()
         return self
 
@@ -50,10 +56,27 @@ class Supervisor:
     def start(self, *programs: Program) -> None:
         """Start programs side by side, and wait until all of them are ready."""
         self._stages.append([])
-        children = [self._spawn(program) for program in programs]
-        for child in children:
-            if not self.wait_until(child.is_ready, seconds=START_TIMEOUT):
-                raise child.failure(f"was not ready after {START_TIMEOUT} s")
+        for child in [self._spawn(program) for program in programs]:
+            self._wait_until_ready(child)
+
+    def replace(self, name: str) -> None:
+        """Start a watched program anew, and retire its old process once the new one is ready."""
+        old = next(child for child in self._watched if child.program.name == name)
+        stage = next(stage for stage in self._stages if old in stage)
+        new = Child(old.program, self.folder.logs)
+        stage.append(new)
+        self._record()
+        try:
+            self._wait_until_ready(new)
+        except StackError:
+            self._dismiss(new, stage)
+            raise
+        self._watched[self._watched.index(old)] = new
+        self.wait_until(old.program.drain(old.started.family()), seconds=DRAIN_SECONDS)
+        # Not its stop signal, which may be one that does not wait for the work in hand.
+        processes.send(signal.SIGTERM, old.started.family()[:1])
+        self.wait_until(old.has_ended, seconds=HANDOVER_GRACE)
+        self._dismiss(old, stage)
 
     def run(self, program: Program, *, stdin: str = "") -> str:
         """Run a program to its end, and return what it wrote."""
@@ -76,17 +99,41 @@ class Supervisor:
                 return True
             if time.monotonic() > deadline:
                 return False
-            time.sleep(TICK)
-        raise StopRequested
-
-    def watch(self) -> NoReturn:
-        """Restart whatever dies, until a signal asks us to stop."""
-        while not self._stop_requested:
-            for child in self._children():
+            for child in self._watched:
                 self._tend(child)
                 child.rotate_log()
             time.sleep(TICK)
         raise StopRequested
+
+    def watch(self, restart: Callable[[], None]) -> NoReturn:
+        """Revive whatever dies, and call `restart` on SIGUSR1, until a signal asks us to stop."""
+        self._watched = self._children()
+        while True:
+            self.wait_until(lambda: self._restart_requested)
+            self._restart_requested = False
+            restart()
+
+    @contextmanager
+    def interruptible(self) -> Iterator[None]:
+        """For work of our own that never calls `wait_until`: a signal to stop raises in it."""
+        numbers = (signal.SIGINT, signal.SIGTERM)
+        for number in numbers:
+            signal.signal(number, signal.default_int_handler)
+        try:
+            yield
+        finally:
+            for number in numbers:
+                signal.signal(number, self._request_stop)
+
+    def _wait_until_ready(self, child: Child) -> None:
+        if not self.wait_until(child.is_ready, seconds=START_TIMEOUT):
+            raise child.failure(f"was not ready after {START_TIMEOUT} s")
+
+    def _dismiss(self, child: Child, stage: list[Child]) -> None:
+        processes.stop([child.started], grace=GRACE)
+        child.popen.poll()
+        stage.remove(child)
+        self._record()
 
     def _tend(self, child: Child) -> None:
         name = child.program.name
@@ -125,3 +172,6 @@ class Supervisor:
 
     def _request_stop(self, *signal_details: object) -> None:
         self._stop_requested = True
+
+    def _request_restart(self, *signal_details: object) -> None:
+        self._restart_requested = True

@@ -2,10 +2,12 @@
 
 import argparse
 import os
+import shutil
 import socket
+from collections.abc import Callable
 from contextlib import suppress
 
-from twitter.stack import locations, ports, servers
+from twitter.stack import locations, ports, restart, servers
 from twitter.stack.application import Application, local_url
 from twitter.stack.console import say
 from twitter.stack.folder import DataFolder, RunningStack
@@ -29,13 +31,14 @@ def main(argv: list[str]) -> None:
     folder = DataFolder(locations.data_dir())
     with folder.claimed(), Supervisor(folder) as supervisor, ports.reserved(args.host, args.port):
         try:
-            _start(supervisor, args.host, args.port, demo=args.demo)
-            supervisor.watch()
+            renew = _start(supervisor, args.host, args.port, demo=args.demo)
+            supervisor.watch(lambda: restart.carry_out(folder, renew))
         except StopRequested:
             say("Stopping")
 
 
-def _start(supervisor: Supervisor, host: str, port: int, *, demo: bool) -> None:
+def _start(supervisor: Supervisor, host: str, port: int, *, demo: bool) -> Callable[[], None]:
+    """Start everything, and return how to restart Twite's own part of it."""
     folder, url = supervisor.folder, local_url(host, port)
     say(f"Starting in {folder.path}")
     settings = {
@@ -47,15 +50,29 @@ def _start(supervisor: Supervisor, host: str, port: int, *, demo: bool) -> None:
         "TWITE_DATA_DIR": str(folder.path),
     }
     app = Application(folder.path, settings)
-    say("Migrating")
-    supervisor.run(app.command("migrate", "--no-input"))
-    supervisor.run(app.command("reclassify"))
-    supervisor.start(app.web(host, port), app.command("relay"), app.worker(), app.media_worker())
+    shutil.rmtree(folder.path / "metrics", ignore_errors=True)  # A crash may have torn them.
+    _migrate(supervisor, app)
+    # In the order of their replacement: only new workers know a new release's handlers.
+    programs = [app.worker(), app.media_worker(), app.command("relay"), app.web(host, port)]
+    supervisor.start(*programs)
     greeting = _add_demo(supervisor, app) if demo else ""
     folder.announce(RunningStack(url=url, settings=settings))
     say(f"Logs are in {folder.logs}. Ctrl-C stops everything.")
     with suppress(OSError):
         print(f"{greeting}Ready: {url}", flush=True)
+
+    def renew() -> None:
+        _migrate(supervisor, app)
+        for program in programs:
+            supervisor.replace(program.name)
+
+    return renew
+
+
+def _migrate(supervisor: Supervisor, app: Application) -> None:
+    say("Migrating")
+    supervisor.run(app.command("migrate", "--no-input"))
+    supervisor.run(app.command("reclassify"))
 
 
 def _add_demo(supervisor: Supervisor, app: Application) -> str:

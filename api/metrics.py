@@ -1,0 +1,91 @@
+"""`/metrics`, for Prometheus."""
+
+import secrets
+import threading
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from django.conf import settings
+from django.db import DatabaseError, InterfaceError, connection
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.cache import never_cache
+from prometheus_client import Metric, generate_latest
+from prometheus_client.core import GaugeMetricFamily
+
+from api import problems
+from core import metrics, sql
+from core.errors import Code, Problem
+from outbox import backlog
+from outbox.backlog import Backlog
+
+CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
+PATIENCE_SECONDS = 4
+
+_CACHE_IS_LIVE = "SELECT count(*) FROM core_generation WHERE server <> ''"
+_BY_QUEUE = {
+    "pending": ("twite_outbox_pending", "Jobs that wait or run."),
+    "parked": ("twite_outbox_parked", "Jobs that kept failing, and wait for an operator."),
+    "lag_seconds": ("twite_outbox_lag_seconds", "The age of the oldest unfinished job."),
+}
+
+Reading = tuple[dict[str, Backlog], int]
+
+
+@never_cache
+def scrape(request: HttpRequest) -> HttpResponse:
+    """An address proves nothing, as the public comes through a proxy on loopback too."""
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    is_right = secrets.compare_digest(token.strip().encode(), settings.METRICS_TOKEN.encode())
+    if not (settings.METRICS_TOKEN and scheme.lower() == "bearer" and is_right):
+        detail = "Send the value of TWITE_METRICS_TOKEN as a bearer token."
+        return problems.respond(
+            Problem(Code.INVALID_TOKEN if token else Code.TOKEN_REQUIRED, detail)
+        )
+    return HttpResponse(generate_latest(_Everything()), content_type=CONTENT_TYPE)
+
+
+class _Everything:
+    def collect(self) -> Iterable[Metric]:
+        return [*metrics.collect(), *_from_postgres()]
+
+
+def _from_postgres() -> Iterator[Metric]:
+    reading = _reader.read()
+    yield GaugeMetricFamily("twite_postgres_up", "Whether Postgres answered.", reading is not None)
+    if reading is None:
+        return  # No figure is better than a soothing zero.
+    queues, is_live = reading
+    yield GaugeMetricFamily("twite_cache_live", "Whether a cache generation is in use.", is_live)
+    for field, (name, meaning) in _BY_QUEUE.items():
+        family = GaugeMetricFamily(name, meaning, labels=["queue"])
+        for queue, state in queues.items():
+            family.add_metric([queue], getattr(state, field))
+        yield family
+
+
+class _Reader:
+    """Asks from a thread of its own, because a frozen Postgres keeps no time-out."""
+
+    def __init__(self) -> None:
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="metrics")
+        self._lock = threading.Lock()
+        self._asked: Future[Reading] | None = None
+
+    def read(self) -> Reading | None:
+        with self._lock:
+            if self._asked is None or self._asked.done():
+                self._asked = self._thread.submit(self._ask)
+            asked = self._asked
+        try:
+            return asked.result(PATIENCE_SECONDS)
+        except (TimeoutError, DatabaseError, InterfaceError):
+            return None
+
+    def _ask(self) -> Reading:
+        try:
+            return backlog.by_queue(), sql.column(_CACHE_IS_LIVE)[0]
+        finally:
+            connection.close()
+
+
+_reader = _Reader()

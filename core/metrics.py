@@ -1,0 +1,121 @@
+"""What the web processes count, added up over all of them by prometheus-client.
+
+Each process writes to files of its own, named for a numbered seat that it holds a lock on. The
+next process in that seat counts on in the same files. So totals survive any death, and there are
+never more files than there were processes at one time.
+"""
+
+import fcntl
+import functools
+import itertools
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import IO
+
+from django.core.exceptions import ImproperlyConfigured
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Metric, values
+from prometheus_client.multiprocess import MultiProcessCollector
+
+BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
+
+_own = CollectorRegistry()
+_folder: Path | None = None
+
+_durations = Histogram(
+    "twite_request_duration_seconds",
+    "Time from a request's arrival in Django to its response.",
+    ["method", "route"],
+    buckets=BUCKETS,
+    registry=_own,
+)
+_responses = Counter("twite_responses", "Responses.", ["route", "status"], registry=_own)
+_lookups = Counter(
+    "twite_cache_lookups", "Records asked of the object cache.", ["kind", "result"], registry=_own
+)
+_breakers = Gauge(
+    "twite_breaker_open",
+    "How many of this host's web processes bypass a server that failed.",
+    ["server"],
+    multiprocess_mode="livesum",
+    registry=_own,
+)
+
+
+def share(folder: Path) -> None:
+    """Count with the other processes that use `folder`. Call it before anything is counted."""
+    global _folder
+    _folder = folder
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        _seat()
+    except OSError as error:
+        raise ImproperlyConfigured(f"TWITE_METRICS_DIR must be writable: {error}") from error
+    os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(folder)
+    values.ValueClass = values.MultiProcessValue(lambda: _seat()[0])
+    note_breaker("cache", is_open=False)  # The seat's last holder may have left it open.
+
+
+def count_request(method: str, route: str, status: int, seconds: float) -> None:
+    """The labels must come from small, fixed sets."""
+    duration, responses = _request_series(method, route, status)
+    duration.observe(seconds)
+    responses.inc()
+
+
+def count_lookups(kind: str, *, wanted: int, missed: int) -> None:
+    hits, misses = _lookup_series(kind)
+    if wanted > missed:
+        hits.inc(wanted - missed)
+    if missed:
+        misses.inc(missed)
+
+
+def note_breaker(server: str, *, is_open: bool) -> None:
+    _breakers.labels(server).set(is_open)
+
+
+def collect() -> Iterable[Metric]:
+    if _folder is None:
+        return _own.collect()
+    # A dead process's counts still count. Its gauges no longer hold.
+    files = [f for f in _folder.glob("*.db") if not f.name.startswith("gauge") or _is_held(f)]
+    merged: Iterable[Metric] = MultiProcessCollector.merge(map(str, files))
+    return merged
+
+
+# Finding a series by its labels costs more than counting.
+@functools.cache
+def _request_series(method: str, route: str, status: int) -> tuple[Histogram, Counter]:
+    return _durations.labels(method, route), _responses.labels(route, status)
+
+
+@functools.cache
+def _lookup_series(kind: str) -> tuple[Counter, Counter]:
+    return _lookups.labels(kind, "hit"), _lookups.labels(kind, "miss")
+
+
+@functools.cache
+def _seat() -> tuple[int, IO[str]]:
+    """The lowest free number, and its lock, which the kernel frees however we end."""
+    return next((n, lock) for n in itertools.count() if (lock := _lock(str(n), fcntl.LOCK_EX)))
+
+
+def _is_held(file: Path) -> bool:
+    if lock := _lock(file.stem.rpartition("_")[2], fcntl.LOCK_SH):
+        lock.close()
+    return lock is None
+
+
+def _lock(seat: str, kind: int) -> IO[str] | None:
+    assert _folder
+    lock = (_folder / f"seat_{seat}.lock").open("a+")
+    try:
+        fcntl.flock(lock, kind | fcntl.LOCK_NB)
+    except BlockingIOError:
+        lock.close()
+        return None
+    return lock
+
+
+os.register_at_fork(after_in_child=_seat.cache_clear)

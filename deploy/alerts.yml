@@ -1,0 +1,86 @@
+# Prometheus alert rules. docs/operations.md explains the metrics, and what to do about each alert.
+# Every host reports the same outbox, so those figures are taken with max, never added up.
+groups:
+  - name: twite
+    rules:
+      - alert: TweetUndelivered
+        expr: max(twite_outbox_lag_seconds{queue="fanout"}) > 30
+        labels: {severity: page}
+        annotations:
+          summary: Fan-out has waited for over 30 s. Check the relay, the broker and the workers.
+
+      - alert: EventsBehind
+        expr: max(twite_outbox_lag_seconds{queue="events"}) > 60
+        for: 2m
+        labels: {severity: page}
+        annotations:
+          summary: Notifications, search and mail are over a minute behind. Add workers.
+
+      - alert: SlowQueueBehind
+        expr: max by (queue) (twite_outbox_lag_seconds{queue!~"fanout|events"}) > 900
+        for: 5m
+        labels: {severity: ticket}
+        annotations:
+          summary: The {{ $labels.queue }} queue is over 15 minutes behind. Check its workers.
+
+      - alert: JobsParked
+        expr: max by (queue) (twite_outbox_parked) > 0
+        labels: {severity: ticket}
+        annotations:
+          summary: Jobs in the {{ $labels.queue }} queue kept failing. Run `twite outbox`.
+
+      - alert: WebDown
+        expr: up{job="twite"} == 0 or absent(up{job="twite"})
+        for: 1m
+        labels: {severity: page}
+        annotations:
+          summary: A web host cannot be scraped. Check the host, and the metrics token.
+
+      - alert: PostgresDown
+        expr: twite_postgres_up == 0
+        for: 1m
+        labels: {severity: page}
+        annotations:
+          summary: "{{ $labels.instance }} gets no answer from Postgres."
+
+      - alert: BreakerOpen
+        expr: max by (server) (twite_breaker_open) > 0
+        for: 2m
+        labels: {severity: page}
+        annotations:
+          summary: The {{ $labels.server }} server is bypassed, and Postgres carries its load.
+
+      - alert: CacheNotInUse
+        expr: max(twite_cache_live) == 0
+        for: 2m
+        labels: {severity: page}
+        annotations:
+          summary: No cache generation can begin. Redis is away or full. Run `twite doctor`.
+
+      - alert: ManyErrors
+        expr: |
+          sum(rate(twite_responses_total{status=~"5..", route!="/readyz"}[5m]))
+            / sum(rate(twite_responses_total{route!~"/healthz|/readyz|/metrics"}[5m])) > 0.01
+        for: 5m
+        labels: {severity: page}
+        annotations:
+          summary: Over 1% of requests fail. The log has each under its request id.
+
+      - alert: HomeSlow
+        expr: |
+          histogram_quantile(0.99, sum by (le) (
+            rate(twite_request_duration_seconds_bucket{route=~".*/timelines?/home"}[5m])
+          )) > 0.5
+        for: 10m
+        labels: {severity: ticket}
+        annotations:
+          summary: One home read in a hundred takes over 0.5 s.
+
+      - alert: CacheMissing
+        expr: |
+          sum(rate(twite_cache_lookups_total{result="miss"}[10m]))
+            / (sum(rate(twite_cache_lookups_total[10m])) > 100) > 0.5
+        for: 15m
+        labels: {severity: ticket}
+        annotations:
+          summary: Over half of the lookups miss the cache. Give Redis more memory.

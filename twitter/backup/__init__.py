@@ -1,0 +1,1 @@
+"""`twite backup` and `twite restore`: the database, the stored files and the secret key."""

@@ -1,0 +1,35 @@
+"""Every check, in order. One that cannot be made is a failure, and the others go on."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from django.db import connection
+
+from twitter.doctor import host, postgres, redis_servers
+from twitter.doctor.findings import Check, Finding
+
+_REACH_POSTGRES = "See that Postgres runs, that DATABASE_URL leads to it, and that it is migrated."
+
+
+def examine(*, all_counts: bool = False) -> Iterator[Finding]:
+    checks: list[tuple[str, Check, str]] = [
+        ("the packages", host.packages, "Install Twite with pip, or run `bin/setup`."),
+        ("the settings", host.configuration, "Correct that setting."),
+        ("the storage", host.storage, "Let this user write to the media folder or the bucket."),
+        ("the disk", host.disk, "Let this user into TWITE_DATA_DIR."),
+        ("the cache", redis_servers.cache, "See that it runs, and that REDIS_URL leads to it."),
+        ("the broker", redis_servers.broker, "See that CELERY_BROKER_URL leads to a running one."),
+        ("that cache and broker are apart", redis_servers.separation, "Mend the above first."),
+        ("Postgres", postgres.server, _REACH_POSTGRES),
+        ("the clock", postgres.clock, _REACH_POSTGRES),
+        ("the migrations", postgres.migrations, _REACH_POSTGRES),
+        ("the outbox", postgres.outbox, _REACH_POSTGRES),
+        ("the counts", partial(postgres.counts, everything=all_counts), _REACH_POSTGRES),
+    ]
+    for subject, check, remedy in checks:
+        try:
+            yield from check()
+        except Exception as error:  # Servers' clients and storages share no base class.
+            reason = str(error).partition("\n")[0] or type(error).__name__
+            yield Finding("FAIL", f"Cannot check {subject}: {reason}", remedy)
+            connection.close()

@@ -1,0 +1,153 @@
+"""Checks of Postgres, and of what it holds."""
+
+import random
+import time
+from collections.abc import Callable, Collection, Iterator
+from itertools import islice
+from typing import Any
+
+from django.db import connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.db.models import QuerySet
+
+from accounts.counts import recount_follows
+from accounts.models import User
+from core import sql
+from outbox import backlog
+from outbox.subscriptions import QUEUES
+from tweets import counters
+from tweets.models import Tweet
+from tweets.rows import MAX_CLOCK_SKEW
+from twitter.doctor.findings import Finding, advise, require
+from twitter.stack.binaries import POSTGRES_MAJOR
+
+LAG_SECONDS = 30
+SAMPLE = 500
+MOST_FOLLOWERS_SAMPLED = 100_000
+_BATCH = 100
+_CLIENTS = "SELECT count(*) FROM pg_stat_activity WHERE backend_type = 'client backend'"
+
+
+def server() -> Iterator[Finding]:
+    major = int(_setting("server_version_num")) // 10_000
+    yield require(
+        major >= int(POSTGRES_MAJOR),
+        f"PostgreSQL is version {major}",
+        f"Upgrade it to {POSTGRES_MAJOR} or newer.",
+    )
+    (is_standby,) = sql.column("SELECT pg_is_in_recovery()")
+    is_read_only = is_standby or _setting("default_transaction_read_only") == "on"
+    yield require(
+        not is_read_only,
+        f"Postgres {'only reads' if is_read_only else 'takes writes'}",
+        "Point DATABASE_URL at the primary, or promote this server.",
+    )
+    risks = [name for name in ("fsync", "synchronous_commit") if _setting(name) == "off"]
+    yield require(
+        not risks,
+        f"Postgres has {' and '.join(risks)} off" if risks else "Postgres commits to the disk",
+        "Turn that on, or a crash loses acknowledged writes.",
+    )
+    yield advise(
+        _setting("jit") == "off",
+        f"Postgres has jit {_setting('jit')}",
+        "Compiling takes longer than Twite's queries: ALTER SYSTEM SET jit = off, and reload.",
+    )
+    (used,), limit = sql.column(_CLIENTS), int(_setting("max_connections"))
+    yield advise(
+        used <= 0.8 * limit,
+        f"Postgres has {used} of {limit} connections in use",
+        "Raise max_connections, or put PgBouncer in front.",
+    )
+
+
+def clock() -> Iterator[Finding]:
+    before = time.time()
+    (theirs,) = sql.column("SELECT extract(epoch FROM clock_timestamp())::float")
+    # Only what the round trip cannot explain.
+    gap = max(before - theirs, theirs - time.time(), 0)
+    yield require(
+        gap <= MAX_CLOCK_SKEW.total_seconds() / 2,
+        f"This host's clock is {gap:.2f} s from that of Postgres",
+        f"Run NTP on every host. Posting needs them within {MAX_CLOCK_SKEW.total_seconds():g} s.",
+    )
+
+
+def migrations() -> Iterator[Finding]:
+    executor = MigrationExecutor(connection)
+    plan = executor.migration_plan(executor.loader.graph.leaf_nodes())
+    yield require(
+        not plan,
+        f"Migrations pending: {len(plan)}" + (f", from {plan[0][0]}" if plan else ""),
+        "Run `twite restart`, or `twite migrate`.",
+    )
+    invalid = sql.column("SELECT indexrelid::regclass::text FROM pg_index WHERE NOT indisvalid")
+    yield require(
+        not invalid,
+        f"Half-built indexes: {', '.join(invalid) or 'none'}",
+        "Unless it is being built now, DROP INDEX CONCURRENTLY it and run `twite migrate`.",
+    )
+
+
+def outbox() -> Iterator[Finding]:
+    queues = backlog.by_queue()
+    for queue in QUEUES:
+        state = queues[queue.name]
+        yield require(
+            state.lag_seconds <= max(LAG_SECONDS, 2 * queue.lease_seconds),
+            f"The {queue.name} queue has {state.pending:,} pending, {state.lag_seconds:.0f} s behind",
+            "See that the relay and this queue's workers run. If they do, add workers.",
+        )
+    parked = sum(state.parked for state in queues.values())
+    yield require(
+        not parked,
+        f"Parked jobs: {parked:,}",
+        "`twite outbox` shows why. Mend that, then run `twite outbox --retry`.",
+    )
+
+
+def counts(*, everything: bool = False) -> Iterator[Finding]:
+    users, tweets = User.objects.all(), Tweet.objects.all()
+    if not everything:
+        users = users.filter(follower_count__lte=MOST_FOLLOWERS_SAMPLED)
+    pick = _all if everything else _sample
+    for what, rows, recount in (
+        ("Follow counts", users, recount_follows),
+        ("Accounts' tweet counts", users, counters.recount_authors),
+        ("Tweets' counts", tweets, counters.recount),
+    ):
+        ids, seen, wrong = pick(rows), 0, 0
+        while batch := list(islice(ids, _BATCH)):
+            seen += len(batch)
+            wrong += _rehearse(recount, batch)
+        text = f"{what} differ from the rows in {wrong:,} of {seen:,} checked"
+        yield require(not wrong, text, "Run `twite recount`.")
+
+
+def _rehearse(recount: Callable[[Collection[int]], int], ids: list[int]) -> int:
+    """What a recount would correct. It is rolled back, so the doctor changes nothing."""
+    with transaction.atomic():
+        sql.execute("SET LOCAL statement_timeout = '30s'")
+        wrong = recount(ids)
+        transaction.set_rollback(True)
+    return wrong
+
+
+def _sample(rows: QuerySet[Any]) -> Iterator[int]:
+    """The newest, and as many from a random point."""
+    ids = rows.order_by("id").values_list("id", flat=True)
+    chosen = set(ids.reverse()[:SAMPLE])
+    if chosen:
+        chosen.update(ids.filter(id__gte=random.randint(ids[0], min(chosen)))[:SAMPLE])
+    return iter(sorted(chosen))
+
+
+def _all(rows: QuerySet[Any]) -> Iterator[int]:
+    ids, last = rows.order_by("id").values_list("id", flat=True), -1
+    while batch := list(ids.filter(id__gt=last)[:SAMPLE]):
+        yield from batch
+        last = batch[-1]
+
+
+def _setting(name: str) -> str:
+    return str(sql.column("SELECT current_setting(%(name)s)", name=name)[0])

@@ -1,0 +1,26 @@
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+
+from twitter.doctor.examination import examine
+
+
+class Command(BaseCommand):
+    help = "Check this deployment, and say how to mend what is wrong. It changes nothing."
+    requires_system_checks = ()
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "--all-counts", action="store_true", help="check every count, not a sample"
+        )
+
+    def handle(self, *args: Any, all_counts: bool, **options: Any) -> None:
+        styles = {"ok": self.style.SUCCESS, "warn": self.style.WARNING, "FAIL": self.style.ERROR}
+        failures = 0
+        for finding in examine(all_counts=all_counts):
+            self.stdout.write(f"{styles[finding.level](finding.level.ljust(4))}  {finding.text}")
+            if finding.remedy:
+                self.stdout.write(f"      {finding.remedy}")
+            failures += finding.level == "FAIL"
+        if failures:
+            raise CommandError(f"{failures} of the checks failed.")
