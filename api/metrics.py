@@ -17,6 +17,8 @@ from core import metrics, sql
 from core.errors import Code, Problem
 from outbox import backlog
 from outbox.backlog import Backlog
+from outbox.subscriptions import queued
+from timelines import fanout
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 PATIENCE_SECONDS = 4
@@ -28,7 +30,7 @@ _BY_QUEUE = {
     "lag_seconds": ("twite_outbox_lag_seconds", "The age of the oldest unfinished job."),
 }
 
-Reading = tuple[dict[str, Backlog], int]
+Reading = tuple[dict[str, Backlog], float, int]
 
 
 @never_cache
@@ -54,7 +56,8 @@ def _from_postgres() -> Iterator[Metric]:
     yield GaugeMetricFamily("twite_postgres_up", "Whether Postgres answered.", reading is not None)
     if reading is None:
         return  # No figure is better than a soothing zero.
-    queues, is_live = reading
+    queues, lag, is_live = reading
+    yield GaugeMetricFamily("twite_fanout_lag_seconds", "The oldest undelivered tweet's age.", lag)
     yield GaugeMetricFamily("twite_cache_live", "Whether a cache generation is in use.", is_live)
     for field, (name, meaning) in _BY_QUEUE.items():
         family = GaugeMetricFamily(name, meaning, labels=["queue"])
@@ -83,7 +86,8 @@ class _Reader:
 
     def _ask(self) -> Reading:
         try:
-            return backlog.by_queue(), sql.column(_CACHE_IS_LIVE)[0]
+            lag = backlog.lag_of(queued(fanout.deliver_to_followers))
+            return backlog.by_queue(), lag, sql.column(_CACHE_IS_LIVE)[0]
         finally:
             connection.close()
 

@@ -6,11 +6,11 @@ tests:
   - name: a tweet that waits 31 s, seen by two hosts, alerts once
     interval: 1m
     input_series:
+      - series: twite_fanout_lag_seconds{instance="a"}
+        values: 0 30 31
+      - series: twite_fanout_lag_seconds{instance="b"}
+        values: 0 30 31
       - series: twite_outbox_lag_seconds{queue="fanout", instance="a"}
-        values: 0 30 31
-      - series: twite_outbox_lag_seconds{queue="fanout", instance="b"}
-        values: 0 30 31
-      - series: twite_outbox_lag_seconds{queue="media", instance="a"}
         values: 99x2
     alert_rule_test:
       - {alertname: TweetUndelivered, eval_time: 1m}
@@ -19,7 +19,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: page}
             exp_annotations:
-              summary: Fan-out has waited for over 30 s. Check the relay, the broker and the workers.
+              summary: A tweet is undelivered after 30 s. Check the relay, the broker and the workers.
 
   - name: events that stay behind
     interval: 1m

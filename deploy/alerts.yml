@@ -4,10 +4,10 @@ groups:
   - name: twite
     rules:
       - alert: TweetUndelivered
-        expr: max(twite_outbox_lag_seconds{queue="fanout"}) > 30
+        expr: max(twite_fanout_lag_seconds) > 30
         labels: {severity: page}
         annotations:
-          summary: Fan-out has waited for over 30 s. Check the relay, the broker and the workers.
+          summary: A tweet is undelivered after 30 s. Check the relay, the broker and the workers.
 
       - alert: EventsBehind
         expr: max(twite_outbox_lag_seconds{queue="events"}) > 60
@@ -17,7 +17,7 @@ groups:
           summary: Notifications, search and mail are over a minute behind. Add workers.
 
       - alert: SlowQueueBehind
-        expr: max by (queue) (twite_outbox_lag_seconds{queue!~"fanout|events"}) > 900
+        expr: max by (queue) (twite_outbox_lag_seconds{queue!="events"}) > 900
         for: 5m
         labels: {severity: ticket}
         annotations:

@@ -1,11 +1,12 @@
 """How much work waits in each queue. It is read from Postgres, so every host sees the same."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from django.db import transaction
 
 from core import sql
-from outbox.subscriptions import QUEUES
+from outbox.subscriptions import QUEUES, Subscription
 
 _BACKLOG = """
     SELECT queue,
@@ -13,6 +14,10 @@ _BACKLOG = """
         count(parked_at),
         extract(epoch FROM now() - min(created_at) FILTER (WHERE parked_at IS NULL))::float
     FROM outbox_job GROUP BY queue
+"""
+_LAG = """
+    SELECT extract(epoch FROM now() - min(created_at))::float FROM outbox_job
+    WHERE parked_at IS NULL AND handler = %(handler)s
 """
 
 
@@ -25,10 +30,20 @@ class Backlog:
 
 
 def by_queue() -> dict[str, Backlog]:
-    with transaction.atomic():
-        sql.execute("SET LOCAL statement_timeout = '3s'")
-        rows = sql.rows(_BACKLOG)
+    rows = _briefly(_BACKLOG)
     found = {
         name: Backlog(pending, parked, max(lag or 0, 0)) for name, pending, parked, lag in rows
     }
     return {queue.name: Backlog() for queue in QUEUES} | found
+
+
+def lag_of(subscription: Subscription) -> float:
+    """The age in seconds of one handler's oldest unfinished job."""
+    ((lag,),) = _briefly(_LAG, handler=subscription.name)
+    return max(float(lag or 0), 0)
+
+
+def _briefly(statement: str, **params: object) -> list[tuple[Any, ...]]:
+    with transaction.atomic():
+        sql.execute("SET LOCAL statement_timeout = '3s'")
+        return sql.rows(statement, **params)

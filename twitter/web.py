@@ -19,7 +19,7 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from granian.constants import Interfaces
 from granian.net import SocketHolder  # type: ignore[attr-defined]
-from granian.server import MPServer  # type: ignore[attr-defined]
+from granian.server import MPServer
 
 THREADS = 8
 BACKLOG = 1024
@@ -34,9 +34,9 @@ class Server(MPServer):
     def _init_shared_socket(self) -> None:
         self._ssp = self._sso = None
 
-    def _spawn_worker(self, idx: int, target: Any, callback_loader: Any) -> Any:
+    def _spawn_worker(self, idx: int, target: Any, callback_loader: Any) -> Any:  # type: ignore[override]
         listener = self.listeners[idx % len(self.listeners)]
-        self._shd = SocketHolder(listener, False, BACKLOG)  # type: ignore[call-arg]
+        self._shd = SocketHolder(listener, False, BACKLOG)  # type: ignore[call-arg, assignment]
         return super()._spawn_worker(idx, target, functools.partial(callback_loader, listener))
 
 

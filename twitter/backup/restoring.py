@@ -55,9 +55,9 @@ def _check_release(path: Path, manifest: Manifest) -> None:
         raise StackError(
             f"{path} is from a newer Twite, with the migration {min(unknown)}. Upgrade first."
         )
-    if unknown := {alias for alias, names in manifest.files.items() if names} - set(
-        storages.of_users()
-    ):
+    # `public` holds only copies for a CDN, which a site can do without.
+    needed = {alias for alias, names in manifest.files.items() if names and alias != "public"}
+    if unknown := needed - set(storages.of_users()):
         raise StackError(f"{path} has files for the storage {min(unknown)!r}, which is not set up.")
 
 

@@ -1,11 +1,14 @@
 """Checks of the cache and the broker."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
+from urllib.parse import urlsplit
 
 import kombu
 import redis
 from django.conf import settings
+from redis.crc import REDIS_CLUSTER_HASH_SLOTS
 
 from timelines import windows
 from twitter.doctor.findings import Finding, advise, require
@@ -15,28 +18,8 @@ TIMEOUT_SECONDS = 3
 
 
 def cache() -> Iterator[Finding]:
-    info = _info(settings.REDIS_URL)
-    yield require(
-        int(str(info["redis_version"]).split(".")[0]) >= OLDEST_REDIS,
-        f"The cache is Redis {info['redis_version']}",
-        f"Upgrade it to {OLDEST_REDIS} or newer.",
-    )
-    yield require(
-        info["role"] == "master",
-        f"The cache is a {'primary' if info['role'] == 'master' else 'replica'}",
-        "Point REDIS_URL at the primary.",
-    )
-    yield require(
-        info["maxmemory_policy"].startswith("allkeys-"),
-        f"The cache's maxmemory-policy is {info['maxmemory_policy']}",
-        "Set `maxmemory-policy allkeys-lru`, so that a full cache goes on taking writes.",
-    )
-    yield require(
-        info["maxmemory"],
-        f"The cache's maxmemory is {info['maxmemory_human'] if info['maxmemory'] else 'not set'}",
-        "Set `maxmemory` to what the host can spare, or the cache grows until it is killed.",
-    )
-    yield _listpack()
+    for name, url in _cache_servers().items():
+        yield from _cache_server(name, url)
 
 
 def broker() -> Iterator[Finding]:
@@ -57,23 +40,69 @@ def broker() -> Iterator[Finding]:
 def separation() -> Iterator[Finding]:
     if settings.CELERY_BROKER_URL.startswith("redis"):
         # By process, as two URLs can lead to one.
-        runs = {_info(url)["run_id"] for url in (settings.REDIS_URL, settings.CELERY_BROKER_URL)}
+        caches = {_info(url)["run_id"] for url in _cache_servers().values()}
+        are_apart = _info(settings.CELERY_BROKER_URL)["run_id"] not in caches
         yield require(
-            len(runs) == 2,
-            f"The cache and the broker are {'two servers' if len(runs) == 2 else 'one server'}",
+            are_apart,
+            f"The cache and the broker are {'two servers' if are_apart else 'one server'}",
             "Give CELERY_BROKER_URL a Redis of its own: one must evict, and the other must not.",
         )
 
 
-def _listpack() -> Finding:
+def _cache_server(name: str, url: str) -> Iterator[Finding]:
+    info = _info(url)
+    yield require(
+        int(str(info["redis_version"]).split(".")[0]) >= OLDEST_REDIS,
+        f"{name} is Redis {info['redis_version']}",
+        f"Upgrade it to {OLDEST_REDIS} or newer.",
+    )
+    yield require(
+        info["role"] == "master",
+        f"{name} is a {'primary' if info['role'] == 'master' else 'replica'}",
+        "Point REDIS_URL at the primary.",
+    )
+    yield require(
+        info["maxmemory_policy"].startswith("allkeys-"),
+        f"{name}'s maxmemory-policy is {info['maxmemory_policy']}",
+        "Set `maxmemory-policy allkeys-lru`, so that a full cache goes on taking writes.",
+    )
+    yield require(
+        info["maxmemory"],
+        f"{name}'s maxmemory is {info['maxmemory_human'] if info['maxmemory'] else 'not set'}",
+        "Set `maxmemory` to what the host can spare, or the cache grows until it is killed.",
+    )
+    yield _listpack(name, url)
+
+
+def _cache_servers() -> dict[str, str]:
+    """The URL of the cache, or of each of its cluster's primaries, by what to call it."""
+    if not settings.REDIS_CLUSTER:
+        return {"The cache": settings.REDIS_URL}
+    for seed in settings.REDIS_CLUSTER:
+        with suppress(redis.ConnectionError, redis.TimeoutError), _client(_url_of(*seed)) as client:
+            slots = client.execute_command("CLUSTER", "SLOTS")
+            owners = sorted({(host.decode(), port) for _, _, (host, port, *_), *_ in slots})
+            if sum(last - first + 1 for first, last, *_ in slots) < REDIS_CLUSTER_HASH_SLOTS:
+                raise redis.RedisError("some of the cluster's slots have no primary")
+            return {f"The cache {host}:{port}": _url_of(host, port) for host, port in owners}
+    raise redis.ConnectionError("no node in TWITE_REDIS_CLUSTER answers")
+
+
+def _url_of(host: str, port: int) -> str:
+    url = urlsplit(settings.REDIS_URL)
+    user, at, _ = url.netloc.rpartition("@")
+    return url._replace(netloc=f"{user}{at}{f'[{host}]' if ':' in host else host}:{port}").geturl()
+
+
+def _listpack(server: str, url: str) -> Finding:
     name = "zset-max-listpack-entries"
     remedy = f"Set `{name} 1024`, or each full home window takes ten times the memory."
     try:
-        with _client(settings.REDIS_URL) as client:
+        with _client(url) as client:
             entries = int(client.config_get(name)[name])
     except (redis.ResponseError, KeyError):
-        return advise(False, f"The cache does not tell its {name}", remedy)
-    return require(entries > windows.CAP + 1, f"The cache's {name} is {entries}", remedy)
+        return advise(False, f"{server} does not tell its {name}", remedy)
+    return require(entries > windows.CAP + 1, f"{server}'s {name} is {entries}", remedy)
 
 
 def _info(url: str) -> dict[str, Any]:
