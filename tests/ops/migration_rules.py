@@ -8,9 +8,9 @@ from django.db import connection
 # A statement that matches, and the safe way.
 RULES = {
     r"\bDROP (TABLE|COLUMN)\b": "drops what old code reads: stop using it one release earlier",
-    r"^ALTER TABLE .*\bRENAME\b(?! CONSTRAINT)": "renames what old code reads: keep the name in SQL",
-    r"\bALTER COLUMN \S+ (SET DATA )?TYPE\b": "may rewrite the table: add a column instead",
-    r"\bSET NOT NULL\b": "scans the table and fails old code's inserts: add a NOT VALID check",
+    r"^ALTER TABLE .*\bRENAME\b(?! CONSTRAINT)": "renames what old code reads: use db_column",
+    r"\bALTER COLUMN \S+ (SET DATA )?TYPE\b": "rewrites the table: add a column",
+    r"\bSET NOT NULL\b": "scans the table under a lock: add a NOT VALID check",
     r"\bDROP DEFAULT\b": "fails old code's inserts: use db_default",
     r"\bADD COLUMN (?!.*\bDEFAULT\b).*\bNOT NULL\b": "fails old code's inserts: use db_default",
     r"\bADD COLUMN .*\b(STORED|IDENTITY|UNIQUE|PRIMARY KEY|RANDOM|GEN_RANDOM_UUID)\b": (

@@ -19,6 +19,7 @@ EXCUSED = dict.fromkeys(
         "accounts.0002_oauth",
         "search.0002_people",
         "tweets.0002_conversation_index",
+        "tweets.0003_index_for_homes",
     ],
     "It is part of the first release, so no older code runs beside it.",
 )

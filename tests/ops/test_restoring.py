@@ -27,7 +27,7 @@ def everything(stack, tokens):
     for token in tokens.values():
         with visitor(stack, token) as http:
             seen.append(http.get("/v1/users/me").raise_for_status().json())
-            for path in ("/v1/timeline/home", "/v1/notifications", "/v1/search/tweets?q=kites"):
+            for path in ("/v1/timeline/home", "/v1/notifications", "/v1/search?q=kites"):
                 seen.append(http.get(path).raise_for_status().json()["data"])
                 assert seen[-1] or path == "/v1/notifications"
             (media,) = seen[-1][-1]["media"]
@@ -44,8 +44,15 @@ def refusal(stack, path, **env):
     return result.stderr
 
 
+def with_a_broken_dump(backup):
+    with ZipFile(backup) as good, ZipFile(backup.with_name("broken"), "w") as bad:
+        for name in good.namelist():
+            bad.writestr(name, good.read(name)[: -300 if name == archive.DATABASE else None])
+        return bad.filename
+
+
 def test_a_restored_site_is_the_one_that_was_saved(new_stack, tmp_path):
-    first, backup, broken = new_stack().start(), tmp_path / "backup", tmp_path / "broken"
+    first, backup = new_stack().start(), tmp_path / "backup"
     tokens = populate(first)
     (first.data_dir / "media" / "evidence").mkdir()
     (first.data_dir / "media" / "evidence" / "private").write_bytes(b"for moderators")
@@ -58,10 +65,7 @@ def test_a_restored_site_is_the_one_that_was_saved(new_stack, tmp_path):
 
     # On the same port, so that links are alike.
     second = new_stack(port=first.port)
-    with ZipFile(backup) as good, ZipFile(broken, "w") as bad:
-        for name in good.namelist():
-            bad.writestr(name, good.read(name)[: -300 if name == archive.DATABASE else None])
-    assert "pg_restore failed" in refusal(second, broken)
+    assert "pg_restore failed" in refusal(second, with_a_broken_dump(backup))
     assert [each for each in (second.data_dir / "media").rglob("*") if each.is_file()] == []
 
     second.twite("restore", backup)
@@ -88,6 +92,8 @@ def test_a_database_of_the_operators_own_is_saved_and_restored(new_stack, tmp_pa
     shell.twite("backup", backup, env=source | {"TWITE_SECRET_KEY": "old"})
 
     shell.twite("migrate", env=target)  # Started once, but empty.
+    assert "pg_restore failed" in refusal(shell, with_a_broken_dump(backup), **target)
+    shell.twite("migrate", env=target)  # The failure has left nothing in its way.
     sql(target["DATABASE_URL"], "CREATE TABLE ledger ()")
     assert "'ledger', not Twite's" in refusal(shell, backup, **target)
     sql(target["DATABASE_URL"], "DROP TABLE ledger")

@@ -20,6 +20,10 @@ from twitter.stack.folder import Credentials, DataFolder, read_json, write_json
 from twitter.stack.supervisor import Supervisor
 
 _TABLES = "SELECT tablename FROM pg_tables WHERE schemaname = current_schema()"
+_FUNCTIONS = """
+    SELECT oid::regprocedure::text FROM pg_proc
+    WHERE pronamespace = current_schema()::regnamespace AND split_part(proname, '_', 1) = ANY(%s)
+"""
 _OTHER_CLIENTS = """
     SELECT count(*) FROM pg_stat_activity
     WHERE datname = current_database() AND pid <> pg_backend_pid()
@@ -40,8 +44,7 @@ def restore(path: Path, folder: DataFolder) -> Manifest:
                 pg_restore = dump.program("pg_restore", dump.major(database))
                 _restore_files(backup, manifest, undo)
                 _keep_secret_key(folder, manifest)
-                for table in tables:  # They may be those of a later release than the backup's.
-                    database.execute(sql.SQL("DROP TABLE {} CASCADE").format(sql.Identifier(table)))
+                _unmigrate(database, tables)
                 with backup.open(archive.DATABASE) as source:
                     dump.load(pg_restore, url, source)
                 undo.pop_all()
@@ -75,6 +78,16 @@ def _empty_tables(database: psycopg.Connection, manifest: Manifest) -> set[str]:
     if clients:
         raise StackError("Something else is connected to the database. Stop Twite on every host.")
     return tables
+
+
+def _unmigrate(database: psycopg.Connection, tables: set[str]) -> None:
+    """Drop what migrations made, which may be those of a later release than the backup's."""
+    with database.transaction():
+        for table in tables:
+            database.execute(sql.SQL("DROP TABLE {} CASCADE").format(sql.Identifier(table)))
+        labels = [app.label for app in apps.get_app_configs()] if tables else []
+        for (function,) in database.execute(_FUNCTIONS, [labels]).fetchall():
+            database.execute(sql.SQL("DROP FUNCTION {}").format(sql.SQL(function)))
 
 
 def _restore_files(backup: ZipFile, manifest: Manifest, undo: ExitStack) -> None:

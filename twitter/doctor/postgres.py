@@ -95,7 +95,7 @@ def outbox() -> Iterator[Finding]:
         state = queues[queue.name]
         yield require(
             state.lag_seconds <= max(LAG_SECONDS, 2 * queue.lease_seconds),
-            f"The {queue.name} queue is {state.lag_seconds:.0f} s behind, by {state.pending:,} jobs",
+            f"The {queue.name} queue is {state.lag_seconds:.0f} s behind ({state.pending:,} jobs)",
             "See that the relay and this queue's workers run. If they do, add workers.",
         )
     parked = sum(state.parked for state in queues.values())

@@ -6,6 +6,7 @@ from typing import Any
 import psycopg
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
+from core.errors import Problem
 from twitter.backup import saving
 
 
@@ -20,7 +21,7 @@ class Command(BaseCommand):
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # To clear the draft away.
         try:
             saved = saving.save(file, os.environ["DATABASE_URL"])
-        except (OSError, psycopg.Error) as error:
+        except (OSError, psycopg.Error, Problem) as error:
             raise CommandError(f"Could not back up to {file}: {error}") from error
         for name in saved.lost:
             self.stderr.write(f"The storage lacks {name}, so the backup does too.")

@@ -4,6 +4,7 @@ from typing import Any
 import psycopg
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
+from core.errors import Problem
 from twitter import environment
 from twitter.backup import archive, restoring
 from twitter.stack import locations
@@ -21,7 +22,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
         try:
             manifest = restoring.restore(file, DataFolder(locations.data_dir()))
-        except (OSError, psycopg.Error) as error:
+        except (OSError, psycopg.Error, Problem) as error:
             raise CommandError(f"Could not restore {file}: {error}") from error
         except StopRequested:
             raise KeyboardInterrupt from None
