@@ -20,13 +20,25 @@ x-twite: &twite
     TWITE_CELEBRITY_THRESHOLD:
     TWITE_CONDA_CHANNEL:
     TWITE_FOLLOW_LIMIT:
+    TWITE_LEASE_DATABASE_URL:
     TWITE_MAIL_FROM:
+    TWITE_MEDIA_URL:
     TWITE_METRICS_TOKEN:
+    TWITE_OPENSEARCH_ALIAS:
+    TWITE_OPENSEARCH_URL:
     TWITE_RATE_LIMITS:
     TWITE_REDIS_CLUSTER:
+    TWITE_REPLICA_URLS:
+    TWITE_S3_ACCESS_KEY:
+    TWITE_S3_BUCKET:
+    TWITE_S3_ENDPOINT:
+    TWITE_S3_PUBLIC_BUCKET:
+    TWITE_S3_REGION:
+    TWITE_S3_SECRET_KEY:
+    TWITE_SEARCH_ENGINE:
     TWITE_SIGNUP:
-    TWITE_STAFF_OTP:
     TWITE_SMTP_URL:
+    TWITE_STAFF_OTP:
     TWITE_TRUSTED_PROXIES:
     GRANIAN_WORKERS: ${WEB_PROCESSES:-2}
   depends_on:
@@ -92,6 +104,15 @@ services:
     command: >-
       celery --app=twitter.celery --quiet worker --queues=media --pool=prefork --concurrency=1
       --prefetch-multiplier=1 --without-gossip --without-mingle --without-heartbeat
+    healthcheck: *heartbeat
+
+  # For OpenSearch and a public bucket: `docker compose --profile engines up`.
+  outward:
+    <<: *twite
+    profiles: [engines]
+    command: >-
+      celery --app=twitter.celery --quiet worker --queues=search,cdn --pool=prefork
+      --concurrency=2 --without-gossip --without-mingle --without-heartbeat
     healthcheck: *heartbeat
 
   migrate:

@@ -43,7 +43,7 @@ _breakers = Gauge(
 
 
 def share(folder: Path) -> None:
-    """Count with the other processes that use `folder`. Call it before anything is counted."""
+    """Count with the other processes that use `folder`. Earlier counts are dropped."""
     global _folder
     _folder = folder
     try:
@@ -51,6 +51,10 @@ def share(folder: Path) -> None:
         _seat()
     except OSError as error:
         raise ImproperlyConfigured(f"TWITE_METRICS_DIR must be writable: {error}") from error
+    for metric in (_durations, _responses, _lookups, _breakers):
+        metric.clear()
+    _request_series.cache_clear()
+    _lookup_series.cache_clear()
     os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(folder)
     values.ValueClass = values.MultiProcessValue(lambda: _seat()[0])
     note_breaker("cache", is_open=False)  # The seat's last holder may have left it open.

@@ -17,9 +17,11 @@ from twitter.management.commands import migrate
 EXCUSED = dict.fromkeys(
     [
         "accounts.0002_oauth",
+        "moderation.0002_audit_trigger_and_group",
         "search.0002_people",
         "tweets.0002_conversation_index",
         "tweets.0003_index_for_homes",
+        "tweets.0004_moderation",
     ],
     "It is part of the first release, so no older code runs beside it.",
 )
