@@ -66,6 +66,7 @@ class Drainable:
 
 def load(loaded: Path, listeners: Sequence[int], listener: int) -> Callable[..., Any]:
     """Runs in each web process."""
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # Until it serves, or a stop would be missed.
     for other in set(listeners) - {listener}:
         os.close(other)
     os.set_inheritable(listener, False)
