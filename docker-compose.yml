@@ -8,6 +8,9 @@ x-twite: &twite
   volumes: ["data:/home/twite/data"]
   environment:
     TWITE_DATA_DIR: /home/twite/data
+    # `twite backup` downloads pg_dump, once.
+    TWITE_CACHE_DIR: /home/twite/data/programs
+    TWITE_LOG_FORMAT: ${TWITE_LOG_FORMAT:-json}
     DATABASE_URL: postgresql://twite:${POSTGRES_PASSWORD:?set it in .env}@postgres:5432/twite
     REDIS_URL: redis://:${REDIS_PASSWORD:?set it in .env}@cache:6379/0
     CELERY_BROKER_URL: redis://:${REDIS_PASSWORD:?set it in .env}@broker:6379/0
@@ -15,17 +18,38 @@ x-twite: &twite
     TWITE_BASE_URL: ${TWITE_BASE_URL:-http://127.0.0.1:${TWITE_PORT:-8000}}
     # These pass through if they are set.
     TWITE_CELEBRITY_THRESHOLD:
+    TWITE_CONDA_CHANNEL:
     TWITE_FOLLOW_LIMIT:
+    TWITE_LEASE_DATABASE_URL:
     TWITE_MAIL_FROM:
+    TWITE_MEDIA_URL:
+    TWITE_METRICS_TOKEN:
+    TWITE_OPENSEARCH_ALIAS:
+    TWITE_OPENSEARCH_URL:
     TWITE_RATE_LIMITS:
+    TWITE_REDIS_CLUSTER:
+    TWITE_REPLICA_URLS:
+    TWITE_S3_ACCESS_KEY:
+    TWITE_S3_BUCKET:
+    TWITE_S3_ENDPOINT:
+    TWITE_S3_PUBLIC_BUCKET:
+    TWITE_S3_REGION:
+    TWITE_S3_SECRET_KEY:
+    TWITE_SEARCH_ENGINE:
     TWITE_SIGNUP:
-    TWITE_STAFF_OTP:
     TWITE_SMTP_URL:
+    TWITE_STAFF_OTP:
     TWITE_TRUSTED_PROXIES:
     GRANIAN_WORKERS: ${WEB_PROCESSES:-2}
   depends_on:
     migrate: {condition: service_completed_successfully}
     broker: {condition: service_healthy}
+
+# The relay touches this file while Postgres answers it, and a worker while it has the broker.
+x-heartbeat: &heartbeat
+  test: [CMD-SHELL, 'test $$(( $$(date +%s) - $$(stat -c %Y "$$TWITE_HEARTBEAT_FILE") )) -lt 15']
+  interval: 10s
+  start_period: 30s
 
 x-redis: &redis
   image: redis:8
@@ -65,18 +89,31 @@ services:
   relay:
     <<: *twite
     command: twite relay
+    healthcheck: *heartbeat
 
   worker:
     <<: *twite
     command: >-
-      celery --app=twitter.celery worker --queues=events,fanout --pool=prefork --concurrency=2
-      --without-gossip --without-mingle --without-heartbeat
+      celery --app=twitter.celery --quiet worker --queues=events,fanout --pool=prefork
+      --concurrency=2 --without-gossip --without-mingle --without-heartbeat
+    healthcheck: *heartbeat
+    stop_grace_period: 70s
 
   media:
     <<: *twite
     command: >-
-      celery --app=twitter.celery worker --queues=media --pool=prefork --concurrency=1
+      celery --app=twitter.celery --quiet worker --queues=media --pool=prefork --concurrency=1
       --prefetch-multiplier=1 --without-gossip --without-mingle --without-heartbeat
+    healthcheck: *heartbeat
+
+  # For OpenSearch and a public bucket: `docker compose --profile engines up`.
+  outward:
+    <<: *twite
+    profiles: [engines]
+    command: >-
+      celery --app=twitter.celery --quiet worker --queues=search,cdn --pool=prefork
+      --concurrency=2 --without-gossip --without-mingle --without-heartbeat
+    healthcheck: *heartbeat
 
   migrate:
     <<: *twite

@@ -1,0 +1,119 @@
+"""Checks of the cache and the broker."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urlsplit
+
+import kombu
+import redis
+from django.conf import settings
+from redis.crc import REDIS_CLUSTER_HASH_SLOTS
+
+from timelines import windows
+from twitter.doctor.findings import Finding, advise, require
+
+OLDEST_REDIS = 7
+TIMEOUT_SECONDS = 3
+
+
+def cache() -> Iterator[Finding]:
+    for name, url in _cache_servers().items():
+        yield from _cache_server(name, url)
+
+
+def broker() -> Iterator[Finding]:
+    url = settings.CELERY_BROKER_URL
+    if url.startswith("amqp"):
+        with kombu.Connection(url, connect_timeout=TIMEOUT_SECONDS) as connection:
+            connection.ensure_connection(max_retries=0)
+        yield Finding("ok", "The broker answers")
+        return
+    info = _info(url)
+    yield require(
+        info["maxmemory_policy"] == "noeviction",
+        f"The broker's maxmemory-policy is {info['maxmemory_policy']}",
+        "Set `maxmemory-policy noeviction`, or jobs wait for their leases whenever it fills.",
+    )
+
+
+def separation() -> Iterator[Finding]:
+    if settings.CELERY_BROKER_URL.startswith("redis"):
+        # By process, as two URLs can lead to one.
+        caches = {_info(url)["run_id"] for url in _cache_servers().values()}
+        are_apart = _info(settings.CELERY_BROKER_URL)["run_id"] not in caches
+        yield require(
+            are_apart,
+            f"The cache and the broker are {'two servers' if are_apart else 'one server'}",
+            "Give CELERY_BROKER_URL a Redis of its own: one must evict, and the other must not.",
+        )
+
+
+def _cache_server(name: str, url: str) -> Iterator[Finding]:
+    info = _info(url)
+    yield require(
+        int(str(info["redis_version"]).split(".")[0]) >= OLDEST_REDIS,
+        f"{name} is Redis {info['redis_version']}",
+        f"Upgrade it to {OLDEST_REDIS} or newer.",
+    )
+    yield require(
+        info["role"] == "master",
+        f"{name} is a {'primary' if info['role'] == 'master' else 'replica'}",
+        "Point REDIS_URL at the primary.",
+    )
+    yield require(
+        info["maxmemory_policy"].startswith("allkeys-"),
+        f"{name}'s maxmemory-policy is {info['maxmemory_policy']}",
+        "Set `maxmemory-policy allkeys-lru`, so that a full cache goes on taking writes.",
+    )
+    yield require(
+        info["maxmemory"],
+        f"{name}'s maxmemory is {info['maxmemory_human'] if info['maxmemory'] else 'not set'}",
+        "Set `maxmemory` to what the host can spare, or the cache grows until it is killed.",
+    )
+    yield _listpack(name, url)
+
+
+def _cache_servers() -> dict[str, str]:
+    """The URL of the cache, or of each of its cluster's primaries, by what to call it."""
+    if not settings.REDIS_CLUSTER:
+        return {"The cache": settings.REDIS_URL}
+    for seed in settings.REDIS_CLUSTER:
+        with suppress(redis.ConnectionError, redis.TimeoutError), _client(_url_of(*seed)) as client:
+            slots = client.execute_command("CLUSTER", "SLOTS")
+            owners = sorted({(host.decode(), port) for _, _, (host, port, *_), *_ in slots})
+            if sum(last - first + 1 for first, last, *_ in slots) < REDIS_CLUSTER_HASH_SLOTS:
+                raise redis.RedisError("some of the cluster's slots have no primary")
+            return {f"The cache {host}:{port}": _url_of(host, port) for host, port in owners}
+    raise redis.ConnectionError("no node in TWITE_REDIS_CLUSTER answers")
+
+
+def _url_of(host: str, port: int) -> str:
+    url = urlsplit(settings.REDIS_URL)
+    user, at, _ = url.netloc.rpartition("@")
+    return url._replace(netloc=f"{user}{at}{f'[{host}]' if ':' in host else host}:{port}").geturl()
+
+
+def _listpack(server: str, url: str) -> Finding:
+    name = "zset-max-listpack-entries"
+    remedy = f"Set `{name} 1024`, or each full home window takes ten times the memory."
+    try:
+        with _client(url) as client:
+            entries = int(client.config_get(name)[name])
+    except (redis.ResponseError, KeyError):
+        return advise(False, f"{server} does not tell its {name}", remedy)
+    return require(entries > windows.CAP + 1, f"{server}'s {name} is {entries}", remedy)
+
+
+def _info(url: str) -> dict[str, Any]:
+    with _client(url) as client:
+        info: dict[str, Any] = client.info()
+    return info
+
+
+def _client(url: str) -> Any:
+    if not url:
+        raise redis.ConnectionError("its URL is not set")
+    return redis.Redis.from_url(
+        url, socket_timeout=TIMEOUT_SECONDS, socket_connect_timeout=TIMEOUT_SECONDS, retry=None
+    )
