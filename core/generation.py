@@ -21,7 +21,7 @@ from typing import Any
 from django.db import Error as DatabaseError
 from django.db import connection, transaction
 
-from core import redis, sql
+from core import metrics, redis, sql
 
 log = logging.getLogger(__name__)
 
@@ -127,6 +127,7 @@ def retire() -> None:
 def poll() -> _Sighting:
     """Renew this process's trust, and end or start a generation if it is time to."""
     server = redis.probe()
+    metrics.note_breaker("cache", is_open=redis.is_down())
     sighting = _look(first_server=server)
     if server is None:
         return sighting

@@ -12,7 +12,7 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 
-from core import generation
+from core import generation, metrics
 from core.generation import Cache
 from core.redis import RedisDown, Script
 
@@ -97,6 +97,7 @@ class Batch(dict[K, V]):
                 self[key] = decode(value[_HEADER_BYTES:] if value else b"")
             except msgspec.DecodeError:  # Absent, only claimed, or in another release's shape.
                 missing.append(key)
+        metrics.count_lookups(self._records._kind, wanted=len(self._wanted), missed=len(missing))
         if missing:
             self.update(self._records._read_through(missing))
 

@@ -1,11 +1,13 @@
 """Django's settings. What an operator may change is in the environment: see docs/running.md."""
 
 import secrets
+from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 import environ
 
+from core import logs
 from core.logs import add_request_id
 from twitter import engines, environment
 from twitter.stack import locations
@@ -211,17 +213,22 @@ CELERY_DB_REUSE_MAX = 10_000
 TIME_ZONE = "UTC"
 USE_I18N = False
 
+# Without a token, nobody can read /metrics.
+METRICS_TOKEN = environment.text("TWITE_METRICS_TOKEN", "")
+METRICS_DIR = Path(environment.text("TWITE_METRICS_DIR", str(locations.data_dir() / "metrics")))
+HEARTBEAT_FILE = environment.text("TWITE_HEARTBEAT_FILE", "")
+
+_log_format = environment.choice("TWITE_LOG_FORMAT", ["text", "json"])
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "filters": {"request_id": {"()": lambda: add_request_id}},
-    "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(request_id)s %(message)s"}},
-    "handlers": {
-        "stderr": {"class": "logging.StreamHandler", "formatter": "line", "filters": ["request_id"]}
-    },
+    "formatters": {"text": {"()": logs.TextFormatter}, "json": {"()": logs.JsonFormatter}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": _log_format}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "twite.access": {"level": "INFO"},
+        "twite.jobs": {"level": "INFO"},
+        "django.request": {"filters": [logs.hide_keys_in_paths]},
         "twite.mail": {"level": "INFO"},
         "django": {"handlers": [], "level": "ERROR"},  # The access log has the 4xx already.
     },

@@ -3,7 +3,7 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 
 import pages.frame
-from api import health, problems
+from api import health, metrics, problems
 from api.mastodon import answers
 from api.middleware import API_PREFIXES
 from moderation.admin import site
@@ -16,6 +16,7 @@ urlpatterns = [
     path("admin", RedirectView.as_view(pattern_name="admin:index")),
     path("healthz", health.alive),
     path("readyz", health.ready),
+    path("metrics", metrics.scrape),
     path("", include("pages.urls")),
 ]
 

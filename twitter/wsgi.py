@@ -6,12 +6,14 @@ from typing import Any
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
+from core import metrics
 from twitter import environment
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "twitter.settings")
 
 environment.require("DATABASE_URL", "REDIS_URL", "TWITE_SECRET_KEY")
 
+metrics.share(settings.METRICS_DIR)
 _django = get_wsgi_application()
 _NOT_THE_BOUNDARY = re.compile(r";(?!\s*boundary=)[^;]*", re.IGNORECASE)
 
