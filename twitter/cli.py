@@ -11,6 +11,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import ManagementUtility, get_commands
 from django.db import OperationalError
 
+from core.outages import Outage
 from twitter.stack import locations
 from twitter.stack.errors import StackError
 from twitter.stack.folder import DataFolder
@@ -42,7 +43,7 @@ def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "twitter.settings")
     try:
         _dispatch(sys.argv[1:])
-    except (StackError, ImproperlyConfigured) as error:
+    except (StackError, ImproperlyConfigured, Outage) as error:
         sys.exit(f"twite: {error}")
     except OperationalError as error:
         if "--traceback" in sys.argv:

@@ -8,7 +8,6 @@ from urllib.parse import unquote, urlsplit
 import environ
 
 from core import logs
-from core.logs import add_request_id
 from twitter import engines, environment
 from twitter.stack import locations
 

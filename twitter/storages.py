@@ -7,7 +7,8 @@ from django.core.files.storage import Storage, storages
 
 
 def of_users() -> dict[str, Storage]:
-    return {alias: storages[alias] for alias in settings.STORAGES if alias != "staticfiles"}
+    """Without the public bucket, which holds only copies."""
+    return {a: storages[a] for a in settings.STORAGES if a not in ("staticfiles", "public")}
 
 
 def names_in(storage: Storage, folder: str = "") -> Iterator[str]:

@@ -18,6 +18,11 @@ OPEN_WHILE_SUSPENDED = {
     ("POST", "appeals"),
     ("DELETE", "users/me"),
     ("DELETE", "tokens/current"),
+    ("GET", "exports"),
+    ("POST", "exports"),
+    ("GET", "exports/<id:export_id>"),
+    ("DELETE", "exports/<id:export_id>"),
+    ("GET", "exports/<id:export_id>/download"),
 }
 
 
