@@ -58,7 +58,6 @@ def _check_release(path: Path, manifest: Manifest) -> None:
         raise StackError(
             f"{path} is from a newer Twite, with the migration {min(unknown)}. Upgrade first."
         )
-    # `public` holds only copies for a CDN, which a site can do without.
     needed = {alias for alias, names in manifest.files.items() if names}
     if unknown := needed - set(storages.of_users()):
         raise StackError(f"{path} has files for the storage {min(unknown)!r}, which is not set up.")
