@@ -15,6 +15,7 @@ _ADD = {Kind.FOLLOWS: graph.follow, Kind.BLOCKS: graph.block, Kind.MUTES: graph.
 _REASONS = {
     Code.BLOCKED: Reason.BLOCKED,
     Code.FOLLOW_LIMIT: Reason.FOLLOW_LIMIT,
+    Code.MUTE_LIMIT: Reason.MUTE_LIMIT,
     Code.NOT_FOUND: Reason.NOT_FOUND,
 }
 

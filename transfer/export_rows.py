@@ -27,11 +27,13 @@ _LINK = f"""(
     FROM tweets_tweet linked WHERE linked.id = {{}}
 )"""
 _TWEETS = f"""
-    SELECT t.id, {key_sql("t.id")}, created_at, text, content_warning, sensitive,
-        (entities -> 'mentions')::text, {_LINK.format("t.reply_to_id")},
+    SELECT t.id, {key_sql("t.id")}, created_at, text, content_warning,
+        sensitive OR marked_sensitive, (entities -> 'mentions')::text,
+        {_LINK.format("t.reply_to_id")},
         {_LINK.format("t.quote_of_id")}, {_LINK.format("t.retweet_of_id")}
     FROM tweets_tweet t
-    WHERE author_id = ANY(ARRAY[%(user)s::bigint]) AND deleted_at IS NULL AND id > %(after)s
+    WHERE author_id = ANY(ARRAY[%(user)s::bigint]) AND id > %(after)s
+        AND deleted_at IS NULL AND NOT taken_down
     ORDER BY author_id, id LIMIT %(count)s
 """
 _MARKS = f"""

@@ -24,11 +24,12 @@ _DUPLICATES = f"""
         ) copies WHERE id <> earliest
     )
 """
-# An answer to any version of a tweet is an answer to the last.
-_EDITS = f"""
+# An answer to any version of a tweet is an answer to the last. If that is not allowed, none comes.
+_EDITS = """
     WITH version AS (
         SELECT id, key, first_value(key) OVER (PARTITION BY version_of ORDER BY rank DESC) latest
-        FROM transfer_staged WHERE {_TWEETS} AND version_of <> ''
+        FROM transfer_staged
+        WHERE job_id = %(job)s AND skip IN ('', 'not_allowed') AND version_of <> ''
     ), superseded AS (
         UPDATE transfer_staged staged SET skip = 'superseded' FROM version
         WHERE staged.id = version.id AND version.key <> latest RETURNING version.key, latest

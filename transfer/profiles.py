@@ -5,6 +5,7 @@ from typing import Any
 from accounts import users
 from accounts.cache import viewer_of
 from accounts.models import User
+from core.errors import Problem
 from transfer import jobs, media, origins
 from transfer.archive.items import File, Kind, Profile, Reason, Source
 from transfer.models import Addition, Import, State
@@ -38,6 +39,8 @@ def unset(job: Import, profile: Profile, tally: Report) -> dict[str, Any]:
         if value and value != current:
             if is_set:
                 tally.skip(Kind.PROFILE, Reason.ALREADY_SET, [field])
+            elif not _is_allowed(field, value):
+                tally.skip(Kind.PROFILE, Reason.NOT_ALLOWED, [field])
             else:
                 wanted[field] = value
     return wanted
@@ -75,8 +78,20 @@ def restore_and_finish(job: Import, source: Source, profile: Profile) -> None:
 def revert(user_id: int, what: list[Any]) -> None:
     """Unless its owner has changed the field since."""
     field, before, after = what
-    if getattr(User.objects.locked(user_id), field) == after:
-        _edit(user_id, {field: None if field in _PICTURES else before})
+    if getattr(User.objects.locked(user_id), field) != after:
+        return
+    if field in _PICTURES:
+        _edit(user_id, {field: None})
+    else:  # Unchecked: it was blank, or the username, which may be on a block list by now.
+        users.update(user_id, **{field: before})
+
+
+def _is_allowed(field: str, value: object) -> bool:
+    try:
+        posting.check_profile(**{field: value})
+    except Problem:
+        return False
+    return True
 
 
 def _edit(user_id: int, changes: dict[str, Any]) -> None:

@@ -90,7 +90,7 @@ def _contents(
         if post.media_link and (post.missing_files or len(post.files) > files_stored):
             body = f"{body} {post.media_link}".lstrip()
         body = text.normalize(body)
-        if body.strip() or (post.files and files_stored):
+        if not text.is_blank(body) or (post.files and files_stored):
             meant = {
                 name: named[name]
                 for name, old_id in post.mentions.items()

@@ -20,6 +20,7 @@ WORDING = {
     Reason.OUT_OF_RANGE: "outside the dates asked for",
     Reason.EMPTY: "neither text nor media",
     Reason.TOO_LONG: f"over {limits.MAX_TEXT:,} characters",
+    Reason.NOT_ALLOWED: "with a word, link or character that this server does not allow",
     Reason.ALREADY_HERE: "here already",
     Reason.DELETED_HERE: "deleted here, and so not brought back",
     Reason.MISSING: "not in the archive",
@@ -29,6 +30,7 @@ WORDING = {
     Reason.YOURSELF: "your own account",
     Reason.BLOCKED: "one of you has blocked the other",
     Reason.FOLLOW_LIMIT: "past the limit on follows",
+    Reason.MUTE_LIMIT: "past the limit on mutes",
     Reason.ALREADY_SET: "you have set it here",
 }
 

@@ -21,6 +21,7 @@ from transfer.archive.items import (
     Source,
 )
 from transfer.models import Import, Phase, Staged, State
+from tweets import blocklist, text
 
 BATCH = 2000
 BATCH_CHARACTERS = 2**21
@@ -78,12 +79,16 @@ def _batches(items: Iterable[Item]) -> Iterator[list[Item]]:
 
 
 def _size(post: Post) -> int:
-    texts = [post.text, post.content_warning, *post.mentions, *(f.alt_text for f in post.files)]
-    return sum(map(len, texts))
+    return sum(map(len, [*_texts(post), *post.mentions]))
+
+
+def _texts(post: Post) -> list[str]:
+    return [post.text, post.content_warning, *(file.alt_text for file in post.files)]
 
 
 def _rows(job: Import, batch: list[Item]) -> Iterator[tuple[object, ...]]:
     accounts = matching.accounts(job, [item for item in batch if isinstance(item, Contact)])
+    sieve = blocklist.Sieve()
     dates = range(past_ids.EARLIEST_MS, to_unix_ms(job.created_at) + 1)
     for item in batch:
         match item:
@@ -103,13 +108,17 @@ def _rows(job: Import, batch: list[Item]) -> Iterator[tuple[object, ...]]:
                 yield _skipped(Kind.TWEETS, item.key, fault)
             case Post():
                 links, order = (item.reply_to, item.version_of), (item.created_ms, item.rank)
-                yield Kind.TWEETS, item.key, "", None, *links, *order, _encode(item)
+                skip = Reason.NOT_ALLOWED if any(map(sieve.catches, _texts(item))) else ""
+                if sieve.catches(item.media_link):  # It is only a stand-in for a lost file.
+                    item.media_link = ""
+                yield Kind.TWEETS, item.key, skip, None, *links, *order, _encode(item)
 
 
 def _fault(post: Post) -> Reason | None:
     if _size(post) > 2 * limits.MAX_TEXT or len(post.text) > limits.MAX_TEXT:
         return Reason.TOO_LONG
-    return None if post.text.strip() or post.files or post.media_link else Reason.EMPTY
+    is_empty = text.is_blank(post.text) and not (post.files or post.media_link)
+    return Reason.EMPTY if is_empty else None
 
 
 def _skipped(kind: Kind, label: str, reason: Reason) -> tuple[object, ...]:

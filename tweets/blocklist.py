@@ -2,7 +2,8 @@
 
 import contextlib
 import unicodedata
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
 import regex
@@ -41,12 +42,26 @@ def check(**fields: str | None) -> None:
     heads = {head for words, domains in found.values() for head in (*words, *domains)}
     terms = list(BlockedTerm.objects.filter(head__in=heads).order_by("id"))
     for name, (words, domains) in found.items():
-        sentence = f" {' '.join(words)} "
-        for term in terms:
-            if term.kind == BlockedTerm.Kind.DOMAIN and term.key in domains:
-                raise invalid(name, f"This server does not allow links to {term.text}.")
-            if term.kind == BlockedTerm.Kind.WORD and f" {term.key} " in sentence:
-                raise invalid(name, f"This server does not allow “{term.text}”.")
+        if held := _first_held(terms, words, domains):
+            is_domain = held.kind == BlockedTerm.Kind.DOMAIN
+            what = f"links to {held.text}" if is_domain else f"“{held.text}”"
+            raise invalid(name, f"This server does not allow {what}.")
+
+
+class Sieve:
+    """The whole of the lists as they are now, for trying thousands of texts with one query."""
+
+    def __init__(self) -> None:
+        self._by_head: defaultdict[str, list[BlockedTerm]] = defaultdict(list)
+        for each in BlockedTerm.objects.all():
+            self._by_head[each.head].append(each)
+
+    def catches(self, value: str) -> bool:
+        if not (value and self._by_head):
+            return False
+        words, domains = _words(value), _domains(value)
+        terms = (each for head in {*words, *domains} for each in self._by_head.get(head, ()))
+        return _first_held(terms, words, domains) is not None
 
 
 def term(kind: str, typed: str) -> BlockedTerm:
@@ -63,6 +78,17 @@ def term(kind: str, typed: str) -> BlockedTerm:
     if not (words := _words(typed)):
         raise _refused(typed, "has no letter, digit or emoji in it")
     return BlockedTerm(kind=kind, text=typed, key=" ".join(words), head=words[0])
+
+
+def _first_held(
+    terms: Iterable[BlockedTerm], words: list[str], domains: set[str]
+) -> BlockedTerm | None:
+    sentence = f" {' '.join(words)} "
+    for each in terms:
+        is_domain = each.kind == BlockedTerm.Kind.DOMAIN
+        if each.key in domains if is_domain else f" {each.key} " in sentence:
+            return each
+    return None
 
 
 def _refused(typed: str, why: str) -> Problem:

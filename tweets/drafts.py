@@ -37,7 +37,7 @@ def content_of(draft: Draft) -> dict[str, Any]:
                 "text", f"A tweet cannot contain U+{ord(character):04X}, which is at index {at}."
             )
     body = text.normalize(draft.text)
-    if not body.strip():
+    if text.is_blank(body):
         if not draft.media_ids:
             raise invalid("text", "A tweet cannot be empty, unless it has media.")
         body = ""

@@ -1,5 +1,6 @@
 """Posting, retweeting, pinning and deleting."""
 
+import re
 from typing import Any
 
 from accounts import pictures, users
@@ -8,6 +9,9 @@ from core.errors import Code, Problem, invalid
 from tweets import blocklist, hydration, idempotency, rows
 from tweets.drafts import Draft, content_of
 from tweets.models import LIVE, Tweet
+
+# Controls, line breaks, and the marks of direction that carry on into the text beside a name.
+_NOT_IN_A_NAME = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def post(actor: Viewer, draft: Draft, *, idempotency_key: str | None = None) -> int:
@@ -64,7 +68,7 @@ def unretweet(actor: Viewer, tweet_id: int) -> int:
 
 def edit_profile(actor: Viewer, **changes: Any) -> None:
     """`accounts.users.update`, which also takes `avatar_id`, `header_id` and a pinned tweet."""
-    blocklist.check(**{name: changes.get(name) for name in ("username", "display_name", "bio")})
+    check_profile(**changes)
     with rows.locked(actor.id):
         if (pinned_id := changes.get("pinned_tweet_id")) is not None:
             own = Tweet.objects.filter(LIVE, author_id=actor.id, retweet_of=None, taken_down=False)
@@ -75,6 +79,13 @@ def edit_profile(actor: Viewer, **changes: Any) -> None:
         if "header_id" in changes:
             changes["header"] = pictures.choose_header(actor.id, changes.pop("header_id"))
         users.update(actor.id, **changes)
+
+
+def check_profile(**changes: Any) -> None:
+    if found := _NOT_IN_A_NAME.search(changes.get("display_name") or ""):
+        reason = f"A name is one plain line, and cannot contain U+{ord(found[0]):04X}."
+        raise invalid("display_name", reason)
+    blocklist.check(**{name: changes.get(name) for name in ("username", "display_name", "bio")})
 
 
 def _links(actor: Viewer, draft: Draft) -> dict[str, Any]:

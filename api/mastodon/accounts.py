@@ -14,6 +14,7 @@ from api.mastodon.answers import json
 from api.mastodon.view import View
 from api.v1 import account_forms, parsing
 from core.errors import Code, Problem, invalid
+from tweets import blocklist
 
 _SIGN_UP_FIELDS = ("username", "email", "password", "invite_code")
 
@@ -42,7 +43,9 @@ class Accounts(View):
         if not self.params.flag("agreement"):
             raise invalid("agreement", "You must agree to this server's rules.")
         sent = {name: self.params.text(name) for name in _SIGN_UP_FIELDS}
-        user = signup.sign_up(address=self.address, **parsing.checked(account_forms.SignUp, sent))
+        fields = parsing.checked(account_forms.SignUp, sent)
+        blocklist.check(username=fields["username"])
+        user = signup.sign_up(address=self.address, **fields)
         users.update(user.id, display_name="")  # Or apps would show the name twice.
         token = signin.issue_token(user, scopes=grant.scopes, app_id=grant.app_id)
         return json(

@@ -10,6 +10,7 @@ from api.v1 import parsing
 from attachments import limits, uploads
 from attachments.media import Media
 from core.errors import invalid
+from tweets import blocklist
 
 
 class Uploads(View):
@@ -51,7 +52,9 @@ class Upload(View):
 def _description(params: Params) -> str | None:
     if params.has("thumbnail"):
         raise lacking("thumbnail", "custom thumbnails")
-    return params.text("description")
+    description = params.text("description")
+    blocklist.check(alt_text=description)
+    return description
 
 
 def _progress(media: Media, *, if_processing: int) -> HttpResponse:

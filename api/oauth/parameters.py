@@ -8,7 +8,7 @@ from typing import Any
 from django.http import HttpRequest, QueryDict
 from django.http.multipartparser import MultiPartParser, MultiPartParserError
 
-from api.v1.parsing import MAX_BODY_BYTES, check_size
+from api.v1.parsing import MAX_BODY_BYTES, check_size, raw_body
 from core.errors import Code, Problem, invalid
 
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
@@ -42,7 +42,8 @@ def _fields(form: QueryDict) -> dict[str, Any]:
 
 
 def _body(request: HttpRequest) -> dict[str, Any]:
-    if not (raw := _read(request)):
+    check_size(request, MAX_BODY_BYTES)
+    if not (raw := raw_body(request)):
         return {}
     try:
         if request.content_type == "multipart/form-data":
@@ -57,17 +58,3 @@ def _body(request: HttpRequest) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise Problem(Code.MALFORMED_REQUEST, "The body must be a JSON object.")
     return value
-
-
-def _read(request: HttpRequest) -> bytes:
-    check_size(request, MAX_BODY_BYTES)
-    meta = request.META
-    is_chunked = "HTTP_TRANSFER_ENCODING" in meta and not meta.get("CONTENT_LENGTH")
-    try:  # Django takes a chunked body for an empty one.
-        raw: bytes = meta["wsgi.input"].read(MAX_BODY_BYTES + 1) if is_chunked else request.body
-    except OSError as error:
-        raise Problem(Code.MALFORMED_REQUEST, f"The body could not be read: {error}.") from None
-    if len(raw) > MAX_BODY_BYTES:
-        detail = f"This route takes a body of at most {MAX_BODY_BYTES:,} bytes."
-        raise Problem(Code.TOO_LARGE, detail)
-    return raw

@@ -6,6 +6,7 @@ from api.v1 import forms, multipart, parsing, present, shapes
 from api.v1.schema import operation
 from api.v1.view import View, json
 from attachments import limits, uploads
+from tweets import blocklist
 
 
 class Uploads(View):
@@ -22,6 +23,7 @@ class Uploads(View):
     def post(self, request: Request) -> HttpResponse:
         with multipart.fields(request._request, self.max_body_bytes) as sent:
             form = parsing.checked(forms.NewMedia, sent)
+            blocklist.check(alt_text=form.get("alt_text"))
             stored = uploads.store(self.viewer.id, form["file"], alt_text=form.get("alt_text", ""))
         return json(present.media(stored), 201)
 

@@ -5,6 +5,7 @@ from accounts.models import User
 from tests.accounts.members import PASSWORD
 from tests.mastodon.apps import App, ids
 from tests.oauth import flow
+from tweets import blocklist
 
 FORM = {"username": "dee", "email": "dee@example.com", "password": PASSWORD, "agreement": "true"}
 UPDATE = "accounts/update_credentials"
@@ -21,6 +22,12 @@ def test_signing_up_gives_a_token_that_works(newcomer):
     assert dee.get("accounts/verify_credentials")["acct"] == "dee"
     dee.toot()
     dee.post("accounts", FORM | {"username": "eve"}, status=403)
+
+
+def test_a_blocked_word_is_no_username(newcomer):
+    blocklist.term("word", "dee").save()
+    assert "username" in newcomer.post("accounts", FORM, status=422)["details"]
+    assert not User.objects.exists()
 
 
 def test_a_token_waits_for_approval_with_its_account(newcomer, settings):

@@ -1,14 +1,17 @@
 """Mastodon.py, as it comes, against a real stack."""
 
 import re
+import time
 from html import unescape
 
 import httpx
 import pytest
 from mastodon import Mastodon, MastodonAPIError, MastodonUnauthorizedError
 
+from idgen import Snowflake
 from tests.media import samples
 from tests.stack.harness import Stack, wait_for
+from tests.stack.observe import sql
 
 PASSWORD = "a long walk by the canal"
 CALLBACK = "finch://signed-in"
@@ -36,6 +39,20 @@ def join(stack, name):
     code = httpx.URL(sent_to.headers["Location"]).params["code"]
     app.log_in(code=code, redirect_uri=CALLBACK, allow_http=True)
     return app
+
+
+def history(stack, author, count):
+    """Tweets of an hour ago, written straight to Postgres. Their ids, oldest first."""
+    first = int(Snowflake(int(time.time() - 3600) * 1000))
+    sql(
+        stack.status()["database_url"],
+        f"""INSERT INTO tweets_tweet (
+            id, conversation_id, author_id, created_at, text, content_warning, sensitive, imported
+        )
+        SELECT id, id, {author.id}, now() - interval '1 hour', 'long ago', '', false, false
+        FROM generate_series({first}, {first + count - 1}) id""",
+    )
+    return [str(first + place) for place in range(count)]
 
 
 def test_two_people_talk(stack):
@@ -74,14 +91,12 @@ def test_two_people_talk(stack):
 
 def test_a_home_pages_past_its_window(stack):
     reader, writer = join(stack, "reader"), join(stack, "writer")
-    reader.account_follow(writer.me())
-    assert reader.timeline_home() == []
-    headers = {"Authorization": f"Bearer {writer.access_token}"}
-    with httpx.Client(base_url=stack.url, headers=headers) as http:
-        posted = [
-            http.post("/api/v1/statuses", data={"status": f"number {n}"}).json()["id"]
-            for n in range(PAST_THE_WINDOW)
-        ]
+    author = writer.me()
+    posted = history(stack, author, PAST_THE_WINDOW - 1)
+    reader.account_follow(author)
+    stack.drain()
+    assert reader.timeline_home()[0].id == posted[-1]  # This fills the window.
+    posted.append(writer.status_post("delivered to a full window").id)
     stack.drain()
     home = reader.fetch_remaining(reader.timeline_home(limit=40))
     assert [status.id for status in home] == posted[::-1]

@@ -40,6 +40,7 @@ class Reason(StrEnum):
     OUT_OF_RANGE = "out_of_range"
     EMPTY = "empty"
     TOO_LONG = "too_long"
+    NOT_ALLOWED = "not_allowed"
     ALREADY_HERE = "already_here"
     DELETED_HERE = "deleted_here"
     MISSING = "missing"
@@ -49,6 +50,7 @@ class Reason(StrEnum):
     YOURSELF = "yourself"
     BLOCKED = "blocked"
     FOLLOW_LIMIT = "follow_limit"
+    MUTE_LIMIT = "mute_limit"
     ALREADY_SET = "already_set"
 
 

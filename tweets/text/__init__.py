@@ -6,7 +6,7 @@ Pure Python, with no Django and no database. All of it takes time linear in the 
 from tweets.text.entity import Entities, Entity
 from tweets.text.extraction import extract
 from tweets.text.length import MAX_CODE_POINTS, MAX_LENGTH, weighted_length
-from tweets.text.normalization import normalize
+from tweets.text.normalization import is_blank, normalize
 from tweets.text.urls import absolute_url
 
 __all__ = [
@@ -16,6 +16,7 @@ __all__ = [
     "Entity",
     "absolute_url",
     "extract",
+    "is_blank",
     "normalize",
     "weighted_length",
 ]

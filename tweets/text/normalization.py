@@ -1,4 +1,4 @@
-"""Unicode NFC, without the quadratic worst case."""
+"""Unicode NFC, without the quadratic worst case, and text that shows nothing."""
 
 import unicodedata
 from functools import partial
@@ -7,6 +7,8 @@ from itertools import groupby
 import regex
 
 _PILE_OF_MARKS = regex.compile(r"\p{M}{32,}")
+# U+2800 is the Braille cell with no dots.
+_VISIBLE = regex.compile(r"[^\s\p{Cc}\p{Default_Ignorable_Code_Point}\u2800]")
 _decompose = partial(unicodedata.normalize, "NFD")
 
 
@@ -17,6 +19,10 @@ def normalize(text: str) -> str:
     # CPython orders combining marks by insertion sort, which takes over 100 ms on a few
     # thousand of them. Handing it long runs already in order gives the same result.
     return unicodedata.normalize("NFC", _PILE_OF_MARKS.sub(_in_canonical_order, text))
+
+
+def is_blank(text: str) -> bool:
+    return not _VISIBLE.search(text)
 
 
 def _in_canonical_order(pile: regex.Match[str]) -> str:
