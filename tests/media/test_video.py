@@ -98,7 +98,8 @@ def test_hdr_is_mapped_to_an_ordinary_screen(convert, tmp_path, curve):
     # Where each curve puts diffuse white. Merely relabelled, it would come out grey.
     white = 148 if curve == ColorTrc.SMPTE2084 else 191
     greys = tuple((level,) * 3 for level in (0, white, 220, 255))
-    convert(video("mov", "libx265", pixels="yuv420p10le", curve=curve, colours=greys, frames=2))
+    # With fewer frames than it holds back, x265 now and then gives times that cannot be muxed.
+    convert(video("mov", "libx265", pixels="yuv420p10le", curve=curve, colours=greys, frames=6))
     first = frames(tmp_path)[0]
     assert first.color_trc == ColorTrc.BT709
     picture = first.to_image().convert("L")

@@ -35,7 +35,7 @@ def test_what_is_hidden_leaves_at_once_with_no_worker(path, query, person, ada, 
     people["plain"].follow(people["limited"])
     people["protected"].edit(protected=True)
     users.update(int(people["limited"].id), limited=True)
-    users.update(int(people["suspended"].id), is_active=False)
+    users.update(int(people["suspended"].id), state="suspended")
     everyone = {"plain", "blocker", "muted", "quote"}
     assert seen_by(ada) == {"plain"}
     assert seen_by(stranger) == everyone

@@ -61,7 +61,7 @@ def test_blocked_suspended_and_limited_accounts_are_left_out(person, ada, monkey
     person("x_protected", protected=True)
     ada.mute(person("x_muted"))
     person("x_blocker").block(ada)
-    person("x_suspended", is_active=False)
+    person("x_suspended", state="suspended")
     limited = person("x_limited", limited=True)
     assert names(ada, "x", limit=1) == ["x_muted", "x_protected"]
     for name in ("x_blocker", "x_suspended", "x_limited"):
