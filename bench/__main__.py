@@ -1,6 +1,7 @@
 """Measure Twite and print a table. Exits with 1 if a required figure is missed."""
 
 import argparse
+import logging
 import os
 import shutil
 import sys
@@ -50,6 +51,7 @@ def measure(parts: list[str], folder: Path, graph: Path) -> Iterator[Figure]:
         # Some parts call the product's own code, on this stack's servers.
         os.environ.update(usual.settings, DJANGO_SETTINGS_MODULE="twitter.settings")
         django.setup()
+        logging.disable(logging.INFO)
         writes, footprint = map(import_module, ("bench.writes", "bench.footprint"))
         for part in (part for part in PARTS if part in parts):
             if part == "idle":
@@ -60,6 +62,7 @@ def measure(parts: list[str], folder: Path, graph: Path) -> Iterator[Figure]:
             else:
                 module = next(m for m in (reads, writes, footprint) if hasattr(m, part))
                 yield from getattr(module, part)(usual)
+        import_module("core.generation").stop_polling()
 
 
 if __name__ == "__main__":

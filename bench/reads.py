@@ -100,6 +100,7 @@ def latency(site: Site) -> Iterator[Figure]:
         yield Figure(f"Post p99, {followers:,} followers", percentile(posts, 99), "ms", at_most=100)
 
     followers = site.followers_of("has200")
+    site.sign_in("has200")
     load.all_of(site.port, [site.request(name) for name in followers], connections=4)
     _, requests = _one_write_in_101(site, rate, [])
     with ThreadPoolExecutor(1) as pool:

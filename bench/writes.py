@@ -21,6 +21,7 @@ LIKERS, LIKES_A_ROUND = 32, 1000
 
 def fan_out(site: Site) -> Iterator[Figure]:
     keys = _give_every_fan_a_full_window(site)
+    site.sign_in("popular", "has10", *site.followers_of("has10"))
     used = [site.cache.memory_usage(key, samples=0) / windows.CAP for key in keys[::100]]
     yield Figure("Redis memory, full windows", used, "bytes an entry", at_most=16)
 
@@ -84,13 +85,14 @@ def fan_out(site: Site) -> Iterator[Figure]:
 def likes(site: Site) -> Iterator[Figure]:
     site.warm()
     likers = site.readers[:LIKES_A_ROUND]
+    stars = [site.id_of(f"star{n}") for n in range(workload.CELEBRITIES)]
     query = """
-        SELECT id FROM tweets_tweet WHERE author_id = %s AND retweet_of_id IS NULL
+        SELECT id FROM tweets_tweet WHERE author_id = ANY(%s) AND retweet_of_id IS NULL
         AND deleted_at IS NULL ORDER BY random() LIMIT %s
     """
 
     def like(distinct: int) -> float:
-        ids = [i for (i,) in site.db.execute(query, [site.id_of("star0"), distinct])]
+        ids = [i for (i,) in site.db.execute(query, [stars, distinct])]
         paths = [f"/v1/tweets/{ids[n % distinct]}/like" for n in range(len(likers))]
         requests = [
             site.request(who, "POST", path) for who, path in zip(likers, paths, strict=True)

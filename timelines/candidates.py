@@ -1,6 +1,7 @@
 """Where a timeline's candidate ids come from: windows as far as they reach, then Postgres."""
 
 import contextlib
+from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -103,5 +104,6 @@ def _merge(slices: Sequence[list[int] | None], count: int) -> Batch | None:
         merged.update(ids)
         floor = max(floor, ids[-1])
     merged.discard(windows.BEGINNING)
-    complete = sorted([i for i in merged if i >= floor], reverse=True)
+    rising = sorted(merged)
+    complete = rising[bisect_left(rising, floor) :][::-1]
     return Batch(complete[:count], is_last=floor == windows.BEGINNING and len(complete) <= count)

@@ -23,6 +23,7 @@ BUILD_SECONDS = 10
 BEGINNING = 0
 
 _ALL_ONES = 2**64 - 1
+_INVERTED = bytes(reversed(range(256)))
 
 _read = Script(__file__, "windows_read.lua")
 _deliver = Script(__file__, "windows_deliver.lua")
@@ -52,7 +53,7 @@ def ids_in(reply: bytes | None) -> list[int] | None:
     """None if there is no window to read."""
     if reply is None:
         return None
-    return [_ALL_ONES - value for value in struct.unpack(f">{len(reply) // 8}Q", reply)]
+    return list(struct.unpack(f">{len(reply) // 8}Q", reply.translate(_INVERTED)))
 
 
 def peek(cache: Cache, key: str) -> list[int] | None:

@@ -1,3 +1,4 @@
+import gc
 import os
 import re
 from importlib import import_module
@@ -28,3 +29,4 @@ def application(environ: dict[str, Any], start_response: Any) -> Any:
 # Now, so that the first request does not wait for them.
 import_module(settings.ROOT_URLCONF)
 import_module("twitter.subscriptions")
+gc.freeze()  # Or a full collection walks all of Django, in the middle of somebody's request.
