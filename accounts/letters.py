@@ -1,4 +1,4 @@
-"""What each letter says. None repeats text that a user chose, other than a username."""
+"""What each letter says. None repeats what people typed, but a username or a moderator's reason."""
 
 from urllib.parse import urlsplit
 
@@ -24,11 +24,14 @@ def compose(letter: Letter) -> EmailMessage | None:
         if holder and holder != user:
             return _message("address_in_use", holder.email, holder)
         return _message(kind, to, user, links.issue(kind, user, to))
-    return _message(kind, to, user)
+    return _message(kind, to, user, **letter.details)
 
 
-def _message(template: str, to: str, user: User | None, link: str = "") -> EmailMessage:
+def _message(
+    template: str, to: str, user: User | None, link: str = "", **details: str
+) -> EmailMessage:
     context = {
+        **details,
         "name": user.username if user else "",
         "link": link,
         "server": urlsplit(settings.BASE_URL).netloc,

@@ -33,9 +33,9 @@ LONGEST_WAIT = timedelta(minutes=5)
 GIVE_UP_AFTER = timedelta(days=3)
 
 
-def queue(kind: Letter.Kind, address: str, user: User | None = None) -> None:
+def queue(kind: Letter.Kind, address: str, user: User | None = None, **details: str) -> None:
     if address:  # Imported accounts have none.
-        Letter.objects.create(kind=kind, address=address, user=user)
+        Letter.objects.create(kind=kind, address=address, user=user, details=details)
 
 
 def call_for_worker() -> None:

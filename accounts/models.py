@@ -157,10 +157,12 @@ class Letter(models.Model):
         EMAIL_CHANGED = "email_changed"
         APPROVED = "approved"
         REJECTED = "rejected"
+        MODERATION = "moderation"
 
     kind = models.TextField(choices=Kind)
     address = models.EmailField()
     user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
+    details = models.JSONField(db_default={})  # For its template.
     created_at = models.DateTimeField(db_default=Now())
     due_at = models.DateTimeField(db_default=Now(), db_index=True)
 

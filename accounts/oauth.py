@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models.functions import Now
 from django.utils import timezone
@@ -185,4 +186,7 @@ def _check_active(user: User) -> None:
     if not user.is_active:
         end = user.suspended_until
         until = f" until {end:%Y-%m-%d %H:%M} UTC" if end else ""
-        raise Problem(Code.ACCOUNT_SUSPENDED, f"This account is suspended{until}.")
+        detail = (
+            f"This account is suspended{until}. See why, or appeal: {settings.BASE_URL}/notices"
+        )
+        raise Problem(Code.ACCOUNT_SUSPENDED, detail)

@@ -16,7 +16,9 @@ from core.errors import Code, Problem, invalid
 
 KNOWN_FOR = timedelta(days=90)
 TICKET_LASTS = timedelta(minutes=5)
+VISIT_LASTS = timedelta(minutes=15)
 _TICKET_SALT = "accounts.signin.ticket"
+_VISIT_SALT = "accounts.signin.visit"
 
 
 class OtpRequired(Problem):
@@ -58,6 +60,24 @@ def finish_sign_in(*, ticket: str, otp: str, address: str) -> User:
     with _attempt(name, address):
         _check_otp(user, otp)
     return _admit(user, address)
+
+
+def start_visit(user: User) -> str:
+    """A value that carries a finished sign-in from one form to the next, with no session."""
+    return signing.dumps([user.id, _password_mark(user)], salt=_VISIT_SALT)
+
+
+def visitor(visit: str) -> User:
+    """The account, active or suspended, that `start_visit` was given."""
+    over = Problem(Code.INVALID_CREDENTIALS, "Your sign-in has ended. Sign in again to go on.")
+    try:
+        user_id, mark = signing.loads(visit, salt=_VISIT_SALT, max_age=VISIT_LASTS)
+    except signing.BadSignature:
+        raise over from None
+    user = User.objects.filter(id=user_id, state__in=[State.ACTIVE, State.SUSPENDED]).first()
+    if user is None or mark != _password_mark(user):
+        raise over
+    return user
 
 
 @contextmanager

@@ -105,7 +105,7 @@ class Gate(APIView):
             detail = "Apps may not do this, whatever their scopes. Sign in at /v1/tokens."
             raise Problem(Code.INSUFFICIENT_SCOPE, detail)
         elif self.viewer.is_suspended and method not in self.while_suspended:
-            detail = "This account is suspended. /v1/notices says why, and until when."
+            detail = f"This account is suspended. See why, or appeal: {settings.BASE_URL}/notices"
             raise Problem(Code.ACCOUNT_SUSPENDED, detail)
         elif (scope := self.scope_for(method)) and not tokens.allows(self.grant, scope):
             raise Problem(Code.INSUFFICIENT_SCOPE, f"This token lacks the `{scope}` scope.")

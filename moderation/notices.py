@@ -2,14 +2,25 @@
 
 from django.db import transaction
 
+from accounts import mail
 from accounts.cache import Viewer
-from accounts.models import State
+from accounts.models import Letter, State, User
 from core.cursors import Page, PageRequest
 from moderation.events import ReportsDismissed
-from moderation.models import Action, Notice, Report
+from moderation.models import Action, Kind, Notice, Report
 from notifications import delivery, rules
 
 _BATCH = 100
+_SUMMARIES = {
+    Kind.DISMISS: "Your report was dismissed",
+    Kind.WARN: "You were given a warning",
+    Kind.MARK_SENSITIVE: "Your tweet was marked sensitive",
+    Kind.TAKE_DOWN: "Your tweet was taken down",
+    Kind.LIMIT: "Your account was limited",
+    Kind.SUSPEND: "Your account was suspended",
+    Kind.VERIFY: "Your account was verified",
+}
+_ENDINGS = {"undo": "This has been undone: ", "appeal_denied": "Your appeal of this was denied: "}
 
 
 def of(viewer: Viewer, request: PageRequest) -> Page[Notice]:
@@ -28,6 +39,18 @@ def give(user_id: int, action: Action) -> None:
 
 def notify(user_id: int, action: Action, kind: str, reason: str) -> None:
     delivery.notify_of_moderation(user_id, rules.Action(action.id, kind, reason))
+    # Mastodon's apps have no place for that notification.
+    user = User.objects.get(id=user_id)
+    said = _ENDINGS.get(kind, "") + summary(action)
+    mail.queue(Letter.Kind.MODERATION, user.email, user, summary=said, reason=reason)
+
+
+def summary(action: Action) -> str:
+    """A sentence for whoever has a notice of the action."""
+    said = _SUMMARIES[Kind(action.kind)]
+    if action.kind == Kind.SUSPEND:
+        said += f" until {action.until:%Y-%m-%d %H:%M} UTC" if action.until else " for good"
+    return f"{said} (tweet {action.case.tweet_id})." if action.case.tweet_id else f"{said}."
 
 
 def tell_reporters(event: ReportsDismissed) -> ReportsDismissed | None:

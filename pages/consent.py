@@ -1,26 +1,13 @@
 """OAuth's authorization page. Signing in and consenting are one step, and leave no session."""
 
-from django import forms
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.debug import sensitive_post_parameters
 
-from accounts import addresses, oauth, redirects, scopes, signin
-from accounts.models import User
-from accounts.users import MAX_PASSWORD
+from accounts import oauth, redirects, scopes, signin
 from core.errors import Code, Problem
-from pages import frame
-
-
-class PasswordStep(forms.Form):
-    username = forms.CharField(max_length=254)
-    password = forms.CharField(max_length=MAX_PASSWORD, strip=False)
-
-
-class OtpStep(forms.Form):
-    ticket = forms.CharField()
-    otp = forms.CharField(max_length=16)
+from pages import credentials, frame
 
 
 @sensitive_post_parameters()
@@ -48,26 +35,14 @@ def _authorize(request: HttpRequest) -> HttpResponse:
     if "deny" in request.POST:
         return _answer(request, caller, error="access_denied")
     try:
-        return _answer(request, caller, code=oauth.consent(wish, _signed_in(request)))
+        return _answer(request, caller, code=oauth.consent(wish, credentials.signed_in(request)))
     except signin.OtpRequired as halfway:
         return _ask(request, wish, ticket=halfway.ticket)
     except Problem as problem:
-        may_retry = problem.code in (Code.INVALID_OTP, Code.INVALID_INPUT, Code.RATE_LIMITED)
-        ticket = request.POST.get("ticket") if may_retry else None
-        response = _ask(request, wish, ticket=ticket, errors=frame.reasons(problem))
+        ticket = credentials.ticket_to_retry(request, problem)
+        errors, is_suspended = frame.reasons(problem), problem.code is Code.ACCOUNT_SUSPENDED
+        response = _ask(request, wish, ticket=ticket, errors=errors, is_suspended=is_suspended)
         return frame.refused(response, problem)
-
-
-def _signed_in(request: HttpRequest) -> User:
-    address = addresses.of(request.META)
-    if "ticket" in request.POST:
-        if not (second := OtpStep(request.POST)).is_valid():
-            raise Problem(Code.INVALID_INPUT, "Give the code from your authenticator app.")
-        return signin.finish_sign_in(address=address, **second.cleaned_data)
-    if not (first := PasswordStep(request.POST)).is_valid():
-        raise Problem(Code.INVALID_INPUT, "Give your username and your password.")
-    name, password = first.cleaned_data["username"], first.cleaned_data["password"]
-    return signin.sign_in(username=name.removeprefix("@"), password=password, address=address)
 
 
 def _ask(request: HttpRequest, wish: oauth.Wish, **context: object) -> HttpResponse:

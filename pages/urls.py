@@ -1,7 +1,7 @@
 from django.urls import path, re_path
 from django.views.generic import RedirectView
 
-from pages import consent, joining, mailed, media, views
+from pages import consent, joining, mailed, media, notices, views
 
 urlpatterns = [
     path("media/<path:name>", media.serve),
@@ -13,6 +13,7 @@ urlpatterns = [
     path("auth/sign_up", joining.sign_up),
     path("confirm-email", mailed.confirm_email),
     path("reset-password", mailed.reset_password),
+    path("notices", notices.show),
     # Where Mastodon's apps send people.
     re_path(r"^@[^/]+/(?P<tweet_id>[0-9]{1,19})\Z", views.status),
     path("auth/password/new", RedirectView.as_view(url="/reset-password")),

@@ -1,7 +1,12 @@
 """Deciding, with the whole file in view, what is to be added and in which order."""
 
 from datetime import UTC, date, datetime, time
+from itertools import takewhile
 
+from django.conf import settings
+
+from accounts.cache import viewer_of
+from accounts.limits import POSTING
 from core import sql
 from core.cursors import TOP
 from core.times import to_unix_ms
@@ -87,6 +92,8 @@ def plan(job: Import, source: Source) -> None:
         sql.execute(_KNOWN, job=job.id, user=job.user_id)
         if sql.column(_ANY_TOO_EARLY, job=job.id) != [0]:
             _put_replies_after_parents(job)
+        if settings.ACTION_LIMITS and job.file and not job.dry_run:
+            _charge_recent_tweets(job)
         contacts.skip_existing(job)
         for kind, reason, count, keys in sql.rows(_SKIPPED, job=job.id, examples=report.EXAMPLES):
             tally.skip(Kind(kind), Reason(reason), keys, count)
@@ -123,6 +130,19 @@ def _put_replies_after_parents(job: Import) -> None:
                 moved.append(reply)
     times, ranks, depths = ([places[reply][at] for reply in moved] for at in range(3))
     sql.execute(_MOVE, ids=moved, ms=times, ranks=ranks, depths=depths)
+
+
+def _charge_recent_tweets(job: Import) -> None:
+    """They top tag timelines and searches as posts do, so they count as posts.
+
+    Those left out are the last in order, so no reply comes without its parent.
+    """
+    since_ms = to_unix_ms(job.created_at) - _DAY_MS
+    recent = staging.waiting(job, Kind.TWEETS).filter(sort_ms__gt=since_ms)
+    limit = POSTING.of(viewer_of(job.user_id))
+    ids = recent.values_list("id", flat=True)[: limit.limit]
+    paid = list(takewhile(lambda _: not limit.spend(job.user_id).exceeded, ids))
+    recent.exclude(id__in=paid).update(skip=Reason.POSTING_LIMIT)
 
 
 def _warn(job: Import, source: Source, tally: Report) -> None:

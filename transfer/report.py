@@ -29,6 +29,7 @@ WORDING = {
     Reason.NOT_FOUND: "not on this server, or hidden from you",
     Reason.YOURSELF: "your own account",
     Reason.BLOCKED: "one of you has blocked the other",
+    Reason.POSTING_LIMIT: "from the last day, and past the limit on posts: import again in an hour",
     Reason.FOLLOW_LIMIT: "past the limit on follows",
     Reason.MUTE_LIMIT: "past the limit on mutes",
     Reason.ALREADY_SET: "you have set it here",

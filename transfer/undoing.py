@@ -4,7 +4,7 @@ import contextlib
 import time
 from collections.abc import Iterator
 
-from django.db.models import F
+from django.db.models import F, Q
 from django.utils import timezone
 
 import outbox
@@ -96,8 +96,9 @@ def _remove_tweets(job: Import) -> bool:
     if not ids:
         return False
     with jobs.step(job), rows.locked(job.user_id) as own:
-        # These are counted nowhere. They go as if deleted, so that no import brings them back.
-        for tweet in Tweet.objects.filter(id__in=ids, taken_down=True):
+        # These go as if deleted, or a repeat would bring them back without the moderator's mark.
+        moderated = Q(taken_down=True) | Q(marked_sensitive=True)
+        for tweet in Tweet.objects.filter(moderated, id__in=ids):
             own.erase(tweet)
         erased = sql.rows(_ERASE, ids=ids)
         erased_ids = [row[0] for row in erased]

@@ -124,6 +124,15 @@ def tweet_or_gone(viewer: Viewer, tweet_id: int) -> ShownTweet | Gone:
     return next(iter(hydrate(viewer, [tweet_id])), Gone(tweet_id))
 
 
+def emptied(viewer: Viewer, tweet_id: int) -> ShownTweet:
+    """One's own tweet without its content, to answer for one that was deleted while hidden."""
+    tweet, author = TWEETS.get(tweet_id), PROFILES.get(viewer.id)
+    if tweet is None or author is None or tweet.author_id != viewer.id:
+        raise not_found("tweet")
+    empty = msgspec.structs.replace(tweet, text="", entities=b"", content_warning="", media=())
+    return ShownTweet(empty, author, liked=False, retweeted=False, bookmarked=False)
+
+
 def original_id(tweet_id: int) -> int:
     """For undoing, which must work on a tweet that has become hidden."""
     tweet = TWEETS.get(tweet_id)

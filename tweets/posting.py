@@ -34,14 +34,15 @@ def post(actor: Viewer, draft: Draft, *, idempotency_key: str | None = None) -> 
     return tweet.id
 
 
-def delete(actor: Viewer, tweet_id: int) -> None:
-    """Erase one's own tweet, or undo the retweet that has this id."""
+def delete(actor: Viewer, tweet_id: int) -> bool:
+    """Erase one's own tweet, or undo the retweet that has this id. False if it was gone already."""
     with rows.locked(actor.id) as own:
         tweet = Tweet.objects.filter(id=tweet_id, author_id=actor.id).first()
         if tweet:
+            was_there = tweet.deleted_at is None
             own.erase(tweet)
             idempotency.forget_text(tweet)
-            return
+            return was_there
     hydration.visible_tweet(actor, tweet_id)
     raise Problem(Code.NOT_OWNER, "Only its author can delete a tweet.")
 

@@ -79,9 +79,10 @@ class Status(View):
     def delete(self, request: Request, tweet_id: int) -> HttpResponse:
         """Answers with what it was, so that an app can offer to redraft it."""
         shown = hydration.tweet_or_gone(self.viewer, tweet_id)
-        posting.delete(self.viewer, tweet_id)
-        if not isinstance(shown, ShownTweet):
+        if not posting.delete(self.viewer, tweet_id):
             raise not_found("tweet")
+        if not isinstance(shown, ShownTweet):  # Taken down, or a boost of something hidden.
+            shown = hydration.emptied(self.viewer, tweet_id)
         status = present.Statuses(self.viewer).one(shown)
         status.text = shown.tweet.text
         return json(status)

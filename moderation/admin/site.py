@@ -13,6 +13,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
 
 from accounts.models import User
+from core import sql
+from core.outages import Outage
 from moderation import staff
 from moderation.admin import files, front, signin
 from moderation.admin.screen import Screen
@@ -71,7 +73,12 @@ def _guarded(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
     @functools.wraps(view)
     @require_http_methods(["GET", "HEAD", "POST"])
     def guarded(request: HttpRequest, **kwargs: Any) -> HttpResponse:
-        response = view(request, **kwargs)
+        try:
+            response = view(request, **kwargs)
+        except (*sql.OUTAGES, Outage) as error:
+            detail = error.detail if isinstance(error, Outage) else "Twite is unavailable just now."
+            headers = {"Retry-After": "1", "Cache-Control": "no-store"}
+            response = HttpResponse(detail, "text/plain", status=503, headers=headers)
         response.setdefault("Content-Security-Policy", _POLICY)
         return response
 

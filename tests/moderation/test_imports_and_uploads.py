@@ -3,6 +3,10 @@
 import io
 import zipfile
 
+from django.core.files.storage import default_storage
+
+from core.outages import Outage
+from moderation.models import Evidence
 from tests.mastodon.apps import App
 from tests.transfer.archives import (
     archive,
@@ -88,3 +92,40 @@ def test_an_export_is_no_way_round_a_takedown_or_a_mark(mod, ada, bob):
     assert not [name for name in files.namelist() if name.startswith("media/")]
     bring(bob, export)
     assert [(each["text"], each["sensitive"]) for each in timeline(bob)] == [("grisly", True)]
+
+
+def test_undoing_and_repeating_an_import_does_not_clear_a_mark(mod, ada):
+    content = archive(tweet(1, "grisly"), tweet(2, "fine"))
+    job = bring(ada, content)
+    (marked,) = (each["id"] for each in timeline(ada) if each["text"] == "grisly")
+    mod.on_tweet(marked, "mark_sensitive")
+    undo(ada, job)
+    assert ada.get("/v1/users/me")["tweet_count"] == 0
+    assert skipped(bring(ada, content)) == {("tweets", "deleted_here"): 1}
+    assert texts(ada) == ["fine"]
+
+
+def test_an_app_deletes_a_status_that_is_taken_down_and_gets_no_text_back(mod, ada, bob):
+    tweet_id = ada.tweet("unlawful")
+    boost_id = App(bob.token).post(f"statuses/{tweet_id}/reblog")["id"]
+    mod.on_tweet(tweet_id, "take_down")
+    App(bob.token).delete(f"statuses/{tweet_id}", status=404)
+    for owner, status_id in ((bob, boost_id), (ada, tweet_id)):
+        deleted = App(owner.token).delete(f"statuses/{status_id}")
+        assert (deleted["id"], deleted["text"]) == (status_id, "")
+        assert "unlawful" not in str(deleted)
+        App(owner.token).delete(f"statuses/{status_id}", status=404)
+
+
+def test_the_admin_answers_503_for_files_while_the_storage_is_down(mod, ada, monkeypatch):
+    upload_id = send_file(ada, "/v1/media", picture(), 201)["id"]
+    name = ada.get(f"/v1/media/{upload_id}")["url"].partition("/media/")[2]
+    mod.on_tweet(ada.tweet("look", media_ids=[upload_id]), "mark_sensitive")
+
+    def down(*args):
+        raise Outage("The file storage")
+
+    monkeypatch.setattr(default_storage, "open", down)
+    for path in (f"media/{name}", f"evidence/{Evidence.objects.get().id}/0"):
+        response = mod.http.get(f"/admin/{path}")
+        assert (response.status_code, response["Retry-After"]) == (503, "1")

@@ -49,6 +49,7 @@ class Reason(StrEnum):
     NOT_FOUND = "not_found"
     YOURSELF = "yourself"
     BLOCKED = "blocked"
+    POSTING_LIMIT = "posting_limit"
     FOLLOW_LIMIT = "follow_limit"
     MUTE_LIMIT = "mute_limit"
     ALREADY_SET = "already_set"

@@ -18,6 +18,8 @@ ROWS = [
     Row("POST /confirm-email", REFUSED, path="/confirm-email?key=guess", as_form=True),
     Row("GET /reset-password", ALIKE),
     Row("POST /reset-password", REFUSED, path="/reset-password?key=guess", as_form=True),
+    Row("GET /notices", ALIKE),
+    Row("POST /notices", REFUSED, as_form=True),
     Row("ANY /healthz", ALIKE),
     Row("ANY /readyz", ALIKE),
 ]

@@ -1,0 +1,37 @@
+"""Reading the fields of pages/credentials.html: a password, and then perhaps a code."""
+
+from django import forms
+from django.http import HttpRequest
+
+from accounts import addresses, signin
+from accounts.models import User
+from accounts.users import MAX_PASSWORD
+from core.errors import Code, Problem
+
+
+class PasswordStep(forms.Form):
+    username = forms.CharField(max_length=254)
+    password = forms.CharField(max_length=MAX_PASSWORD, strip=False)
+
+
+class OtpStep(forms.Form):
+    ticket = forms.CharField()
+    otp = forms.CharField(max_length=16)
+
+
+def signed_in(request: HttpRequest) -> User:
+    address = addresses.of(request.META)
+    if "ticket" in request.POST:
+        if not (second := OtpStep(request.POST)).is_valid():
+            raise Problem(Code.INVALID_INPUT, "Give the code from your authenticator app.")
+        return signin.finish_sign_in(address=address, **second.cleaned_data)
+    if not (first := PasswordStep(request.POST)).is_valid():
+        raise Problem(Code.INVALID_INPUT, "Give your username and your password.")
+    name, password = first.cleaned_data["username"], first.cleaned_data["password"]
+    return signin.sign_in(username=name.removeprefix("@"), password=password, address=address)
+
+
+def ticket_to_retry(request: HttpRequest, problem: Problem) -> str | None:
+    """After a slip in the second step, the password need not be typed again."""
+    may_retry = problem.code in (Code.INVALID_OTP, Code.INVALID_INPUT, Code.RATE_LIMITED)
+    return request.POST.get("ticket") if may_retry else None

@@ -1,0 +1,70 @@
+"""Reading and appealing moderators' decisions, for people whose app cannot. Leaves no session."""
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.debug import sensitive_post_parameters
+
+from accounts import signin
+from accounts.cache import Viewer, viewer_of
+from core.cursors import TOP, PageRequest
+from core.errors import Code, Problem
+from moderation import appeals, notices
+from moderation.models import MAX_APPEAL
+from pages import credentials, frame
+
+
+class NewAppeal(forms.Form):
+    action_id = forms.IntegerField(min_value=1, max_value=TOP)
+    text = forms.CharField(required=False)
+
+
+@sensitive_post_parameters()
+@frame.form_page
+def show(request: HttpRequest) -> HttpResponse:
+    if request.method != "POST":
+        return _render(request)
+    visit = request.POST.get("visit")
+    try:
+        user = signin.visitor(visit) if visit else credentials.signed_in(request)
+    except signin.OtpRequired as halfway:
+        return _render(request, ticket=halfway.ticket)
+    except Problem as problem:
+        ticket = credentials.ticket_to_retry(request, problem)
+        response = _render(request, ticket=ticket, errors=frame.reasons(problem))
+        return frame.refused(response, problem)
+    viewer, visit = viewer_of(user.id), visit or signin.start_visit(user)
+    if "action_id" in request.POST:
+        try:
+            _appeal(request, viewer)
+        except Problem as problem:
+            return frame.refused(_list(request, viewer, visit, frame.reasons(problem)), problem)
+    return _list(request, viewer, visit, [])
+
+
+def _appeal(request: HttpRequest, viewer: Viewer) -> None:
+    if not (form := NewAppeal(request.POST)).is_valid():
+        raise Problem(Code.INVALID_INPUT, "Choose a notice, and say why in plain text.")
+    # A browser counts a line break as one character, and sends two.
+    text = form.cleaned_data["text"].replace("\r\n", "\n")
+    appeals.file(viewer, action_id=form.cleaned_data["action_id"], text=text)
+
+
+def _list(request: HttpRequest, viewer: Viewer, visit: str, errors: list[str]) -> HttpResponse:
+    page = notices.of(viewer, PageRequest(request.POST.get("cursor") or None))
+    return _render(
+        request,
+        visit=visit,
+        errors=errors,
+        notices=[(notice, notices.summary(notice.action)) for notice in page.items],
+        next_cursor=page.next_cursor,
+        max_appeal=MAX_APPEAL,
+    )
+
+
+def _render(request: HttpRequest, **context: object) -> HttpResponse:
+    # An appeal is kept through a refusal, and through signing in again.
+    typed = {
+        name: request.POST.get(name, "") for name in ("username", "action_id", "text", "cursor")
+    }
+    return render(request, "pages/notices.html", typed | context)
