@@ -22,4 +22,5 @@ ROWS = [
     Row("POST /notices", REFUSED, as_form=True),
     Row("ANY /healthz", ALIKE),
     Row("ANY /readyz", ALIKE),
+    Row("ANY /metrics", answering(401, ALIKE)),
 ]
