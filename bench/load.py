@@ -1,6 +1,7 @@
 """Ways of putting load on a port on loopback. Each is bounded, and fails on any refusal."""
 
 import asyncio
+import gc
 import json
 import random
 import re
@@ -9,6 +10,7 @@ import tempfile
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from selectors import SelectSelector
 from typing import Any
 
 CONNECTIONS = 16
@@ -86,7 +88,15 @@ def steady(port: int, requests: Sequence[bytes], rate: float) -> list[float]:
             writer.close()
         return times
 
-    return asyncio.run(schedule())
+    gc.disable()  # The client's own pauses would count against the server.
+    try:
+        # epoll rounds every wait up to a millisecond, which would count too.
+        with asyncio.Runner(
+            loop_factory=lambda: asyncio.SelectorEventLoop(SelectSelector())
+        ) as run:
+            return run.run(schedule())
+    finally:
+        gc.enable()
 
 
 async def _exchange(reader: asyncio.StreamReader, writer: asyncio.StreamWriter, raw: bytes) -> None:

@@ -1,7 +1,7 @@
 """Home reads: at peak, beside the baseline; under a steady load; and cold."""
 
-import itertools
 import random
+import statistics
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +12,7 @@ from bench.figures import Figure, interleaved, milliseconds, percentile, ratios
 from bench.site import HOME, Site
 
 ROUNDS, SECONDS = 5, 4
-STEADY_SECONDS = 60
+STEADY_SECONDS = 12
 MASTODON_HOME = "/api/v1/timelines/home"
 RATES = {
     "native": "Twite, /v1",
@@ -62,13 +62,15 @@ def throughput(site: Site) -> Iterator[Figure]:
 
 def mix(site: Site) -> Iterator[Figure]:
     site.warm()
-    profiles = [f"/v1/timeline/user/{site.id_of(name)}" for name in site.readers]
-    requests = [
-        *(site.request(name) for name in site.readers * 6),
-        *(site.request(name, path=random.choice(profiles)) for name in site.readers * 3),
-        *(site.post(name) for name in site.readers),
-    ]
-    load.all_of(site.port, [site.request(site.readers[0], path=p) for p in profiles], connections=4)
+    query = "SELECT target_id FROM accounts_follow WHERE source_id = %s ORDER BY random() LIMIT 1"
+    profiles = []
+    for name in site.readers:
+        own = site.id_of(name)
+        (followed,) = site.db.execute(query, [own]).fetchone() or [own]
+        profiles.append(site.request(name, path=f"/v1/timeline/user/{followed}"))
+    load.all_of(site.port, profiles, connections=4)
+    homes, posts = map(site.request, site.readers), map(site.post, site.readers)
+    requests = [*homes] * 6 + profiles * 3 + [*posts]
 
     def drained_rate() -> float:
         """The time that workers need to catch up afterwards counts too."""
@@ -85,15 +87,21 @@ def latency(site: Site) -> Iterator[Figure]:
     if not site.db.execute("SELECT FROM accounts_user WHERE username = 'crowd1'").rowcount:
         workload.add_crowd(site.stack, "has1000000", 1_000_000)
     site.warm()
-    rate = sorted(peak(site) for _ in range(3))[1] / 2
-    yield Figure("Half of peak load", [rate], "/s")
+    alone = [milliseconds(partial(site.call, name, "GET", HOME)) for name in site.readers[:300]]
+    yield Figure("Home p50 for a lone httpx client", percentile(alone, 50), "ms")
 
-    senders, requests = _one_write_in_101(site, rate, ["has10", "has1000000"])
-    with checking.homes_checked(site):
-        times = list(zip(senders, load.steady(site.port, requests, rate), strict=True))
-    reads = [ms for sender, ms in times if sender is None]
-    yield Figure("Home p50 at that load", percentile(reads, 50), "ms", at_most=5)
-    yield Figure("Home p99", percentile(reads, 99), "ms", at_most=50)
+    rates, reads, times = [], [], []
+    for _ in range(ROUNDS):
+        rates.append(rate := peak(site) / 2)  # Anew each time, as a shared machine's speed drifts.
+        senders, requests = _one_write_in_101(site, rate, STEADY_SECONDS, ["has10", "has1000000"])
+        with checking.homes_checked(site):
+            taken = list(zip(senders, load.steady(site.port, requests, rate), strict=True))
+        reads.append([ms for sender, ms in taken if sender is None])
+        times += taken
+    yield Figure("Half of peak load", rates, "/s")
+    for share, most in ((50, 5), (99, 50)):
+        samples = [percentile(each, share)[0] for each in reads]
+        yield Figure(f"Home p{share} at that load", samples, "ms", at_most=most)
     for followers in (10, 1_000_000):
         posts = [ms for sender, ms in times if sender == f"has{followers}"]
         yield Figure(f"Post p50, {followers:,} followers", percentile(posts, 50), "ms")
@@ -102,9 +110,10 @@ def latency(site: Site) -> Iterator[Figure]:
     followers = site.followers_of("has200")
     site.sign_in("has200")
     load.all_of(site.port, [site.request(name) for name in followers], connections=4)
-    _, requests = _one_write_in_101(site, rate, [])
+    rate = statistics.median(rates)
+    _, requests = _one_write_in_101(site, rate, 30, [])
     with ThreadPoolExecutor(1) as pool:
-        background = pool.submit(load.steady, site.port, requests[: len(requests) // 2], rate)
+        background = pool.submit(load.steady, site.port, requests, rate)
         delays = []
         while not background.done() and len(delays) < 200:
             delays.append(until_seen(site, "has200", random.choice(followers)))
@@ -141,11 +150,13 @@ def until_seen(site: Site, author: str, follower: str) -> float:
 
 
 def _one_write_in_101(
-    site: Site, rate: float, watched: Sequence[str]
+    site: Site, rate: float, seconds: int, watched: Sequence[str]
 ) -> tuple[list[str | None], list[bytes]]:
     """Requests, and who posts in each: the `watched` and an ordinary author in turn."""
-    writers = (w for other in itertools.cycle(site.readers) for w in (*watched, other))
-    senders = [None if n % 101 else next(writers) for n in range(int(rate * STEADY_SECONDS))]
+    writers = (
+        w for other in iter(partial(random.choice, site.readers), None) for w in (*watched, other)
+    )
+    senders = [None if n % 101 else next(writers) for n in range(int(rate * seconds))]
     return senders, [
         site.post(sender) if sender else site.request(random.choice(site.readers))
         for sender in senders

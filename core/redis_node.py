@@ -4,7 +4,6 @@ redis-py's pool and packer would cost a warm home read a quarter of its time, so
 connections are used.
 """
 
-import contextlib
 import os
 import weakref
 from collections.abc import Callable, Container, Sequence
@@ -52,16 +51,17 @@ class Node:
         """
         packed = [b"".join(map(_pack, commands))]
         connection = self._reuse(run_ids)
-        if connection is not None:
-            with contextlib.suppress(redis.ConnectionError):  # `receive` sees that it has closed.
+        try:
+            if connection is not None:
                 connection.send_packed_command(packed, check_health=False)
+        except redis.ConnectionError:  # Closed by the server while it lay idle, which is no outage.
+            connection = None
 
         def receive() -> list[Any]:
-            replies = None
-            if connection is not None and connection.is_connected:
-                # The server may have closed it while it lay idle, which is no outage.
-                with contextlib.suppress(redis.ConnectionError):
-                    replies = self._read(connection, len(commands))
+            try:
+                replies = None if connection is None else self._read(connection, len(commands))
+            except redis.ConnectionError:
+                replies = None
             if replies is None:
                 fresh = self._connect(run_ids)
                 fresh.send_packed_command(packed, check_health=False)
@@ -75,12 +75,14 @@ class Node:
         return receive
 
     def _reuse(self, run_ids: Container[str] | None) -> Any:
-        with contextlib.suppress(IndexError):
-            while True:
+        while True:
+            try:
                 connection = self._idle.pop()
-                if run_ids is None or connection.run_id in run_ids:
-                    return connection
-                connection.disconnect()
+            except IndexError:
+                return None
+            if run_ids is None or connection.run_id in run_ids:
+                return connection
+            connection.disconnect()
 
     def _connect(self, run_ids: Container[str] | None) -> Any:
         connection = self._connection_class(**self._options)
