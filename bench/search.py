@@ -99,7 +99,7 @@ def load(corpus: Corpus, database: psycopg.Connection) -> None:
     def account(user_id: int) -> tuple:
         followers = corpus.accounts // user_id
         names = user_id, f"user{user_id}", display_name(user_id), followers, user_id <= 100
-        return *names, "!", "", "", False, True, False, False, "2023-01-01", 0, 0, 0, 0
+        return *names, "!", "", "", False, False, False, "2023-01-01", 0, 0, 0, 0
 
     def tweet(n: int) -> tuple:
         moment = datetime.fromtimestamp(corpus.ms(n) / 1000, UTC)
@@ -117,7 +117,7 @@ def load(corpus: Corpus, database: psycopg.Connection) -> None:
         database.execute("SET LOCAL session_replication_role = replica")  # No foreign key checks.
         copy(
             "accounts_user (id, username, display_name, follower_count, verified, password, email,"
-            " bio, protected, is_active, is_staff, is_superuser, created_at, following_count,"
+            " bio, protected, is_staff, is_superuser, created_at, following_count,"
             " tweet_count, delivery, rises)",
             map(account, range(1, corpus.accounts + 1)),
         )
