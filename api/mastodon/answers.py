@@ -7,9 +7,8 @@ import msgspec
 from django.http import HttpRequest, HttpResponse
 
 from api import problems
+from api.v1 import view
 from core.errors import Code, Problem, invalid
-
-_encode = msgspec.json.Encoder().encode
 
 _TAKEN = (Code.USERNAME_TAKEN, Code.EMAIL_TAKEN)
 _UNPROCESSABLE = (Code.INVALID_INPUT, Code.INVALID_ID, Code.SELF_TARGET, *_TAKEN)
@@ -26,10 +25,7 @@ _FIELD_NAMES = {
 
 
 def json(body: object, status: int = 200) -> HttpResponse:
-    content = _encode(body)
-    response = HttpResponse(content, status=status, content_type="application/json; charset=utf-8")
-    response["Content-Length"] = len(content)
-    return response
+    return view.json(body, status, "application/json; charset=utf-8")
 
 
 def error(problem: Problem) -> HttpResponse:

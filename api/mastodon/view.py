@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import Any, TypeVar
 from urllib.parse import quote, urlencode
@@ -12,6 +11,7 @@ from django.http import HttpResponse
 from rest_framework.request import Request
 
 from accounts.cache import Profile
+from api import limits
 from api.gate import Gate
 from api.mastodon import answers, params, present
 from api.mastodon.params import Params
@@ -20,7 +20,6 @@ from core.cursors import TOP
 from core.errors import Code, Problem
 from core.ranges import Bounds, Stretch
 from core.ratelimit import Allowance
-from core.times import rfc3339
 from tweets.hydration import ShownTweet
 
 T = TypeVar("T")
@@ -48,8 +47,7 @@ class View(Gate):
         return answers.error(problem)
 
     def limit_headers(self, allowance: Allowance) -> dict[str, str]:
-        reset = datetime.now(UTC) + timedelta(seconds=allowance.seconds_left)
-        return super().limit_headers(allowance) | {"X-RateLimit-Reset": rfc3339(reset)}
+        return limits.dated_headers(allowance)
 
     @cached_property
     def params(self) -> Params:

@@ -1,14 +1,12 @@
 """The base of the views that apps call before anyone has signed in."""
 
-from datetime import UTC, datetime, timedelta
-
 from django.http import HttpResponse
 
+from api import limits
 from api.gate import Gate
 from api.v1.view import json
 from core.errors import Problem
 from core.ratelimit import Allowance
-from core.times import rfc3339
 
 
 class View(Gate):
@@ -28,8 +26,7 @@ class View(Gate):
         return response
 
     def limit_headers(self, allowance: Allowance) -> dict[str, str]:
-        reset = datetime.now(UTC) + timedelta(seconds=allowance.seconds_left)
-        return super().limit_headers(allowance) | {"X-RateLimit-Reset": rfc3339(reset)}
+        return limits.dated_headers(allowance)
 
 
 def secret(body: object) -> HttpResponse:

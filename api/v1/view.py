@@ -12,9 +12,9 @@ from api.v1 import parsing
 _encode = msgspec.json.Encoder().encode
 
 
-def json(body: object, status: int = 200) -> HttpResponse:
+def json(body: object, status: int = 200, content_type: str = "application/json") -> HttpResponse:
     content = _encode(body)
-    response = HttpResponse(content, status=status, content_type="application/json")
+    response = HttpResponse(content, status=status, content_type=content_type)
     response["Content-Length"] = len(content)
     return response
 
