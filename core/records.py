@@ -38,7 +38,7 @@ class Records(Generic[K, V]):
         self._load = load
 
     def batch(self, keys: Iterable[K]) -> "Batch[K, V]":
-        """Records to be filled in by `fetch`."""
+        """Records to be filled in by `fetch` or `refresh`."""
         return Batch(self, list(keys))
 
     def get_many(self, keys: Iterable[K]) -> dict[K, V]:
@@ -51,7 +51,7 @@ class Records(Generic[K, V]):
 
     def refresh(self, *keys: K) -> None:
         """After a commit: reload these records, so that their readers stay warm."""
-        generation.update(lambda cache: self._fill(cache, keys))
+        refresh(self.batch(keys))
 
     def forget(self, *keys: K) -> None:
         """After a commit: drop these records, for their next reader to load."""
@@ -62,23 +62,11 @@ class Records(Generic[K, V]):
         prefix = f"{cache.name}:{self._kind}:"
         return [f"{prefix}{key}" for key in keys]
 
-    def _fill(self, cache: Cache, keys: Sequence[K]) -> Mapping[K, V]:
-        names = self._names(cache, keys)
-        nonce = secrets.token_bytes(4)
-        tickets = cache.run([_claim([name], nonce) for name in names])
-        loaded = self._load(keys)
-        cache.run(
-            [
-                _store([name], ticket, _encode(loaded[key]) if key in loaded else b"", TTL_SECONDS)
-                for key, name, ticket in zip(keys, names, tickets, strict=True)
-            ]
-        )
-        return loaded
-
     def _read_through(self, keys: Sequence[K]) -> Mapping[K, V]:
         if cache := generation.for_reading():
             with contextlib.suppress(RedisDown):
-                return self._fill(cache, keys)
+                _fill(cache, [batch := self.batch(keys)])
+                return batch
         return self._load(keys)
 
 
@@ -101,6 +89,11 @@ class Batch(dict[K, V]):
         if missing:
             self.update(self._records._read_through(missing))
 
+    def _reload(self) -> list[bytes]:
+        """From Postgres. Returns what to store for each wanted key."""
+        self.update(self._records._load(self._wanted) if self._wanted else {})
+        return [_encode(self[key]) if key in self else b"" for key in self._wanted]
+
 
 def fetch(*batches: Batch[Any, Any]) -> None:
     """Fill the batches, in one round trip if the cache holds them all."""
@@ -109,9 +102,26 @@ def fetch(*batches: Batch[Any, Any]) -> None:
         return
     values: list[bytes | None] = [None] * count
     if cache := generation.for_reading():
-        names = [name for b in batches for name in b._records._names(cache, b._wanted)]
         with contextlib.suppress(RedisDown):
-            (values,) = cache.run([("MGET", *names)])
+            (values,) = cache.run([("MGET", *_names_of(cache, batches))])
     stored = iter(values)
     for batch in batches:
         batch._complete(stored)
+
+
+def refresh(*batches: Batch[Any, Any]) -> None:
+    """`Records.refresh` for several kinds, in the same two round trips."""
+    generation.update(lambda cache: _fill(cache, batches))
+
+
+def _fill(cache: Cache, batches: Sequence[Batch[Any, Any]]) -> None:
+    names = _names_of(cache, batches)
+    nonce = secrets.token_bytes(4)
+    tickets = cache.run([_claim([name], nonce) for name in names])
+    values = [value for batch in batches for value in batch._reload()]
+    entries = zip(names, tickets, values, strict=True)
+    cache.run([_store([name], ticket, value, TTL_SECONDS) for name, ticket, value in entries])
+
+
+def _names_of(cache: Cache, batches: Sequence[Batch[Any, Any]]) -> list[str]:
+    return [name for batch in batches for name in batch._records._names(cache, batch._wanted)]

@@ -1,7 +1,6 @@
 """Where a timeline's candidate ids come from: windows as far as they reach, then Postgres."""
 
 import contextlib
-from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -96,14 +95,14 @@ class Candidates:
 
 def _merge(slices: Sequence[list[int] | None], count: int) -> Batch | None:
     """The slices as one, down to where all of them are complete. None if one has nothing to say."""
-    merged: set[int] = set()
+    merged: list[int] = []
     floor = windows.BEGINNING
     for ids in slices:
         if not ids:
             return None
-        merged.update(ids)
+        merged += ids
         floor = max(floor, ids[-1])
-    merged.discard(windows.BEGINNING)
-    rising = sorted(merged)
-    complete = rising[bisect_left(rising, floor) :][::-1]
+    merged.sort(reverse=True)  # Quick, as the slices are in order.
+    newest = dict.fromkeys(merged[: 2 * (count + 1)])  # No tweet is in more than two windows.
+    complete = [i for i in newest if i >= floor and i != windows.BEGINNING]
     return Batch(complete[:count], is_last=floor == windows.BEGINNING and len(complete) <= count)

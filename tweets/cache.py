@@ -9,7 +9,7 @@ from accounts.cache import PROFILES
 from attachments import media
 from attachments.events import TweetMediaChanged
 from attachments.media import Media
-from core import sql
+from core import records, sql
 from core.records import Records
 from core.times import rfc3339
 from tweets.events import BookmarksChanged, LikeChanged, TweetChanged
@@ -130,10 +130,11 @@ def marks_among(user_id: int, tweet_ids: Collection[int]) -> Marks:
 
 
 def refresh_tweet(event: TweetChanged) -> None:
-    TWEETS.refresh(event.tweet_id, *event.counted_in)
-    PROFILES.refresh(event.author_id)
-    if event.is_retweet:
-        MARKS.refresh(event.author_id)
+    records.refresh(
+        TWEETS.batch([event.tweet_id, *event.counted_in]),
+        PROFILES.batch([event.author_id]),
+        MARKS.batch([event.author_id] if event.is_retweet else []),
+    )
 
 
 def refresh_media(event: TweetMediaChanged) -> None:
@@ -141,8 +142,7 @@ def refresh_media(event: TweetMediaChanged) -> None:
 
 
 def refresh_like(event: LikeChanged) -> None:
-    TWEETS.refresh(event.tweet_id)
-    MARKS.refresh(event.user_id)
+    records.refresh(TWEETS.batch([event.tweet_id]), MARKS.batch([event.user_id]))
 
 
 def refresh_bookmarks(event: BookmarksChanged) -> None:

@@ -53,6 +53,8 @@ def content_of(draft: Draft) -> dict[str, Any]:
 
 def _entities(body: str) -> dict[str, list[dict[str, Any]]] | None:
     found = text.extract(body)
+    if not found.mentions:
+        return entities_of(found, {})
     mentioned = User.objects.named(*(m.text for m in found.mentions)).filter(is_active=True)
     ids = {name.lower(): user_id for name, user_id in mentioned.values_list("username", "id")}
     return entities_of(found, ids)

@@ -26,8 +26,8 @@ def may_see(
 def is_muted(viewer: Viewer, tweet: CachedTweet) -> bool:
     """Is it by a muted account, or does it put one's tweet on display?"""
     muting = viewer.muting
-    if not muting:
-        return False
-    if tweet.author_id in muting:
-        return True
-    return any(link and link.author_id in muting for link in (tweet.retweet_of, tweet.quotes))
+    return (
+        tweet.author_id in muting
+        or (tweet.retweet_of is not None and tweet.retweet_of.author_id in muting)
+        or (tweet.quotes is not None and tweet.quotes.author_id in muting)
+    )
