@@ -14,6 +14,7 @@ from selectors import SelectSelector
 from typing import Any
 
 CONNECTIONS = 16
+STEADY_CONNECTIONS = 64
 _LENGTH = re.compile(rb"content-length: (\d+)", re.IGNORECASE)
 
 
@@ -66,26 +67,25 @@ def steady(port: int, requests: Sequence[bytes], rate: float) -> list[float]:
 
     The time counts from when a request was due, so a stall cannot hide those queued behind it.
     """
-    idle: list[tuple[asyncio.StreamReader, asyncio.StreamWriter]] = []
+    idle: asyncio.Queue[tuple[asyncio.StreamReader, asyncio.StreamWriter]] = asyncio.Queue()
 
     async def send(raw: bytes, due: float) -> float:
-        if not idle:
-            idle.append(await asyncio.open_connection("127.0.0.1", port))
-        connection = idle.pop(0)
+        connection = await idle.get()
         await _exchange(*connection, raw)
-        idle.append(connection)
+        idle.put_nowait(connection)
         return (time.perf_counter() - due) * 1000
 
     async def schedule() -> list[float]:
-        idle.extend([await asyncio.open_connection("127.0.0.1", port) for _ in range(CONNECTIONS)])
+        for _ in range(STEADY_CONNECTIONS):
+            idle.put_nowait(await asyncio.open_connection("127.0.0.1", port))
         sent, due = [], time.perf_counter()
         for raw in requests:
             due += random.expovariate(rate)
             await asyncio.sleep(due - time.perf_counter())
             sent.append(asyncio.create_task(send(raw, due)))
         times = await asyncio.gather(*sent)
-        for _, writer in idle:
-            writer.close()
+        while not idle.empty():
+            idle.get_nowait()[1].close()
         return times
 
     gc.disable()  # The client's own pauses would count against the server.
