@@ -7,7 +7,6 @@ reached the cache, and our answer promises that the change holds.
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 
 from django.conf import settings
 from django.db import transaction
@@ -16,34 +15,9 @@ from django.db.models import F, QuerySet
 import outbox
 from accounts.events import Followed, RelationshipChanged, Unfollowed
 from accounts.models import Block, Edge, Follow, FollowRequest, Mute, State, User
-from core import sql
 from core.errors import Code, Problem, not_found
 
 MUTE_LIMIT = 5_000  # Every request of a reader's loads all their mutes.
-
-
-@dataclass(frozen=True, slots=True)
-class Relationship:
-    following: bool
-    requested: bool
-    followed_by: bool
-    blocking: bool
-    muting: bool
-
-
-_RELATIONSHIP = """
-    SELECT
-        EXISTS (SELECT FROM accounts_follow WHERE source_id = %(me)s AND target_id = %(you)s),
-        EXISTS (SELECT FROM accounts_followrequest
-                WHERE source_id = %(me)s AND target_id = %(you)s),
-        EXISTS (SELECT FROM accounts_follow WHERE source_id = %(you)s AND target_id = %(me)s),
-        EXISTS (SELECT FROM accounts_block WHERE source_id = %(me)s AND target_id = %(you)s),
-        EXISTS (SELECT FROM accounts_mute WHERE source_id = %(me)s AND target_id = %(you)s)
-"""
-
-
-def relationship(actor_id: int, target_id: int) -> Relationship:
-    return Relationship(*sql.rows(_RELATIONSHIP, me=actor_id, you=target_id)[0])
 
 
 def follow(actor_id: int, target_id: int) -> None:

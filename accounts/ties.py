@@ -28,5 +28,9 @@ _TIES = f"""
 """
 
 
+def with_one(actor_id: int, other_id: int) -> Ties:
+    return between(actor_id, [other_id])[0]
+
+
 def between(actor_id: int, other_ids: Sequence[int]) -> list[Ties]:
     return [Ties(*row) for row in sql.rows(_TIES, me=actor_id, others=other_ids)]

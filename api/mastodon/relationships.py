@@ -22,7 +22,7 @@ class RelationshipView(View):
 
     def change(self, action: Callable[[int, int], None], user_id: int) -> HttpResponse:
         action(self.viewer.id, user_id)
-        return json(present.relationship(ties.between(self.viewer.id, [user_id])[0]))
+        return json(present.relationship(ties.with_one(self.viewer.id, user_id)))
 
     def asked_about(self) -> list[Profile]:
         ids = dict.fromkeys(self.params.ids("id"))

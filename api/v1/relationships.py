@@ -1,10 +1,10 @@
 from collections.abc import Callable
-from dataclasses import asdict
 
+import msgspec
 from django.http import HttpResponse
 from rest_framework.request import Request
 
-from accounts import access, graph
+from accounts import access, graph, ties
 from accounts.limits import FOLLOWING
 from api.v1 import shapes
 from api.v1.schema import operation
@@ -13,7 +13,8 @@ from api.v1.view import View, json
 
 class RelationshipView(View):
     def relationship(self, user_id: int) -> HttpResponse:
-        return json(shapes.Relationship(**asdict(graph.relationship(self.viewer.id, user_id))))
+        found = ties.with_one(self.viewer.id, user_id)
+        return json(msgspec.convert(found, shapes.Relationship, from_attributes=True))
 
     def change(self, action: Callable[[int, int], None], user_id: int) -> HttpResponse:
         action(self.viewer.id, user_id)
