@@ -2,14 +2,15 @@ import logging
 import os
 from typing import Any
 
-from celery import Celery, bootsteps
+from celery import Celery, bootsteps, signals
 from celery.worker import consumer, state
 from kombu import Connection
 
 from core import heartbeat
-from twitter import environment
+from twitter import environment, preloading
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "twitter.settings")
+os.environ.setdefault("CELERY_SKIP_CHECKS", "1")  # They would load every view into each worker.
 
 environment.require("DATABASE_URL", "REDIS_URL", "CELERY_BROKER_URL")
 
@@ -43,6 +44,11 @@ class Heartbeat(bootsteps.StartStopStep):
     def stop(self, parent: Any) -> None:
         if self.timer:
             self.timer.cancel()
+
+
+@signals.worker_init.connect
+def _preload(**details: Any) -> None:
+    preloading.for_jobs()
 
 
 app = Celery("twite", include=["outbox.tasks"])

@@ -21,6 +21,8 @@ from granian.constants import Interfaces
 from granian.net import SocketHolder  # type: ignore[attr-defined]
 from granian.server import MPServer
 
+from twitter import preloading
+
 THREADS = 8
 BACKLOG = 1024
 LAST_REQUEST_SECONDS = 60
@@ -97,6 +99,8 @@ def main() -> None:
         websockets=False,
     )
     server.listeners = args.listeners
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "twitter.settings")
+    preloading.for_requests()
     multiprocessing.set_start_method("fork", force=True)  # The sockets must be inherited.
     loader = functools.partial(load, args.loaded, args.listeners)
     server.serve(target_loader=loader, wrap_loader=False)

@@ -1,14 +1,12 @@
-import gc
 import os
 import re
-from importlib import import_module
 from typing import Any
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
 from core import metrics
-from twitter import environment
+from twitter import environment, preloading
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "twitter.settings")
 
@@ -26,7 +24,4 @@ def application(environ: dict[str, Any], start_response: Any) -> Any:
     return _django(environ, start_response)
 
 
-# Now, so that the first request does not wait for them.
-import_module(settings.ROOT_URLCONF)
-import_module("twitter.subscriptions")
-gc.freeze()  # Or a full collection walks all of Django, in the middle of somebody's request.
+preloading.for_requests()

@@ -9,6 +9,7 @@ from timelines import celebrities
 
 class Command(BaseCommand):
     help = "Apply TWITE_CELEBRITY_THRESHOLD to every account. `twite up` does this when it starts."
+    requires_system_checks = ()
 
     def handle(self, *args: Any, **options: Any) -> None:
         moved = celebrities.reclassify()
