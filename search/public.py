@@ -22,8 +22,12 @@ _STEP = """
 
 
 def timeline(viewer: Viewer, request: PageRequest) -> Page[ShownTweet]:
-    start = (request.before(_KIND),)
-    return scan.page(viewer, _find, kind=_KIND, start=start, limit=request.limit, admits=_is_public)
+    return below(viewer, request.before(_KIND), request.limit, kind=_KIND)
+
+
+def below(viewer: Viewer, tweet_id: int, limit: int, *, kind: str) -> Page[ShownTweet]:
+    """The page that starts under an id, with a cursor of the caller's kind."""
+    return scan.page(viewer, _find, kind=kind, start=(tweet_id,), limit=limit, admits=_is_public)
 
 
 def _find(before: tuple[int], count: int) -> Found[tuple[int]]:

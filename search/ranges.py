@@ -7,7 +7,7 @@ from functools import partial
 
 from accounts.cache import Viewer
 from core import cursors, ranges, sql
-from core.cursors import TOP, Page, PageRequest
+from core.cursors import TOP, Page
 from core.ranges import Bounds, Stretch
 from core.times import to_unix_ms
 from idgen import Snowflake
@@ -32,10 +32,9 @@ def of_public(
 ) -> Stretch[ShownTweet]:
     def descend(bounds: Bounds) -> Stretch[ShownTweet]:
         limit = scan.REFILL_SIZE if wanted else bounds.limit
-        request = PageRequest(cursors.encode(public._KIND, bounds.below), limit)
-        page = public.timeline(viewer, request)
+        page = public.below(viewer, bounds.below, limit, kind=_KIND)
         items = list(filter(wanted, page.items))
-        return ranges.cut(bounds, items, _id, _resume_at(public._KIND, page))
+        return ranges.cut(bounds, items, _id, _resume_at(page))
 
     return ranges.gather(ranges.both_ways(descend, _nth_tweet, _id), bounds)
 
@@ -48,7 +47,7 @@ def of_query(viewer: Viewer, query: Query, bounds: Bounds) -> Stretch[ShownTweet
     def descend(bounds: Bounds) -> Stretch[ShownTweet]:
         start, finder = _place(bounds.below), partial(find, bounds.above)
         page = scan.page(viewer, finder, kind=_KIND, start=start, limit=bounds.limit)
-        return ranges.cut(bounds, page.items, _id, _resume_at(_KIND, page))
+        return ranges.cut(bounds, page.items, _id, _resume_at(page))
 
     def ceiling(bounds: Bounds, count: int) -> int | None:
         top = None
@@ -78,9 +77,9 @@ def _nth_tweet(bounds: Bounds, count: int) -> int | None:
     return next(iter(found), None)
 
 
-def _resume_at(kind: str, page: Page[ShownTweet]) -> int | None:
+def _resume_at(page: Page[ShownTweet]) -> int | None:
     cursor = page.next_cursor
-    return cursors.decode(kind, cursor, sizes=range(1, 3))[-1] if cursor else None
+    return cursors.decode(_KIND, cursor, sizes=range(1, 3))[-1] if cursor else None
 
 
 def _id(shown: ShownTweet) -> int:
