@@ -10,7 +10,7 @@ from attachments.models import Attachment
 from core import sql
 from core.times import to_unix_ms
 from search import engines, labels, words
-from search.engine import Document, Place
+from search.engine import Document, Engine, Place
 from tweets import text
 from tweets.events import TweetChanged
 from tweets.models import LIVE, Tweet
@@ -39,16 +39,21 @@ def index_tweets(tweet_ids: Iterable[int]) -> None:
 
     Call it after the write has committed: a transaction around it would keep all its locks.
     """
-    engine = engines.current()
     remaining = iter(tweet_ids)
     while batch := set(islice(remaining, BATCH)):
-        with transaction.atomic():
-            # Whoever writes last has read last, so a late writer cannot bring a deleted tweet back.
-            sql.execute(_LOCK, ids=batch)
-            if documents := list(_documents(batch)):
-                engine.put(documents)
-            if gone := batch - {document.place.tweet_id for document in documents}:
-                engine.remove(gone)
+        for engine in engines.written():
+            _index(engine, batch)
+
+
+def _index(engine: Engine, batch: set[int]) -> None:
+    # A transaction for each engine, or an outage of one would undo the write to the other.
+    with transaction.atomic():
+        # Whoever writes last has read last, so a late writer cannot bring a deleted tweet back.
+        sql.execute(_LOCK, ids=batch)
+        if documents := list(_documents(batch)):
+            engine.put(documents)
+        if gone := batch - {document.place.tweet_id for document in documents}:
+            engine.remove(gone)
 
 
 def _documents(tweet_ids: set[int]) -> Iterator[Document]:

@@ -30,7 +30,8 @@ def run() -> Iterator[int]:
         batch = list(tweet_ids.filter(id__lt=before)[: indexing.BATCH])
         lowest = batch[-1] if len(batch) == indexing.BATCH else 0
         # The index may also hold tweets whose rows are gone.
-        indexing.index_tweets({*batch, *engines.current().holds(range(lowest, before))})
+        held = (engine.holds(range(lowest, before)) for engine in engines.written())
+        indexing.index_tweets(set(batch).union(*held))
         Reindexing.objects.update_or_create(id=_ONLY_ROW, defaults={"done_from_id": lowest})
         before = lowest
         yield len(batch)

@@ -112,6 +112,25 @@ def test_a_site_moves_to_opensearch_with_every_search_answered_in_full(
     assert ada.ids("/v1/search", q="tea") == tweets
 
 
+def test_postgres_finds_new_tweets_while_the_engine_being_filled_refuses_them(
+    engine, opensearch, ada, settings
+):
+    def block(on):
+        body = {"index.blocks.write": on}
+        opensearch.call("PUT", f"{engine.alias}/_settings", json=body).raise_for_status()
+
+    settings.SEARCH_ENGINE = "postgres"
+    old = posted(ada, 1)
+    block(True)
+    new = ada.tweet("tea")
+    running.run(pending())
+    assert ada.ids("/v1/search", q="tea") == [new, *old]
+    block(False)
+    running.run(pending())
+    settings.SEARCH_ENGINE = "opensearch"
+    assert ada.ids("/v1/search", q="tea") == [new, *old]
+
+
 def test_a_lost_index_is_made_again(engine, opensearch, ada):
     tweets = posted(ada, 2)
     opensearch.call("DELETE", f"{engine.alias}-000001").raise_for_status()
