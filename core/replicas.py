@@ -12,7 +12,7 @@ import random
 import threading
 import time
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from queue import SimpleQueue
 from typing import Any, NamedTuple, TypeVar
 
@@ -91,8 +91,10 @@ class Replica:
     def __init__(self, database: Mapping[str, Any]) -> None:
         self.name = f"{database['HOST']}:{database['PORT'] or 5432}"
         self.readers = threading.Semaphore(READERS)
+        self.complaint = ""  # Why the last check failed, if it did.
         self._database = database
         self._fresh_until = self._resting_until = self._behind_until = 0.0
+        self._logged: set[type[Exception]] = set()
         self._stopping = threading.Event()
         self._errands: SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None] = SimpleQueue()
         # Daemons, unlike an executor's threads, so that a replica that hangs holds up no exit.
@@ -145,26 +147,32 @@ class Replica:
 
     def _watch(self) -> None:
         """Keep asking whether the replica has reached where the primary was a moment ago."""
-        complaint = ""
         while not self._stopping.is_set():
             asked_at = time.monotonic()
             try:
                 position = _primary_position()
                 self._stopping.wait(WATCH_SECONDS)
-                self._send(functools.partial(_once_replayed, position, bool)).result()
+                answer = self._send(functools.partial(_once_replayed, position, bool))
+                if wait([answer], MAX_LAG_SECONDS).not_done:
+                    self._complain(TimeoutError("it does not answer"))
+                answer.result()  # Asking again instead would pile errands up.
             except (Behind, DatabaseError) as error:
-                if complaint != type(error).__name__:
-                    log.warning("Bypassing the replica at %s: %s", self.name, error)
-                complaint = type(error).__name__
+                self._complain(error)
                 with contextlib.suppress(DatabaseError):
                     connection.close_if_unusable_or_obsolete()
-                self._fresh_until = 0.0
                 self._stopping.wait(WATCH_SECONDS)
             else:
-                self._fresh_until, complaint = asked_at + MAX_LAG_SECONDS, ""
+                self._fresh_until, self.complaint = asked_at + MAX_LAG_SECONDS, ""
+                self._logged.clear()
         connection.close()
         for _ in range(READERS + 1):
             self._errands.put(None)
+
+    def _complain(self, error: Exception) -> None:
+        self._fresh_until, self.complaint = 0.0, str(error)
+        if type(error) not in self._logged:
+            self._logged.add(type(error))
+            log.warning("Bypassing the replica at %s: %s", self.name, error)
 
 
 def _primary_position() -> Position:

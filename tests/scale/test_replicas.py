@@ -111,12 +111,15 @@ def test_search_leaves_a_lagging_replica_and_returns_to_it(replica, ada):
 
 
 @pytest.mark.parametrize("fault", ["stopped", "frozen"])
-def test_a_dead_replica_is_bypassed_and_then_taken_back(fault, replica, ada):
+def test_a_dead_replica_is_bypassed_and_then_taken_back(fault, replica, ada, caplog):
     tweets = posted(ada, 8)
-    wait_for(is_asked)
+    for _ in range(4 * replicas.READERS):  # So that every thread has a connection to hang on.
+        wait_for(is_asked)
+    caplog.clear()
     with getattr(replica, fault)():
         assert ada.home(limit=2) == ada.ids("/v1/search", q="tea") == tweets
         assert not replicas.configured()[0].is_usable()  # So no later request waits for it.
+        wait_for(lambda: "Bypassing the replica" in caplog.text)
     wait_for(is_asked)
 
 
