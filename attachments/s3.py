@@ -82,11 +82,16 @@ class PublicBucket(Bucket):
     def copy_from(self, source: Bucket, name: str) -> None:
         if not files.PUBLIC_NAME.fullmatch(name):
             raise ValueError(f"{name} is not a file that may be public.")
-        self.bucket.Object(name).copy_from(
-            CopySource={"Bucket": source.bucket_name, "Key": name},
-            MetadataDirective="REPLACE",
-            **self.get_object_parameters(name),
-        )
+        try:
+            self.bucket.Object(name).copy_from(
+                CopySource={"Bucket": source.bucket_name, "Key": name},
+                MetadataDirective="REPLACE",
+                **self.get_object_parameters(name),
+            )
+        except ClientError:
+            # Not every store says that the source is missing, and waiting would not bring it back.
+            source.size(name)
+            raise
 
 
 class _Reader(io.RawIOBase):

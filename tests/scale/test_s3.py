@@ -144,6 +144,17 @@ def test_a_public_bucket_is_added_later(s3, ada, settings, capsys):
     assert download(media["url"]).content == whole
 
 
+def test_a_lost_file_holds_up_neither_its_job_nor_publishing_the_rest(s3, ada):
+    lost, kept = upload(ada), upload(ada)
+    default_storage.delete(Attachment.objects.get(id=lost["id"]).file)
+    running.run(pending())
+    assert pending() == []
+    for name in s3.names(PUBLIC):
+        storages["public"].delete(name)
+    call_command("publish_media")
+    assert statuses(kept) == {200}
+
+
 def test_archives_and_exports_pass_through_the_private_bucket_alone(s3, ada):
     entities = {"media": [archives.media("a.png")]}
     tweet = archives.tweet(1, "look https://t.co/pic", extended_entities=entities)
