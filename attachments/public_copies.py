@@ -31,7 +31,7 @@ def add(attachment: Attachment) -> None:
     """Before a new upload's address is given out. Follow it with `review_later`."""
     if are_kept():
         for name in (attachment.file, attachment.preview):
-            _bucket().copy_from(cast("Bucket", storages["default"]), name)
+            bucket().copy_from(cast("Bucket", storages["default"]), name)
 
 
 def review_later(*attachment_ids: int) -> None:
@@ -62,8 +62,8 @@ def remove(attachment: Attachment) -> None:
         with transaction.atomic():
             sql.execute(_LOCK, id=attachment.id)
             for name in (attachment.file, attachment.preview):
-                _bucket().delete(name)
+                bucket().delete(name)
 
 
-def _bucket() -> "PublicBucket":
+def bucket() -> "PublicBucket":
     return cast("PublicBucket", storages["public"])

@@ -61,6 +61,23 @@ class Bucket(S3Storage):  # type: ignore[misc]
             "CacheControl": "no-store",
         }
 
+    def lets_anyone_read(self, name: str) -> bool:
+        return self._allows_unsigned("head_object", Key=name)
+
+    def lets_anyone_list(self) -> bool:
+        return self._allows_unsigned("list_objects_v2", MaxKeys=1)
+
+    @_translated()
+    def _allows_unsigned(self, operation: str, **arguments: object) -> bool:
+        call = getattr(self.unsigned_connection.meta.client, operation)
+        try:
+            call(Bucket=self.bucket_name, **arguments)
+        except ClientError as error:
+            if error.response["ResponseMetadata"]["HTTPStatusCode"] >= 500:
+                raise
+            return False
+        return True
+
     def _open(self, name: str, mode: str = "rb") -> "File[bytes]":
         """The library's own file downloads all of a video to read any range of it."""
         if mode != "rb":

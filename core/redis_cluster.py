@@ -36,10 +36,16 @@ class Cluster:
         self._url = url
         self._nodes: dict[Address, Node] = {}
         self._seeds = self._contacts = list(seeds)
+        self._members: list[Address] = []
         self._layout: _Layout | None = None
 
     def identify(self) -> str:
         return self._survey().identity
+
+    def members(self) -> list[Address]:
+        """The primaries, and the replicas that could take their places."""
+        self._find_owners()
+        return self._members
 
     def run(self, commands: Sequence[Command], server: str | None) -> list[Any]:
         layout = self._layout
@@ -108,6 +114,7 @@ class Cluster:
             known += addresses
         if len(owners) != REDIS_CLUSTER_HASH_SLOTS:
             raise RedisError("some of the cluster's slots have no primary")
+        self._members = sorted(set(known))
         self._contacts = list(dict.fromkeys([contact, *known, *self._seeds]))
         return owners
 

@@ -2,12 +2,10 @@
 
 import io
 import time
-from contextlib import contextmanager
 from datetime import timedelta
 from types import SimpleNamespace
 
 import pytest
-import redis
 from django.core.management import CommandError, call_command
 from django.db import connection, transaction
 from django.db.models.functions import Now
@@ -16,40 +14,9 @@ from accounts.models import User
 from core import sql
 from outbox.models import Job
 from tests.jobs import drain
+from tests.ops.faults import configured
 from twitter.doctor import host, postgres, redis_servers
-from twitter.doctor.examination import examine
 from twitter.stack.ports import free_port
-
-
-@pytest.fixture
-def fault(servers):
-    """The one thing that the doctor finds wrong now, and did not before the test."""
-
-    def complaints():
-        return [each for each in examine() if each.level != "ok"]
-
-    # The tests' Postgres trades safety for speed.
-    known = complaints()
-    assert [each.text for each in known] == ["Postgres has fsync and synchronous_commit off"]
-
-    def new(count=1):
-        found = [each for each in complaints() if each not in known]
-        assert len(found) == count, found
-        assert all(each.remedy for each in found)
-        return " | ".join(f"{each.level} {each.text}. {each.remedy}" for each in found)
-
-    return new
-
-
-@contextmanager
-def configured(url, name, value):
-    with redis.Redis.from_url(url) as server:
-        before = server.config_get(name)[name]
-        server.config_set(name, value)
-        try:
-            yield
-        finally:
-            server.config_set(name, before)
 
 
 @pytest.mark.parametrize(

@@ -5,10 +5,11 @@ from functools import partial
 
 from django.db import connection
 
-from twitter.doctor import host, postgres, redis_servers
+from twitter.doctor import engines, host, postgres, redis_servers
 from twitter.doctor.findings import Check, Finding
 
 _REACH_POSTGRES = "See that Postgres runs, that DATABASE_URL leads to it, and that it is migrated."
+_REACH_CACHE = "See that it runs, and that REDIS_URL and any TWITE_REDIS_CLUSTER lead to it."
 
 
 def examine(*, all_counts: bool = False) -> Iterator[Finding]:
@@ -16,12 +17,16 @@ def examine(*, all_counts: bool = False) -> Iterator[Finding]:
         ("the packages", host.packages, "Install Twite with pip, or run `bin/setup`."),
         ("the settings", host.configuration, "Correct that setting."),
         ("the storage", host.storage, "Let this user write to the media folder or the bucket."),
+        ("the buckets", engines.buckets, "Make them, and let Twite get, put, delete and list."),
         ("the disk", host.disk, "Let this user into TWITE_DATA_DIR."),
-        ("the cache", redis_servers.cache, "See that it runs, and that REDIS_URL leads to it."),
+        ("the cache", redis_servers.cache, _REACH_CACHE),
         ("the broker", redis_servers.broker, "See that CELERY_BROKER_URL leads to a running one."),
         ("that cache and broker are apart", redis_servers.separation, "Mend the above first."),
         ("Postgres", postgres.server, _REACH_POSTGRES),
         ("the clock", postgres.clock, _REACH_POSTGRES),
+        ("the leases", engines.leases, "See that TWITE_LEASE_DATABASE_URL leads to Postgres."),
+        ("the replicas", engines.postgres_replicas, _REACH_POSTGRES),
+        ("OpenSearch", engines.opensearch, "See that TWITE_OPENSEARCH_URL leads to a running one."),
         ("the migrations", postgres.migrations, _REACH_POSTGRES),
         ("the outbox", postgres.outbox, _REACH_POSTGRES),
         ("the counts", partial(postgres.counts, everything=all_counts), _REACH_POSTGRES),

@@ -1,15 +1,14 @@
 """Checks of the cache and the broker."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
 import kombu
 import redis
 from django.conf import settings
-from redis.crc import REDIS_CLUSTER_HASH_SLOTS
 
+from core.redis_cluster import Cluster
 from timelines import windows
 from twitter.doctor.findings import Finding, advise, require
 
@@ -56,11 +55,8 @@ def _cache_server(name: str, url: str) -> Iterator[Finding]:
         f"{name} is Redis {info['redis_version']}",
         f"Upgrade it to {OLDEST_REDIS} or newer.",
     )
-    yield require(
-        info["role"] == "master",
-        f"{name} is a {'primary' if info['role'] == 'master' else 'replica'}",
-        "Point REDIS_URL at the primary.",
-    )
+    if not settings.REDIS_CLUSTER:
+        yield _stands_alone(name, info)
     yield require(
         info["maxmemory_policy"].startswith("allkeys-"),
         f"{name}'s maxmemory-policy is {info['maxmemory_policy']}",
@@ -74,18 +70,23 @@ def _cache_server(name: str, url: str) -> Iterator[Finding]:
     yield _listpack(name, url)
 
 
+def _stands_alone(name: str, info: dict[str, Any]) -> Finding:
+    if info.get("cluster_enabled"):
+        remedy = "List some of its nodes in TWITE_REDIS_CLUSTER, or Twite cannot use it."
+        return Finding("FAIL", f"{name} is part of a Redis Cluster", remedy)
+    return require(
+        info["role"] == "master",
+        f"{name} is a {'primary' if info['role'] == 'master' else 'replica'}",
+        "Point REDIS_URL at the primary.",
+    )
+
+
 def _cache_servers() -> dict[str, str]:
-    """The URL of the cache, or of each of its cluster's primaries, by what to call it."""
+    """The URL of the cache, or of each of its cluster's nodes, by what to call it."""
     if not settings.REDIS_CLUSTER:
         return {"The cache": settings.REDIS_URL}
-    for seed in settings.REDIS_CLUSTER:
-        with suppress(redis.ConnectionError, redis.TimeoutError), _client(_url_of(*seed)) as client:
-            slots = client.execute_command("CLUSTER", "SLOTS")
-            owners = sorted({(host.decode(), port) for _, _, (host, port, *_), *_ in slots})
-            if sum(last - first + 1 for first, last, *_ in slots) < REDIS_CLUSTER_HASH_SLOTS:
-                raise redis.RedisError("some of the cluster's slots have no primary")
-            return {f"The cache {host}:{port}": _url_of(host, port) for host, port in owners}
-    raise redis.ConnectionError("no node in TWITE_REDIS_CLUSTER answers")
+    members = Cluster(settings.REDIS_URL, settings.REDIS_CLUSTER).members()
+    return {f"The cache {host}:{port}": _url_of(host, port) for host, port in members}
 
 
 def _url_of(host: str, port: int) -> str:

@@ -1,0 +1,39 @@
+"""Giving the doctor something to find."""
+
+from contextlib import contextmanager
+
+import pytest
+import redis
+
+from twitter.doctor.examination import examine
+
+
+@pytest.fixture
+def fault(servers):
+    """The one thing that the doctor finds wrong now, and did not before the test."""
+
+    def complaints():
+        return [each for each in examine() if each.level != "ok"]
+
+    # The tests' Postgres trades safety for speed.
+    known = complaints()
+    assert [each.text for each in known] == ["Postgres has fsync and synchronous_commit off"]
+
+    def new(count=1):
+        found = [each for each in complaints() if each not in known]
+        assert len(found) == count, found
+        assert all(each.remedy for each in found)
+        return " | ".join(f"{each.level} {each.text}. {each.remedy}" for each in found)
+
+    return new
+
+
+@contextmanager
+def configured(url, name, value):
+    with redis.Redis.from_url(url) as server:
+        before = server.config_get(name)[name]
+        server.config_set(name, value)
+        try:
+            yield
+        finally:
+            server.config_set(name, before)
