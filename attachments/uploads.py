@@ -1,5 +1,6 @@
 """Taking a file in, and what its owner may then do with it."""
 
+import contextlib
 import math
 import threading
 from pathlib import Path
@@ -40,6 +41,10 @@ def store(owner_id: int, content: IO[bytes], *, alt_text: str = "") -> Media:
             # Its owner never learns of it, so it must not count against their limit for a day.
             _abandon(attachment)
             raise
+    # If it was discarded meanwhile, its removal may have come before our files did.
+    if not owned_by(owner_id).filter(id=attachment.id).exists():
+        public_copies.remove(attachment)
+        files.delete(attachment.file, attachment.preview, attachment.source)
     return media.of(attachment)
 
 
@@ -136,7 +141,8 @@ def _keep(attachment: Attachment, folder: Path) -> None:
             outbox.emit(VideoUploaded(attachment_id=attachment.id))
     else:
         files.save_converted(attachment, folder)
-        public_copies.add(attachment)
+        with contextlib.suppress(FileNotFoundError):  # Discarded and removed just now.
+            public_copies.add(attachment)
         attachment.state = State.READY
         with transaction.atomic():
             Attachment.objects.filter(id=attachment.id).update(state=State.READY)

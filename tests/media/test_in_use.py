@@ -149,6 +149,22 @@ def test_a_deleted_account_leaves_no_file(ada, stored):
     assert (stored(), Attachment.objects.count()) == ([], 0)
 
 
+@pytest.mark.parametrize("sample", [samples.photo, samples.video])
+def test_an_account_deleted_as_its_upload_is_saved_leaves_no_file(ada, stored, monkeypatch, sample):
+    save = files.save
+
+    def delete_first(*args):
+        monkeypatch.setattr(files, "save", save)
+        deletion.delete(int(ada.id))
+        drain()
+        save(*args)
+
+    monkeypatch.setattr(files, "save", delete_first)
+    upload(ada, sample())
+    drain()
+    assert (stored(), Attachment.objects.count()) == ([], 0)
+
+
 def test_search_knows_which_tweets_have_media(ada):
     ada.tweet("heron")
     pictured = ada.tweet("heron", media_ids=[upload(ada)["id"]])
