@@ -10,8 +10,8 @@ from django.core.files.storage import default_storage, storages
 from django.core.management import call_command
 from django.test.client import MULTIPART_CONTENT
 
-from accounts import standing
-from attachments import reading
+from accounts import deletion, standing
+from attachments import files, reading
 from attachments.models import Attachment
 from outbox import running
 from outbox.models import Job
@@ -19,12 +19,14 @@ from tests.jobs import drain, pending
 from tests.media import samples
 from tests.media.calls import fetch, form, upload
 from tests.moderation.desk import Desk, report
+from tests.scale.postgres import url_of_test_database
 from tests.scale.seaweedfs import PRIVATE, PUBLIC, SeaweedFS
 from tests.scale.site import UNLIMITED, Member
 from tests.stack.harness import Stack, wait_for
 from tests.transfer import archives
 from tweets import withdrawal
 from twitter import engines
+from twitter.backup import saving
 
 pytestmark = pytest.mark.scale
 
@@ -130,6 +132,44 @@ def test_a_late_reinstatement_does_not_undo_a_new_suspension(s3, ada):
     assert statuses(media) == {404}
 
 
+@pytest.mark.parametrize("is_saved_first", [False, True])
+def test_an_account_deleted_during_an_upload_leaves_no_copy(s3, ada, monkeypatch, is_saved_first):
+    save = files.save_converted
+
+    def delete_meanwhile(*args):
+        if is_saved_first:
+            save(*args)
+        deletion.delete(int(ada.id))
+        drain()
+        if not is_saved_first:
+            save(*args)
+
+    monkeypatch.setattr(files, "save_converted", delete_meanwhile)
+    upload(ada)
+    drain()
+    assert s3.names(PUBLIC) == s3.names(PRIVATE) == []
+
+
+def test_a_restore_leaves_no_public_copy_that_nothing_could_withdraw(s3, ada, new_stack, tmp_path):
+    kept, backup, site = upload(ada), tmp_path / "backup", new_stack()
+    saved = s3.names(PRIVATE)
+    saving.save(backup, url_of_test_database())
+    upload(ada)
+    later = sorted(set(s3.names(PRIVATE)) - set(saved))
+    for name in s3.names(PRIVATE):
+        s3.client.delete_object(Bucket=PRIVATE, Key=name)
+
+    refused = site.twite("restore", backup, env=s3.settings, check=False)
+    assert f"The public storage already has {later[0]!r}" in refused.stderr
+    assert s3.names(PRIVATE) == []
+
+    for name in later:
+        s3.client.delete_object(Bucket=PUBLIC, Key=name)
+    assert "twite publish_media" in site.twite("restore", backup, env=s3.settings).stdout
+    assert s3.names(PRIVATE) == s3.names(PUBLIC) == saved
+    assert statuses(kept) == {200}
+
+
 def test_a_public_bucket_is_added_later(s3, ada, settings, capsys):
     both = settings.STORAGES
     settings.STORAGES = {name: both[name] for name in both if name != "public"}
@@ -158,8 +198,8 @@ def test_a_lost_file_holds_up_neither_its_job_nor_publishing_the_rest(s3, ada):
 def test_archives_and_exports_pass_through_the_private_bucket_alone(s3, ada):
     entities = {"media": [archives.media("a.png")]}
     tweet = archives.tweet(1, "look https://t.co/pic", extended_entities=entities)
-    files = {"data/tweets_media/1-a.png": archives.picture()}
-    job = archives.start(ada, archives.archive(tweet, files=files))
+    members = {"data/tweets_media/1-a.png": archives.picture()}
+    job = archives.start(ada, archives.archive(tweet, files=members))
     assert (len(s3.names(PRIVATE)), s3.names(PUBLIC)) == (1, [])
     assert archives.finish(ada, job)["state"] == "done"
     picture = download(archives.timeline(ada)[0]["media"][0]["url"]).content

@@ -1,6 +1,7 @@
 """Restoring into a stopped, empty site. The database comes last, in one transaction."""
 
 import os
+from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
 from zipfile import ZipFile
@@ -11,6 +12,7 @@ from django.core.files import File
 from django.db.migrations.loader import MigrationLoader
 from psycopg import sql
 
+from attachments import public_copies
 from twitter import storages
 from twitter.backup import archive, dump
 from twitter.backup.archive import Manifest
@@ -94,8 +96,11 @@ def _restore_files(backup: ZipFile, manifest: Manifest, undo: ExitStack) -> None
     # The backup's own files may be there already, from a restore that was killed.
     present = {alias: set(storages.names_in(storage)) for alias, storage in targets.items()}
     for alias, names in present.items():
-        if others := names - set(manifest.files.get(alias, ())):
-            raise StackError(f"The {alias} storage already has {min(others)!r}. {_ONLY_EMPTY}")
+        _refuse_others(alias, names, manifest.files.get(alias, ()))
+    if public_copies.are_kept():
+        # A copy without a row would stay public for good: no deletion or takedown could reach it.
+        copies = storages.names_in(public_copies.bucket())
+        _refuse_others("public", copies, manifest.files.get("default", ()))
     for alias, storage in targets.items():
         for name in manifest.files.get(alias, ()):
             member = backup.getinfo(archive.member(alias, name))
@@ -109,6 +114,11 @@ def _restore_files(backup: ZipFile, manifest: Manifest, undo: ExitStack) -> None
                 file.size = member.file_size
                 storage.save(name, file)
     os.sync()  # The files must be on the disk before the rows that name them.
+
+
+def _refuse_others(alias: str, present: Iterable[str], saved: Iterable[str]) -> None:
+    if others := set(present).difference(saved):
+        raise StackError(f"The {alias} storage already has {min(others)!r}. {_ONLY_EMPTY}")
 
 
 def _keep_secret_key(folder: DataFolder, manifest: Manifest) -> None:

@@ -2,8 +2,10 @@ from pathlib import Path
 from typing import Any
 
 import psycopg
+from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
+from attachments import public_copies
 from core.errors import Problem
 from twitter import environment
 from twitter.backup import archive, restoring
@@ -37,3 +39,7 @@ class Command(BaseCommand):
             f"Restored the database and {files:,} files as of "
             f"{manifest.made_at:%Y-%m-%d %H:%M:%S} UTC. Start Twite with `twite up`."
         )
+        if public_copies.are_kept():
+            self.stdout.write("Then run `twite publish_media`, to fill the public bucket.")
+        if settings.OPENSEARCH_URL:
+            self.stdout.write("Then run `twite reindex --restart`, to bring OpenSearch into line.")
