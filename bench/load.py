@@ -1,20 +1,23 @@
 """Ways of putting load on a port on loopback. Each is bounded, and fails on any refusal."""
 
-import asyncio
-import gc
+import itertools
 import json
 import random
 import re
+import select
+import socket
 import subprocess
 import tempfile
 import time
+from collections import deque
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
-from selectors import SelectSelector
 from typing import Any
 
 CONNECTIONS = 16
 STEADY_CONNECTIONS = 64
+TIMEOUT_SECONDS = 30
 _LENGTH = re.compile(rb"content-length: (\d+)", re.IGNORECASE)
 
 
@@ -46,20 +49,7 @@ def peak(port: int, requests: Sequence[bytes], seconds: int) -> float:
 
 def all_of(port: int, requests: Sequence[bytes], *, connections: int) -> float:
     """Send each request once, as fast as they are answered. Returns requests a second."""
-    pending = iter(requests)
-
-    async def client() -> None:
-        connection = await asyncio.open_connection("127.0.0.1", port)
-        for raw in pending:
-            await _exchange(*connection, raw)
-        connection[1].close()
-
-    async def clients() -> None:
-        await asyncio.gather(*(client() for _ in range(connections)))
-
-    started = time.perf_counter()
-    asyncio.run(clients())
-    return len(requests) / (time.perf_counter() - started)
+    return len(requests) / max(_send(port, requests, [0.0] * len(requests), connections))
 
 
 def steady(port: int, requests: Sequence[bytes], rate: float) -> list[float]:
@@ -67,42 +57,50 @@ def steady(port: int, requests: Sequence[bytes], rate: float) -> list[float]:
 
     The time counts from when a request was due, so a stall cannot hide those queued behind it.
     """
-    idle: asyncio.Queue[tuple[asyncio.StreamReader, asyncio.StreamWriter]] = asyncio.Queue()
-
-    async def send(raw: bytes, due: float) -> float:
-        connection = await idle.get()
-        await _exchange(*connection, raw)
-        idle.put_nowait(connection)
-        return (time.perf_counter() - due) * 1000
-
-    async def schedule() -> list[float]:
-        for _ in range(STEADY_CONNECTIONS):
-            idle.put_nowait(await asyncio.open_connection("127.0.0.1", port))
-        sent, due = [], time.perf_counter()
-        for raw in requests:
-            due += random.expovariate(rate)
-            await asyncio.sleep(due - time.perf_counter())
-            sent.append(asyncio.create_task(send(raw, due)))
-        times = await asyncio.gather(*sent)
-        while not idle.empty():
-            idle.get_nowait()[1].close()
-        return times
-
-    gc.disable()  # The client's own pauses would count against the server.
-    try:
-        # epoll rounds every wait up to a millisecond, which would count too.
-        with asyncio.Runner(
-            loop_factory=lambda: asyncio.SelectorEventLoop(SelectSelector())
-        ) as run:
-            return run.run(schedule())
-    finally:
-        gc.enable()
+    due = list(itertools.accumulate(random.expovariate(rate) for _ in requests))
+    answered = _send(port, requests, due, STEADY_CONNECTIONS)
+    return [(end - start) * 1000 for start, end in zip(due, answered, strict=True)]
 
 
-async def _exchange(reader: asyncio.StreamReader, writer: asyncio.StreamWriter, raw: bytes) -> None:
-    writer.write(raw)
-    head = await reader.readuntil(b"\r\n\r\n")
-    length = _LENGTH.search(head)
-    body = await (reader.readexactly(int(length[1])) if length else reader.readuntil(b"0\r\n\r\n"))
-    if not head.startswith(b"HTTP/1.1 2"):
-        raise WrongAnswer(f"{raw[:60]!r}: {head[:15]!r} {body[:300]!r}")
+def _send(port: int, requests: Sequence[bytes], due: Sequence[float], count: int) -> list[float]:
+    """Send each request when it is due and a connection is free. Returns when each was answered.
+
+    Bare sockets, because the client shares the processors with what it measures. And `select`,
+    because epoll rounds every wait up to a millisecond.
+    """
+    answered = [0.0] * len(requests)
+    busy: dict[socket.socket, tuple[int, bytearray]] = {}
+    with ExitStack() as opened:
+        address = ("127.0.0.1", port)
+        idle = deque(opened.enter_context(socket.create_connection(address)) for _ in range(count))
+        sent, started = 0, time.perf_counter()
+        while busy or sent < len(requests):
+            can_send = idle and sent < len(requests)
+            wait = due[sent] - (time.perf_counter() - started) if can_send else TIMEOUT_SECONDS
+            if wait <= 0:
+                idle[0].sendall(requests[sent])
+                busy[idle.popleft()] = sent, bytearray()
+                sent += 1
+            ready, _, _ = select.select(busy, (), (), max(0, wait))
+            if not ready and not can_send:
+                raise TimeoutError(f"Nothing was answered for {TIMEOUT_SECONDS} s.")
+            for connection in ready:
+                at, response = busy[connection]
+                if _receive(connection, requests[at], response):
+                    answered[at] = time.perf_counter() - started
+                    del busy[connection]
+                    idle.append(connection)
+    return answered
+
+
+def _receive(connection: socket.socket, asked: bytes, response: bytearray) -> bool:
+    """Add what has arrived to `response`, and say whether that completes it."""
+    if not (arrived := connection.recv(2**16)):
+        raise WrongAnswer(f"{asked[:60]!r}: the server hung up")
+    response += arrived
+    if (end := response.find(b"\r\n\r\n")) < 0:
+        return False
+    if not response.startswith(b"HTTP/1.1 2"):
+        raise WrongAnswer(f"{asked[:60]!r}: {bytes(response[:1000])!r}")
+    length = _LENGTH.search(response, 0, end)
+    return len(response) >= end + 4 + int(length[1]) if length else response.endswith(b"0\r\n\r\n")
