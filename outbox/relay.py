@@ -14,7 +14,7 @@ from outbox.tasks import run_jobs
 
 log = logging.getLogger(__name__)
 
-BUSY_POLL_SECONDS = 0.02
+BUSY_POLL_SECONDS = 0.05
 IDLE_POLL_SECONDS = 0.1
 OUTAGE_POLL_SECONDS = 0.5
 _BUSY_FOR_SECONDS = 2
