@@ -79,12 +79,13 @@ class Batch(dict[K, V]):
 
     def _complete(self, stored: Iterable[bytes | None]) -> None:
         decode = self._records._decode
-        missing = []
+        found, missing = {}, []
         for key, value in zip(self._wanted, stored, strict=False):
             try:
-                self[key] = decode(value[_HEADER_BYTES:] if value else b"")
+                found[key] = decode(value[_HEADER_BYTES:] if value else b"")
             except msgspec.DecodeError:  # Absent, only claimed, or in another release's shape.
                 missing.append(key)
+        self.update(found)
         metrics.count_lookups(self._records._kind, wanted=len(self._wanted), missed=len(missing))
         if missing:
             self.update(self._records._read_through(missing))
@@ -124,4 +125,7 @@ def _fill(cache: Cache, batches: Sequence[Batch[Any, Any]]) -> None:
 
 
 def _names_of(cache: Cache, batches: Sequence[Batch[Any, Any]]) -> list[str]:
-    return [name for batch in batches for name in batch._records._names(cache, batch._wanted)]
+    names = []
+    for batch in batches:
+        names += batch._records._names(cache, batch._wanted)
+    return names

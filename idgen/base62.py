@@ -6,7 +6,6 @@ from idgen.snowflake import MAX_ID
 
 ALPHABET = string.digits + string.ascii_uppercase + string.ascii_lowercase
 _VALUES = {digit: value for value, digit in enumerate(ALPHABET)}
-_PAIRS = [first + second for first in ALPHABET for second in ALPHABET]
 _MAX_DIGITS = 11
 
 
@@ -15,9 +14,9 @@ def encode(value: int) -> str:
         raise ValueError("an id lies between 0 and 2^63 - 1")
     digits = ""
     while value:
-        digits = _PAIRS[value % 3844] + digits  # Two at a time: every tweet shown has a link.
-        value //= 3844
-    return digits.lstrip("0") or "0"
+        value, digit = divmod(value, 62)
+        digits = ALPHABET[digit] + digits
+    return digits or "0"
 
 
 def decode(text: str) -> int:

@@ -12,6 +12,7 @@ from attachments.media import Media
 from core import records, sql
 from core.records import Records
 from core.times import rfc3339
+from idgen import base62
 from tweets.events import BookmarksChanged, LikeChanged, TweetChanged
 
 MARKS_KEPT = 500
@@ -26,6 +27,8 @@ class Link(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
 class CachedTweet(msgspec.Struct, frozen=True, array_like=True, gc=False):
     id: int
+    short_id: str  # For its link. Working it out for each reader would take longer.
+    original_id: int  # Its own id, unless it is a retweet.
     author_id: int
     created_at: str
     is_deleted: bool  # Or taken down.
@@ -44,10 +47,6 @@ class CachedTweet(msgspec.Struct, frozen=True, array_like=True, gc=False):
     reply_count: int
     quote_count: int
     media: tuple[Media, ...] = ()
-
-    @property
-    def original_id(self) -> int:
-        return self.retweet_of.id if self.retweet_of else self.id
 
 
 class Marks(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -103,7 +102,8 @@ def _load_tweets(ids: Collection[int]) -> dict[int, CachedTweet]:
         tweet_id, author_id, created_at, is_deleted, text, entities = row[:6]
         links = [Link(row[i], row[i + 1]) if row[i] else None for i in (10, 12, 14)]
         counts = [count or 0 for count in row[16:20]]
-        head = tweet_id, author_id, rfc3339(created_at), is_deleted, text, entities.encode()
+        names = tweet_id, base62.encode(tweet_id), row[12] or tweet_id
+        head = *names, author_id, rfc3339(created_at), is_deleted, text, entities.encode()
         tail: list[Any] = [*links, *counts, media.decode(row[20])]
         tweets[tweet_id] = CachedTweet(*head, *row[6:10], *tail)
     return tweets

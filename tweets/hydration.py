@@ -50,7 +50,8 @@ class Hydrator:
         if wanted:
             found = list(filter(wanted, found))
         self._load_what_they_display(found)
-        return [tweet for tweet in found if self._may_see(tweet.id)]
+        viewer, tweets, authors = self._viewer, self._tweets, self._authors
+        return [tweet for tweet in found if visibility.may_see(viewer, tweet.id, tweets, authors)]
 
     def show(self, tweets: Sequence[CachedTweet]) -> list[ShownTweet]:
         """Dress tweets that `visible` has returned."""
@@ -66,7 +67,7 @@ class Hydrator:
         for tweet in tweets:
             author_ids.add(tweet.author_id)
             for link in (tweet.retweet_of, tweet.quotes):
-                if link:
+                if link is not None:
                     tweet_ids.add(link.id)
                     author_ids.add(link.author_id)
         linked = TWEETS.batch(tweet_ids.difference(self._tweets))

@@ -16,7 +16,7 @@ from attachments.media import Media
 from tweets import text
 from tweets.html import Span, Spans, as_html, profile_url, spans_of, tag_url
 from tweets.hydration import Gone, ShownTweet
-from tweets.links import tweet_url
+from tweets.links import short_url
 
 PREVIEW_SIDE = 680  # As in the converter, which the web server does not import.
 
@@ -102,7 +102,7 @@ class Statuses:
         account_json, account_url = _presented(author)
         return entities.Status(
             id=str(tweet.id),
-            uri=tweet_url(tweet.id),
+            uri=short_url(tweet.short_id),
             url=f"{account_url}/{tweet.id}",  # Apps know a status's address by this shape.
             created_at=tweet.created_at,
             account=account_json,

@@ -8,7 +8,7 @@ from api.v1 import shapes
 from attachments.media import Media
 from core.cursors import Page
 from tweets.hydration import Gone, ShownTweet
-from tweets.links import tweet_url
+from tweets.links import short_url
 
 _NO_ENTITIES = shapes.Entities([], [], [], [])
 _decode_entities = msgspec.json.Decoder(shapes.Entities).decode
@@ -51,7 +51,7 @@ def tweet(shown: ShownTweet) -> shapes.Tweet:
     counted = (shown.original or shown).tweet
     return shapes.Tweet(
         id=str(own.id),
-        url=tweet_url(own.id),
+        url=short_url(own.short_id),
         text=own.text,
         content_warning=own.content_warning or None,
         sensitive=own.sensitive,
