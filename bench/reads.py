@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
+import psutil
+
 from bench import checking, load, workload
 from bench.figures import Figure, interleaved, milliseconds, percentile, ratios
 from bench.site import HOME, Site
@@ -90,15 +92,18 @@ def latency(site: Site) -> Iterator[Figure]:
     alone = [milliseconds(partial(site.call, name, "GET", HOME)) for name in site.readers[:300]]
     yield Figure("Home p50 for a lone httpx client", percentile(alone, 50), "ms")
 
-    rates, reads, times = [], [], []
+    rates, reads, times, stolen = [], [], [], []
     for _ in range(ROUNDS):
         rates.append(rate := peak(site) / 2)  # Anew each time, as a shared machine's speed drifts.
         senders, requests = _one_write_in_101(site, rate, STEADY_SECONDS, ["has10", "has1000000"])
         with checking.homes_checked(site):
+            psutil.cpu_times_percent()
             taken = list(zip(senders, load.steady(site.port, requests, rate), strict=True))
+            stolen.append(getattr(psutil.cpu_times_percent(), "steal", 0))
         reads.append([ms for sender, ms in taken if sender is None])
         times += taken
     yield Figure("Half of peak load", rates, "/s")
+    yield Figure("CPU time that the machine's host withheld", stolen, "%")
     for share, most in ((50, 5), (99, 50)):
         samples = [percentile(each, share)[0] for each in reads]
         yield Figure(f"Home p{share} at that load", samples, "ms", at_most=most)
