@@ -6,13 +6,12 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
-from importlib import import_module
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import django
 
-from bench import figures, growth, reads, site
+from bench import figures, growth, latency, reads, site
 from bench.figures import Figure
 
 # In this order, because `latency` adds a million accounts.
@@ -52,17 +51,27 @@ def measure(parts: list[str], folder: Path, graph: Path) -> Iterator[Figure]:
         os.environ.update(usual.settings, DJANGO_SETTINGS_MODULE="twitter.settings")
         django.setup()
         logging.disable(logging.INFO)
-        writes, footprint = map(import_module, ("bench.writes", "bench.footprint"))
+        from bench import footprint, writes
+        from core import generation
+
+        def tenfold(usual: site.Site) -> Iterator[Figure]:
+            with site.running(folder / "large", graph, times=10) as large:
+                yield from growth.compare(usual, large)
+
+        measures: dict[str, Callable[[site.Site], Iterator[Figure]]] = {
+            "idle": lambda usual: footprint.idle(),
+            "growth": tenfold,
+            "throughput": reads.throughput,
+            "cold": reads.cold,
+            "fan_out": writes.fan_out,
+            "likes": writes.likes,
+            "mix": reads.mix,
+            "latency": latency.measure,
+            "ids": footprint.ids,
+        }
         for part in (part for part in PARTS if part in parts):
-            if part == "idle":
-                yield from footprint.idle()
-            elif part == "growth":
-                with site.running(folder / "large", graph, times=10) as large:
-                    yield from growth.compare(usual, large)
-            else:
-                module = next(m for m in (reads, writes, footprint) if hasattr(m, part))
-                yield from getattr(module, part)(usual)
-        import_module("core.generation").stop_polling()
+            yield from measures[part](usual)
+        generation.stop_polling()
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from bench import load, reads, workload
+from bench import latency, load, workload
 from bench.figures import Figure, interleaved, ratios
 from bench.site import HOME, Site
 from core import generation
@@ -68,7 +68,7 @@ def fan_out(site: Site) -> Iterator[Figure]:
     def small_behind_large() -> float:
         for _ in range(5):
             post()
-        taken = reads.until_seen(site, "has10", site.followers_of("has10")[0])
+        taken = latency.until_seen(site, "has10", site.followers_of("has10")[0])
         site.drain()
         return taken
 
