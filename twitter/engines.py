@@ -14,6 +14,11 @@ _POSTGRES = ["postgres", "postgresql"]
 _IMPATIENT = {"tcp_user_timeout": 5000, "keepalives_idle": 5, "keepalives_interval": 1}
 
 
+def primary() -> dict[str, Any]:
+    url = environment.url("DATABASE_URL", _POSTGRES)
+    return _database(url) if url else {}
+
+
 def replicas() -> list[dict[str, Any]]:
     name = "TWITE_REPLICA_URLS"
     urls = environment.text(name, "").replace(",", " ").split()
@@ -84,6 +89,9 @@ def _bucket(kind: str, name: str) -> dict[str, Any]:
 
 def _database(url: str, **options: int) -> dict[str, Any]:
     database: dict[str, Any] = environ.Env.db_url_config(url)
+    if len(ports := environment.ports_in(url)) > 1 and any(ports):
+        # django-environ would give one host's port to those that have none.
+        database["PORT"] = ",".join(str(port or 5432) for port in ports)
     database["OPTIONS"] = {"connect_timeout": 2, **options, **database.get("OPTIONS", {})}
     return database
 

@@ -75,6 +75,13 @@ def is_url(value: str, schemes: Sequence[str]) -> bool:
     try:
         parts = urlsplit(value)
         place = parts.hostname if parts.scheme.startswith("smtp") else parts.netloc or parts.path
-        return parts.scheme in schemes and parts.port != 0 and bool(place)
+        ports = ports_in(value) if parts.scheme.startswith("postgres") else [parts.port]
+        return parts.scheme in schemes and 0 not in ports and bool(place)
     except ValueError:
         return False
+
+
+def ports_in(url: str) -> list[int | None]:
+    """Each host's. For failover, a Postgres URL lists several."""
+    hosts = urlsplit(url).netloc.rpartition("@")[2].split(",")
+    return [urlsplit(f"//{host}").port for host in hosts]

@@ -7,6 +7,7 @@ import pytest
 
 from tests.stack.harness import ROOT, TWITE
 from tests.stack.throwaway import neutral_environment
+from twitter import engines
 
 CDN = {"TWITE_MEDIA_URL": "https://cdn.example.com"}
 
@@ -15,6 +16,7 @@ CDN = {"TWITE_MEDIA_URL": "https://cdn.example.com"}
     ("env", "message"),
     [
         ({"TWITE_REPLICA_URLS": "postgres://a/b, u:secret@c"}, "TWITE_REPLICA_URLS must list"),
+        ({"DATABASE_URL": "postgres://u:secret@a:5432,b:x/c"}, "DATABASE_URL must be a valid"),
         ({"TWITE_SEARCH_ENGINE": "opensearch"}, "needs TWITE_OPENSEARCH_URL"),
         ({"TWITE_OPENSEARCH_ALIAS": "tweets*"}, "TWITE_OPENSEARCH_ALIAS must"),
         ({"TWITE_S3_PUBLIC_BUCKET": "a", "TWITE_S3_BUCKET": "b"}, "needs TWITE_MEDIA_URL"),
@@ -29,6 +31,17 @@ def test_a_bad_setting_is_refused_by_name(env, message):
     assert result.returncode == 1
     assert message in result.stderr
     assert "secret" not in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("hosts", "ports"),
+    [("a,b", ""), ("a:1,b:2", "1,2"), ("a,b:2", "5432,2"), ("a:1,b", "1,5432")],
+)
+def test_each_host_of_a_failover_url_keeps_its_port(monkeypatch, hosts, ports):
+    monkeypatch.setenv("DATABASE_URL", f"postgres://u:p@{hosts}/c?target_session_attrs=read-write")
+    database = engines.primary()
+    assert (database["HOST"], database["PORT"]) == ("a,b", ports)
+    assert database["OPTIONS"]["target_session_attrs"] == "read-write"
 
 
 def test_no_engines_library_is_loaded_unless_it_is_configured():
