@@ -40,6 +40,7 @@ x-twite: &twite
     TWITE_SMTP_URL:
     TWITE_STAFF_OTP:
     TWITE_TRUSTED_PROXIES:
+    TWITE_WORKER_HOSTS:
     GRANIAN_WORKERS: ${WEB_PROCESSES:-2}
   depends_on:
     migrate: {condition: service_completed_successfully}

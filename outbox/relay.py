@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 
+from django.conf import settings
 from django.db import connection
 from kombu.exceptions import OperationalError as BrokerDown
 
@@ -86,9 +87,8 @@ def relay_due_jobs() -> int:
 
 def lease(queue: Queue) -> list[list[int]]:
     """Lease as many due jobs as the queue has room for, in batches."""
-    jobs = sql.rows(
-        _LEASE, queue=queue.name, max_in_flight=queue.max_in_flight, seconds=queue.lease_seconds
-    )
+    bound = queue.max_in_flight * settings.WORKER_HOSTS
+    jobs = sql.rows(_LEASE, queue=queue.name, max_in_flight=bound, seconds=queue.lease_seconds)
     fresh = sorted(job_id for job_id, attempts in jobs if not attempts)
     batches = [fresh[i : i + queue.batch_size] for i in range(0, len(fresh), queue.batch_size)]
     # A job that was tried before goes alone, in case it is what killed its batch.

@@ -22,6 +22,7 @@ class Queue:
     name: str
     # A job that is not done by then is taken for lost and sent again.
     lease_seconds: int
+    # For each host of workers. More would outwait their leases in the broker.
     max_in_flight: int
     batch_size: int
     # Seconds after which Celery kills a batch.

@@ -5,8 +5,6 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-import environ
-
 from core import logs
 from twitter import engines, environment
 from twitter.stack import locations
@@ -29,11 +27,10 @@ REDIS_URL = environment.url("REDIS_URL", ["redis", "rediss", "unix"])
 REDIS_CLUSTER = environment.addresses("TWITE_REDIS_CLUSTER")
 CELERY_BROKER_URL = environment.url("CELERY_BROKER_URL", ["redis", "rediss", "amqp", "amqps"])
 DATABASES: dict[str, dict[str, Any]] = {}
-if _url := environment.url("DATABASE_URL", ["postgres", "postgresql"]):
-    _database = DATABASES["default"] = environ.Env.db_url_config(_url)
+if _database := engines.primary():
+    DATABASES["default"] = _database
     _database.update(CONN_MAX_AGE=None, CONN_HEALTH_CHECKS=True)
     _database["DISABLE_SERVER_SIDE_CURSORS"] = True  # PgBouncer would lose them.
-    _database.setdefault("OPTIONS", {}).setdefault("connect_timeout", 2)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 LEASE_DATABASE = engines.lease_database()
 REPLICAS = engines.replicas()
@@ -196,10 +193,15 @@ DEFAULT_FROM_EMAIL = environment.mailbox(
 
 # Celery. The outbox does the retrying, so Celery keeps no results and never waits long.
 
+WORKER_HOSTS = environment.positive_number("TWITE_WORKER_HOSTS", 1)
 CELERY_BROKER_TRANSPORT_OPTIONS = {
+    "max_retries": 0,
+    # For Redis.
     "socket_timeout": 5,
     "socket_connect_timeout": 2,
-    "max_retries": 0,
+    # For RabbitMQ.
+    "read_timeout": 5,
+    "write_timeout": 5,
 }
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_PUBLISH_RETRY = False

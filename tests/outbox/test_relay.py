@@ -68,6 +68,12 @@ def test_jobs_are_leased_in_batches_up_to_the_bound(subscriber):
     assert relay.lease(SMALL) == [ids[5:6]]
 
 
+def test_each_host_of_workers_raises_the_bound(subscriber, settings):
+    settings.WORKER_HOSTS = 3
+    subscriber.emit(*range(20))
+    assert sum(map(len, relay.lease(SMALL))) == 15
+
+
 def test_jobs_that_were_begun_come_back_one_by_one(subscriber):
     subscriber.emit(1, 2)
     (batch,) = relay.lease(SMALL)

@@ -74,6 +74,18 @@ def test_tweets_posted_while_the_broker_is_down_arrive_afterwards(broker, hosts,
     assert not any("Traceback" in host.log("relay") for host in hosts)
 
 
+def test_a_frozen_broker_does_not_hang_the_relay(broker, hosts, pair):
+    def complaints():
+        return sum(host.log("relay").count("The relay is waiting") for host in hosts)
+
+    (author, reader), before = pair, complaints()
+    with broker.frozen():
+        author.post("/v1/exports")  # Its queue is new to the relays, so they must await a reply.
+        wait_for(lambda: complaints() > before, seconds=60)
+    reader.comes_to_see("/v1/timeline/home", post(author, hosts, 4))
+    hosts[0].drain()
+
+
 def test_the_work_of_a_host_that_hangs_is_done_by_the_other(hosts, pair):
     (author, reader), (first, second) = pair, hosts
     launcher = psutil.Process(second.process.pid)
