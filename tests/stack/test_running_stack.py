@@ -39,6 +39,16 @@ def test_the_demo_prints_a_curl_line_that_works(stack):
     assert '"text"' in subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
+@pytest.mark.skipif(not hasattr(os, "sched_getaffinity"), reason="needs Linux")
+def test_the_web_processes_divide_the_cores_between_them(stack):
+    _, *servers = stack.status()["pids"]["web"]
+
+    def cores():
+        return sorted(core for pid in servers for core in os.sched_getaffinity(pid))
+
+    wait_for(lambda: cores() == sorted(os.sched_getaffinity(0)))
+
+
 def test_status_lists_every_process(stack):
     status = stack.status()
     assert status.keys() == {"url", *URLS, "outbox_pending", "pids"}
