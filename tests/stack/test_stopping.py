@@ -1,14 +1,17 @@
 """However a stack ends, nothing stays behind and the next start finds its data."""
 
-import json
 import signal
 import subprocess
-import time
+
+import msgspec
+import psutil
+import pytest
 
 from tests.stack.harness import wait_for
 from tests.stack.observe import is_serving, processes_of, refusal, sql
+from twitter.stack.folder import write_json
 from twitter.stack.ports import free_port
-from twitter.stack.processes import living, send
+from twitter.stack.processes import Birth, Started, living, send, stop
 
 
 def test_data_and_urls_outlive_a_stop_with_every_process_frozen(new_stack):
@@ -47,21 +50,38 @@ def test_the_next_start_clears_away_what_a_killed_launcher_left(new_stack):
     assert sql(database, "TABLE kept") == 7
 
 
-def test_a_stranger_with_a_recorded_pid_is_left_alone(new_stack):
+def record_of(popen, cwd):
+    birth = Birth.of(psutil.Process(popen.pid))
+    return Started("web", popen.pid, birth, str(cwd), int(signal.SIGTERM))
+
+
+@pytest.mark.parametrize(
+    ("difference", "is_left_alone"),
+    [({"uptime": -60}, True), ({"boot": "an earlier one"}, True), ({}, False)],
+)
+def test_a_stranger_with_a_recorded_pid_is_left_alone(new_stack, difference, is_left_alone):
     stack = new_stack(env={"REDIS_URL": f"redis://127.0.0.1:{free_port()}"})  # To end it early.
     stack.data_dir.mkdir()
     with subprocess.Popen(["sleep", "60"], cwd=stack.data_dir, start_new_session=True) as stranger:
-        record = {
-            "name": "web",
-            "pid": stranger.pid,
-            "at": time.time() - 60,
-            "cwd": str(stack.data_dir),
-            "stop_signal": signal.SIGTERM,
-        }
-        (stack.data_dir / "processes.json").write_text(json.dumps([record]))
+        record = record_of(stranger, stack.data_dir)
+        record.birth = msgspec.structs.replace(record.birth, **difference)
+        write_json(stack.data_dir / "processes.json", [record])
         assert "REDIS_URL" in refusal(stack)
-        assert stranger.poll() is None
+        assert (stranger.poll() is None) == is_left_alone
         stranger.kill()
+
+
+@pytest.mark.parametrize("step", [-3600, 5])
+def test_a_program_is_still_stopped_after_the_clock_has_stepped(tmp_path, monkeypatch, step):
+    with subprocess.Popen(["sleep", "60"], cwd=tmp_path, start_new_session=True) as program:
+        record = record_of(program, tmp_path)
+        # Setting the clock moves the time of boot that the kernel reports.
+        booted = psutil.boot_time()
+        monkeypatch.setattr(psutil._psplatform, "boot_time", lambda: booted + step)
+        stop([record], grace=10)
+        ending = program.poll()
+        program.kill()
+    assert ending == -signal.SIGTERM
 
 
 def test_a_first_start_that_was_interrupted_can_be_repeated(new_stack):

@@ -37,7 +37,7 @@ class Child:
         self.started = processes.Started(
             name=self.program.name,
             pid=self.popen.pid,
-            at=self._process.create_time(),
+            birth=processes.Birth.of(self._process),
             cwd=str(self.program.cwd),
             stop_signal=int(self.program.stop_signal),
         )

@@ -6,9 +6,27 @@ import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Self
 
 import msgspec
 import psutil
+
+BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
+
+
+class Birth(msgspec.Struct):
+    """When a process began. Not by the time of day, which NTP may step while it runs."""
+
+    boot: str
+    uptime: float
+
+    @classmethod
+    def of(cls, process: psutil.Process) -> Self:
+        boot = BOOT_ID.read_text().strip() if BOOT_ID.exists() else ""
+        return cls(boot, process.create_time() - psutil.boot_time())
+
+    def matches(self, other: Self) -> bool:
+        return self.boot == other.boot and abs(self.uptime - other.uptime) <= 1
 
 
 class Started(msgspec.Struct):
@@ -16,7 +34,7 @@ class Started(msgspec.Struct):
 
     name: str
     pid: int
-    at: float
+    birth: Birth
     cwd: str
     stop_signal: int
 
@@ -24,7 +42,7 @@ class Started(msgspec.Struct):
         """The process and its descendants, if that pid still names the process we started."""
         with suppress(psutil.NoSuchProcess):
             process = psutil.Process(self.pid)
-            if abs(process.create_time() - self.at) <= 1:
+            if self.birth.matches(Birth.of(process)):
                 return living([process, *process.children(recursive=True)])
         return []
 
