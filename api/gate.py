@@ -40,6 +40,7 @@ class Gate(APIView):
     viewer: Viewer = ANONYMOUS
     grant: Grant | None = None
     _tightest: Allowance | None = None
+    _action: RateLimit | None = None
 
     @property
     def token_id(self) -> int:
@@ -73,12 +74,16 @@ class Gate(APIView):
         if method in self.allowed_methods:
             self._authorize(method)
         if (action := self.limited.get(method)) and settings.ACTION_LIMITS:
-            self._spend(action.of(self.viewer), self.viewer.id, action.what)
+            self._action = action.of(self.viewer)
+            self._spend(self._action, self.viewer.id, action.what)
 
     def handle_exception(self, exc: Exception) -> Any:
         if isinstance(exc, OverLimit):
             self.headers.update(self.limit_headers(exc.allowance))
-        return self.refuse(problems.explain(exc))
+        problem = problems.explain(exc)
+        if problem.code is Code.UNAVAILABLE and self._action and settings.RATE_LIMITS:
+            self._action.refund(self.viewer.id)  # Retrying, as we ask, must not cost an hour.
+        return self.refuse(problem)
 
     def _identify(self, http: HttpRequest) -> None:
         try:
@@ -87,11 +92,13 @@ class Gate(APIView):
                 if scheme.lower() != "bearer":
                     raise Problem(Code.INVALID_TOKEN, "Send `Authorization: Bearer TOKEN`.")
                 self.viewer, self.grant = tokens.authenticate(token.strip())
-        finally:  # A bad token counts too.
-            if self.viewer.id:
-                self._spend(limits.USER, self.viewer.id)
-            else:
-                self._spend(limits.ADDRESS, self.address)
+        except Problem:  # A bad token counts, but not one that an outage kept us from checking.
+            self._spend(limits.ADDRESS, self.address)
+            raise
+        if self.viewer.id:
+            self._spend(limits.USER, self.viewer.id)
+        else:
+            self._spend(limits.ADDRESS, self.address)
 
     def _authorize(self, method: str) -> None:
         if self.grant is None:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from core import redis
 
 _count = redis.Script(__file__, "ratelimit.lua")
+_uncount = redis.Script(__file__, "ratelimit_refund.lua")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,10 +45,22 @@ class RateLimit:
     def spend(self, caller: str | int) -> Allowance:
         if not redis.is_down():
             with contextlib.suppress(redis.RedisDown):
-                command = _count([f"rate:{self.name}:{caller}"], self.seconds * 1000)
+                command = _count([self._key(caller)], self.seconds * 1000)
                 ((used, ms_left),) = redis.round_trip([command])
                 return Allowance(self.limit, used, ms_left / 1000)
         return self._spend_locally(caller)
+
+    def refund(self, caller: str | int) -> None:
+        if not redis.is_down():
+            with contextlib.suppress(redis.RedisDown):
+                redis.round_trip([_uncount([self._key(caller)])])
+                return
+        with self._lock:
+            if self._local.get(caller):
+                self._local[caller] -= 1
+
+    def _key(self, caller: str | int) -> str:
+        return f"rate:{self.name}:{caller}"
 
     def _spend_locally(self, caller: str | int) -> Allowance:
         """Without Redis, each process applies the limit by itself."""

@@ -1,8 +1,11 @@
+import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from datetime import timedelta
 
 import pytest
+from django.db import connection
 from django.utils import timezone
 
 from accounts.limits import FOLLOWING, POSTING
@@ -19,6 +22,15 @@ def small_limits(servers, settings, monkeypatch):
     for action in (POSTING, FOLLOWING):
         monkeypatch.setattr(action._new, "limit", 2)
         monkeypatch.setattr(action._usual, "limit", 3)
+
+
+@contextmanager
+def postgres_away():
+    with socket.socket() as deaf, pytest.MonkeyPatch.context() as patch:
+        deaf.bind(("127.0.0.1", 0))
+        patch.setitem(connection.settings_dict, "PORT", deaf.getsockname()[1])
+        connection.close()
+        yield
 
 
 def statuses(client, path, times):
@@ -46,6 +58,36 @@ def test_strangers_and_bad_tokens_are_counted_by_address(servers, monkeypatch):
     for first, second in same.items():
         assert statuses(client_at(first), "/v1/users/1", 1) == [404]
         assert statuses(client_at(second), "/v1/users/1", 1) == [429]
+
+
+def test_tokens_that_cannot_be_checked_cost_their_address_nothing(ada, monkeypatch):
+    monkeypatch.setattr(limits.ADDRESS, "limit", 1)
+    with postgres_away():
+        assert statuses(ada, "/v1/users/me", 3) == [503, 503, 503]
+    Client().get(f"/v1/users/{ada.id}")
+
+
+@pytest.mark.parametrize("path", ["/v1/tweets", "/api/v1/statuses"])
+def test_retrying_through_an_outage_uses_up_no_posts(small_limits, ada, path):
+    ada.tweet()  # Now the token is cached, so the requests get as far as their limit.
+    body = {"text" if path == "/v1/tweets" else "status": "again"}
+    with postgres_away():
+        assert [ada.send("post", path, body).status_code for _ in range(3)] == [503, 503, 503]
+    assert ada.send("post", path, body)["X-RateLimit-Remaining"] == "0"
+    ada.post(path, body, status=429)
+
+
+@pytest.mark.parametrize("is_redis_down", [False, True])
+def test_a_refund_gives_back_no_more_than_was_spent(servers, monkeypatch, is_redis_down):
+    monkeypatch.setattr(redis, "is_down", lambda: is_redis_down)
+    limit = RateLimit("refund", limit=5, seconds=60)
+    limit.refund("a")
+    assert [limit.spend("a").used for _ in range(2)] == [1, 2]
+    limit.refund("a")
+    assert limit.spend("a").used == 2
+    for _ in range(3):
+        limit.refund("a")
+    assert limit.spend("a").used == 1
 
 
 def test_racing_requests_get_exactly_the_limit(servers):
