@@ -35,9 +35,9 @@ def main():
             try:
                 tally = drill.run(fault)
             except (DrillError, TimeoutError) as error:
-                failures += [
-                    f"{fault.title}: {each}" for each in [error, *drill.client.tally.wrong]
-                ]
+                print(verdict.post_mortem(drill.client.tally, stack), file=sys.stderr)
+                findings = [error, *dict.fromkeys(drill.client.tally.wrong)]
+                failures += [f"{fault.title}: {each}" for each in findings]
                 break
             print(verdict.row(fault, tally), flush=True)
             failures += [f"{fault.title}: {each}" for each in verdict.failures(fault, tally)]

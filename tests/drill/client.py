@@ -26,6 +26,7 @@ class Tally:
     unanswered: int = 0  # The connection was refused or cut.
     slowest: float = 0.0
     slowest_request: str = ""
+    last_refusal: str = ""
     wrong: list = field(default_factory=list)
     fault_ended: float = math.inf
     recovery: float | None = None
@@ -63,8 +64,8 @@ class Client:
             status = response.status
         except TimeoutError:
             status, content = "no answer in time", b""
-        except (OSError, HTTPException):
-            status = None
+        except (OSError, HTTPException) as error:
+            status, content = None, repr(error).encode()
         ended = time.monotonic()
         with self._lock:
             tally = self.tally
@@ -72,8 +73,10 @@ class Client:
                 tally.slowest, tally.slowest_request = ended - began, f"{method} {path}"
             if status is None:
                 tally.unanswered += 1
+                tally.last_refusal = content.decode()
             elif status == 503 and response.getheader("Retry-After") and began < tally.fault_ended:
                 tally.unavailable += 1
+                tally.last_refusal = content.decode()
             elif status not in expect:
                 tally.wrong.append(f"{method} {path} got {status} {content[:120].decode()!r}")
             else:

@@ -30,3 +30,17 @@ def failures(fault, tally):
     allowed = RECOVERY_AFTER_REDIS if fault.hits_redis else RECOVERY
     if tally.recovery is None or tally.recovery > allowed:
         yield f"Homes were not all right within {allowed} s"
+
+
+def post_mortem(tally, stack):
+    """What would explain a round that could not finish, as the logs go with the stack."""
+    ending = stack.process.poll()
+    launcher = "The launcher runs" if ending is None else f"The launcher exited with {ending}"
+    texts = {
+        f"{tally.refused} requests were refused, the last with": tally.last_refusal,
+        f"{launcher}, and last said": stack.output,
+        **{f"{name}.log ends": stack.log(name) for name in ("web", "postgres")},
+    }
+    return "\n".join(
+        "\n  ".join([f"{heading}:", *text.splitlines()[-8:]]) for heading, text in texts.items()
+    )
