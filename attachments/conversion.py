@@ -13,6 +13,7 @@ from pathlib import Path
 import msgspec
 
 from attachments.converter import OUTCOME, Converted, Refusal, Task
+from core import cores
 
 log = logging.getLogger(__name__)
 
@@ -47,6 +48,7 @@ def run(task: Task, source_format: str, folder: Path, *, seconds: float) -> Conv
         ) as child,
     ):
         try:
+            cores.release(child.pid)
             status = child.wait(seconds)
         except subprocess.TimeoutExpired:
             return Refusal(f"The file took over {seconds:g} seconds to convert.", is_too_large=True)

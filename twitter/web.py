@@ -21,6 +21,7 @@ from granian.constants import Interfaces
 from granian.net import SocketHolder  # type: ignore[attr-defined]
 from granian.server import MPServer
 
+from core import cores
 from twitter import preloading
 
 THREADS = 8
@@ -72,18 +73,11 @@ def load(loaded: Path, listeners: Sequence[int], listener: int) -> Callable[...,
     for other in set(listeners) - {listener}:
         os.close(other)
     os.set_inheritable(listener, False)
-    _keep_to_own_cores(listeners.index(listener), len(listeners))
+    cores.keep_to_share(listeners.index(listener), len(listeners))
     application = Drainable(import_module("twitter.wsgi").application, listener)
     signal.signal(signal.SIGUSR1, application.drain)
     loaded.touch()
     return application
-
-
-def _keep_to_own_cores(place: int, processes: int) -> None:
-    """Threads hand the GIL on at every trip to a server, and across cores that is slow."""
-    if hasattr(os, "sched_setaffinity"):
-        cores = sorted(os.sched_getaffinity(0))
-        os.sched_setaffinity(0, cores[place::processes] or cores)
 
 
 def main() -> None:

@@ -47,8 +47,6 @@ def _is_our_fault(error: Exception) -> bool:
 
 def _confine() -> None:
     os.nice(10)  # Timelines come first.
-    if hasattr(os, "sched_setaffinity"):  # A web process keeps to one core, which may be busy.
-        os.sched_setaffinity(0, range(os.cpu_count() or 1))
     for kind, ceiling in _CEILINGS.items():
         with contextlib.suppress(ValueError, OSError):  # It is lower already, or not supported.
             resource.setrlimit(kind, (ceiling, ceiling))

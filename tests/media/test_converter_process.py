@@ -6,18 +6,36 @@ import pytest
 
 from tests.stack.harness import ROOT
 
-CONFINED = """
-import os
-from attachments.converter.__main__ import _confine
-os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
-_confine()
-print(*os.sched_getaffinity(0), flush=True)
+pytestmark = pytest.mark.skipif(not hasattr(os, "sched_getaffinity"), reason="needs Linux")
+
+CONVERT = """
+import os, subprocess
+from attachments import conversion
+
+class Watched(subprocess.Popen):
+    def wait(self, timeout=None):
+        if self.returncode is None:
+            os.waitid(os.P_PID, self.pid, os.WEXITED | os.WNOWAIT)
+            print(*os.sched_getaffinity(self.pid))
+        return super().wait(timeout)
+
+subprocess.Popen = Watched
+with conversion.scratch_folder() as folder:
+    conversion.run("image", "PNG", folder, seconds=30)
 """
 
 
-@pytest.mark.skipif(not hasattr(os, "sched_getaffinity"), reason="needs Linux")
+def cores_of_a_converter(prelude):
+    command = [sys.executable, "-c", f"{prelude}\n{CONVERT}"]
+    return set(map(int, subprocess.check_output(command, cwd=ROOT, timeout=60).split()))
+
+
 def test_the_converter_is_not_kept_to_the_core_of_its_web_process():
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([sys.executable, "-c", CONFINED], cwd=ROOT, **pipes) as child:
-        cores = set(map(int, child.stdout.readline().split()))
-    assert cores >= os.sched_getaffinity(0)
+    allowed = os.sched_getaffinity(0)
+    pinned = f"from core import cores; cores.keep_to_share(0, {len(allowed)})"
+    assert cores_of_a_converter(pinned) == allowed
+
+
+def test_the_converter_keeps_to_the_cores_that_twite_was_given():
+    given = {max(os.sched_getaffinity(0))}
+    assert cores_of_a_converter(f"import os; os.sched_setaffinity(0, {given})") == given
