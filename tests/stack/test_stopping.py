@@ -11,7 +11,7 @@ from tests.stack.harness import wait_for
 from tests.stack.observe import is_serving, processes_of, refusal, sql
 from twitter.stack.folder import write_json
 from twitter.stack.ports import free_port
-from twitter.stack.processes import Birth, Started, living, send, stop
+from twitter.stack.processes import Birth, Started, kill, living, send, stop, working_in
 
 
 def test_data_and_urls_outlive_a_stop_with_every_process_frozen(new_stack):
@@ -82,6 +82,17 @@ def test_a_program_is_still_stopped_after_the_clock_has_stepped(tmp_path, monkey
         ending = program.poll()
         program.kill()
     assert ending == -signal.SIGTERM
+
+
+def test_a_leftover_is_killed_though_an_earlier_search_met_its_pid(tmp_path, monkeypatch):
+    with subprocess.Popen(["sleep", "60"], cwd=tmp_path) as leftover:
+        with monkeypatch.context() as earlier:  # The pid was then an older process's.
+            earlier.setattr(psutil._psplatform.Process, "create_time", lambda *_, **__: 1.0)
+            working_in(tmp_path)
+        kill(working_in(tmp_path))
+        ending = leftover.poll()
+        leftover.kill()
+    assert ending == -signal.SIGKILL
 
 
 def test_a_first_start_that_was_interrupted_can_be_repeated(new_stack):

@@ -65,6 +65,8 @@ def living_pid(pid: int) -> psutil.Process | None:
 
 
 def working_in(folder: Path) -> list[psutil.Process]:
+    # psutil remembers who had each pid, and would refuse to signal whoever has it now.
+    psutil.process_iter.cache_clear()
     return [p for p in psutil.process_iter(["cwd"]) if p.info["cwd"] == str(folder)]
 
 
