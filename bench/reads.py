@@ -24,12 +24,12 @@ def peak(site: Site, port: int | None = None, path: str = HOME) -> float:
         return load.peak(port, [site.request(name, path=path) for name in site.readers], SECONDS)
 
 
-def with_fresh_tweets(site: Site) -> float:
+def with_fresh_tweets(site: Site, path: str = HOME) -> float:
     """Warm includes tweets that were delivered a moment ago and that nobody has read."""
     posts = [site.post(name) for name in random.sample(site.readers, 50)]
     load.all_of(site.port, posts, connections=2)
     site.drain()
-    return peak(site)
+    return peak(site, path=path)
 
 
 def throughput(site: Site) -> Iterator[Figure]:
@@ -44,7 +44,7 @@ def throughput(site: Site) -> Iterator[Figure]:
         rates = interleaved(
             ROUNDS,
             native=partial(with_fresh_tweets, site),
-            mastodon=partial(peak, site, path=MASTODON_HOME),
+            mastodon=partial(with_fresh_tweets, site, MASTODON_HOME),
             baseline=partial(baseline, port),
             empty=partial(load.peak, port, empty, SECONDS),
         )
