@@ -127,7 +127,7 @@ services:
   postgres:
     image: postgres:17
     restart: unless-stopped
-    command: postgres -c jit=off -c max_connections=200
+    command: postgres -c jit=off -c max_connections=200 -c idle_in_transaction_session_timeout=20s
     shm_size: 256mb
     environment:
       POSTGRES_USER: twite

@@ -41,7 +41,7 @@ def explain(error: Exception) -> Problem:
     """What to tell the client. An error that is our own fault is raised again, to be logged."""
     if isinstance(error, Problem):
         return error
-    if isinstance(error, sql.OUTAGES):
+    if isinstance(error, sql.OUTAGES) or sql.is_passing(error):
         log.warning("Postgres is unavailable: %s", error)
         return unavailable("The database is unavailable. Try again shortly.")
     if isinstance(error, IdUnavailable):

@@ -43,7 +43,7 @@ def review_later(*attachment_ids: int) -> None:
 def review(attachment_id: int, is_withdrawn: Callable[[int, int | None], bool]) -> None:
     """Make the bucket agree with Postgres. Whoever writes last has read last."""
     with transaction.atomic():
-        sql.execute(_LOCK, id=attachment_id)
+        _lock(attachment_id)
         found = Attachment.objects.filter(id=attachment_id).first()
         if found is None:
             return
@@ -60,10 +60,15 @@ def remove(attachment: Attachment) -> None:
     """For good, if it has been discarded or has failed: no review will bring it back."""
     if are_kept():
         with transaction.atomic():
-            sql.execute(_LOCK, id=attachment.id)
+            _lock(attachment.id)
             for name in (attachment.file, attachment.preview):
                 bucket().delete(name)
 
 
 def bucket() -> "PublicBucket":
     return cast("PublicBucket", storages["public"])
+
+
+def _lock(attachment_id: int) -> None:
+    sql.allow_pauses()  # A copy that outlived its lock could undo a withdrawal.
+    sql.execute(_LOCK, id=attachment_id)

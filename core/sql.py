@@ -11,6 +11,8 @@ from core.outages import Outage
 OUTAGES = (OperationalError, InterfaceError)
 # Among those, the SQLSTATEs that blame the statement: too big for a limit, and out of time.
 _OWN_FAULT = ("54", "57014")
+# What a process finds when it wakes from a freeze, if Postgres has given its locks to others.
+_IDLED_TOO_LONG = "25P03"
 
 
 def is_passing(error: Exception) -> bool:
@@ -18,7 +20,17 @@ def is_passing(error: Exception) -> bool:
     if isinstance(error, Outage):
         return True
     state = getattr(error.__cause__, "sqlstate", None) or ""
+    if state == _IDLED_TOO_LONG:
+        return True
     return isinstance(error, OUTAGES) and not state.startswith(_OWN_FAULT)
+
+
+def allow_pauses() -> None:
+    """Keep Postgres from taking this transaction for that of a hung host, and ending it.
+
+    For slow work between statements, under locks that no delivery waits for.
+    """
+    execute("SELECT set_config('idle_in_transaction_session_timeout', '0', true)")
 
 
 def rows(statement: str, **params: object) -> list[tuple[Any, ...]]:

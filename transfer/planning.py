@@ -85,6 +85,7 @@ _SKIPPED = """
 def plan(job: Import, source: Source) -> None:
     sql.execute("ANALYZE transfer_staged")  # Or Postgres plans for a table that is empty.
     with jobs.step(job) as tally:
+        sql.allow_pauses()
         sql.execute(_DUPLICATES, job=job.id)
         if edits := dict(sql.rows(_EDITS, job=job.id)):
             sql.execute(_REDIRECT, job=job.id, keys=list(edits), latest=list(edits.values()))

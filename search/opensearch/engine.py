@@ -64,6 +64,7 @@ class OpenSearchEngine:
 
     def _write(self, sources: Mapping[int, Json | None]) -> None:
         """Leave each tweet in exactly one index, or in none if it has no source."""
+        sql.allow_pauses()
         if self.client.is_resting:
             time.sleep(_PAUSE_SECONDS)
         # A write that we gave up waiting for may still arrive, after the lock has passed on.

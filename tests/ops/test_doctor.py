@@ -62,10 +62,14 @@ def test_a_wrong_clock(fault, monkeypatch, seconds):
 
 @pytest.mark.parametrize(
     ("setting", "expected"),
-    [("jit", "warn Postgres has jit on"), ("default_transaction_read_only", "only reads")],
+    [
+        ("jit = on", "warn Postgres has jit on"),
+        ("default_transaction_read_only = on", "only reads"),
+        ("idle_in_transaction_session_timeout = 0", "would keep its locks"),
+    ],
 )
 def test_a_wrong_postgres_setting(fault, setting, expected):
-    sql.execute(f"SET {setting} = on")
+    sql.execute(f"SET {setting}")
     try:
         assert expected in fault()
     finally:

@@ -3,13 +3,17 @@
 import itertools
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import psutil
+import psycopg
 import pytest
 
 from tests.scale.rabbitmq import RabbitMQ
 from tests.scale.site import UNLIMITED, Member
 from tests.stack.harness import Stack, wait_for
+from tests.stack.observe import sql
+from twitter.stack.application import WORKER_PROCESSES
 from twitter.stack.folder import DataFolder
 
 pytestmark = pytest.mark.scale
@@ -97,3 +101,23 @@ def test_the_work_of_a_host_that_hangs_is_done_by_the_other(hosts, pair):
     finally:
         for process in processes:
             process.send_signal(signal.SIGCONT)
+
+
+def test_a_lock_that_a_hung_host_holds_does_not_stop_the_others(hosts, pair):
+    (author, reader), url = pair, hosts[0].status()["database_url"]
+    waiting = "SELECT count(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock'"
+
+    def is_every_worker_stuck():
+        fan.post(f"/v1/users/{author.id}/follow")
+        fan.send("DELETE", f"/v1/users/{author.id}/follow").raise_for_status()
+        return sql(url, waiting) == len(hosts) * WORKER_PROCESSES
+
+    fan = Member(hosts[0].url, "fan")
+    hosts[0].drain()
+    with closing(psycopg.connect(url)) as hung:
+        # As a worker leaves it that froze while it was notifying the author.
+        hung.execute("SELECT FROM notifications_inbox WHERE user_id = %s FOR UPDATE", [author.id])
+        wait_for(is_every_worker_stuck, seconds=15)
+        tweets = post(author, hosts, 1)
+        # Before the minute at which Celery kills the stuck workers, only for the next to stick.
+        wait_for(lambda: reader.ids("/v1/timeline/home") == tweets, seconds=40)

@@ -53,6 +53,13 @@ def server() -> Iterator[Finding]:
         f"Postgres has jit {_setting('jit')}",
         "Compiling takes longer than Twite's queries: ALTER SYSTEM SET jit = off, and reload.",
     )
+    patience = _setting("idle_in_transaction_session_timeout")
+    yield advise(
+        patience != "0",
+        f"Postgres has idle_in_transaction_session_timeout {patience}",
+        "A host that hangs would keep its locks, and stall the others: "
+        "ALTER ROLE CURRENT_USER SET idle_in_transaction_session_timeout = '20s'.",
+    )
     (used,), limit = sql.column(_CLIENTS), int(_setting("max_connections"))
     yield advise(
         used <= 0.8 * limit,

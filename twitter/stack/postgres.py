@@ -25,6 +25,7 @@ SETTINGS = {
     "unix_socket_directories": "",  # A socket's path is too short for some data folders.
     "max_connections": "200",
     "jit": "off",  # Compiling takes longer than any of our queries.
+    "idle_in_transaction_session_timeout": "20s",  # Or a hung process keeps its locks for good.
 }
 THROWAWAY_SETTINGS = {"fsync": "off", "synchronous_commit": "off", "full_page_writes": "off"}
 INITDB_OPTIONS = [
