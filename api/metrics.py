@@ -17,7 +17,6 @@ from core import metrics, sql
 from core.errors import Code, Problem
 from outbox import backlog
 from outbox.backlog import Backlog
-from outbox.subscriptions import queued
 from timelines import fanout
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
@@ -86,7 +85,7 @@ class _Reader:
 
     def _ask(self) -> Reading:
         try:
-            lag = backlog.lag_of(queued(fanout.deliver_to_followers))
+            lag = backlog.lag_of(fanout.TO_FOLLOWERS)
             return backlog.by_queue(), lag, sql.column(_CACHE_IS_LIVE)[0]
         finally:
             connection.close()

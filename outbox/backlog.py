@@ -6,7 +6,7 @@ from typing import Any
 from django.db import transaction
 
 from core import sql
-from outbox.subscriptions import QUEUES, Subscription
+from outbox.subscriptions import QUEUES
 
 _BACKLOG = """
     SELECT queue,
@@ -37,9 +37,9 @@ def by_queue() -> dict[str, Backlog]:
     return {queue.name: Backlog() for queue in QUEUES} | found
 
 
-def lag_of(subscription: Subscription) -> float:
-    """The age in seconds of one handler's oldest unfinished job."""
-    ((lag,),) = _briefly(_LAG, handler=subscription.name)
+def lag_of(handler: str) -> float:
+    """The age in seconds of the oldest unfinished job of the subscription with this name."""
+    ((lag,),) = _briefly(_LAG, handler=handler)
     return max(float(lag or 0), 0)
 
 

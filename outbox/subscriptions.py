@@ -43,7 +43,7 @@ OUTWARD = (SEARCH.name, CDN.name)
 
 @dataclass(frozen=True, slots=True)
 class Subscription:
-    # Stored with each job: a renamed handler must keep answering to its old name for a release.
+    # Stored with each job, so it stays as it is when the handler is moved or renamed.
     name: str
     # Safe to run twice, late and out of order. It may return an event for the rest of its work.
     handler: Callable[[Any], Event | None]
@@ -51,17 +51,17 @@ class Subscription:
     is_inline: bool
 
 
-def inline(handler: Callable[[E], None]) -> Subscription:
+def inline(name: str, handler: Callable[[E], None]) -> Subscription:
     """Run right after the commit, before the answer; and by a worker if that never finished.
 
     For carrying the commit to the cache. A handler that writes to Postgres must be `queued`.
     """
-    return Subscription(_name(handler), handler, EVENTS, is_inline=True)
+    return Subscription(name, handler, EVENTS, is_inline=True)
 
 
-def queued(handler: Callable[[E], E | None], queue: Queue = EVENTS) -> Subscription:
+def queued(name: str, handler: Callable[[E], E | None], queue: Queue = EVENTS) -> Subscription:
     """Run by a worker."""
-    return Subscription(_name(handler), handler, queue, is_inline=False)
+    return Subscription(name, handler, queue, is_inline=False)
 
 
 def of(event: Event) -> Sequence[Subscription]:
@@ -75,10 +75,6 @@ def restore(handler: str, stored: Mapping[str, Any]) -> tuple[Subscription, Even
             if kind.__name__ == stored["type"] and subscription.name == handler:
                 return subscription, msgspec.convert(stored, kind)
     raise LookupError(f"{handler} is not subscribed to {stored['type']}")
-
-
-def _name(handler: Callable[..., object]) -> str:
-    return f"{handler.__module__}.{handler.__name__}"
 
 
 @functools.cache

@@ -8,6 +8,9 @@ from core.generation import Cache
 from timelines import queries, windows
 from tweets.events import TweetPosted
 
+# The name of its subscription, by which its lag is measured.
+TO_FOLLOWERS = "timelines.fanout.deliver_to_followers"
+
 
 def deliver_to_author(event: TweetPosted) -> None:
     """The author's own home, their profile, and the window that mergers read."""

@@ -1,4 +1,7 @@
-"""Everything that follows from each event, and what the relay does by the clock."""
+"""Everything that follows from each event, and what the relay does by the clock.
+
+A job stores its subscription's name and its event's class name, so neither may ever change.
+"""
 
 from django.conf import settings
 
@@ -46,61 +49,75 @@ _COPIES = CDN if public_copies.are_kept() else EVENTS
 
 SUBSCRIPTIONS = {
     TweetPosted: [
-        inline(tweets.cache.refresh_tweet),
-        inline(fanout.deliver_to_author),
-        queued(fanout.deliver_to_followers, FANOUT),
-        queued(index_tweet, _INDEX),
-        queued(notify.tweet_posted),
+        inline("tweets.cache.refresh_tweet", tweets.cache.refresh_tweet),
+        inline("timelines.fanout.deliver_to_author", fanout.deliver_to_author),
+        queued(fanout.TO_FOLLOWERS, fanout.deliver_to_followers, FANOUT),
+        queued("search.indexing.index_tweet", index_tweet, _INDEX),
+        queued("notifications.handlers.tweet_posted", notify.tweet_posted),
     ],
     TweetDeleted: [
-        inline(tweets.cache.refresh_tweet),
-        queued(notify.tweet_deleted),
-        queued(index_tweet, _INDEX),
+        inline("tweets.cache.refresh_tweet", tweets.cache.refresh_tweet),
+        queued("notifications.handlers.tweet_deleted", notify.tweet_deleted),
+        queued("search.indexing.index_tweet", index_tweet, _INDEX),
     ],
-    TweetModerated: [inline(tweets.cache.refresh_tweet), queued(withdrawal.review_tweet, _COPIES)],
-    LikeChanged: [inline(tweets.cache.refresh_like), queued(notify.like_changed)],
-    BookmarksChanged: [inline(tweets.cache.refresh_bookmarks)],
-    VideoUploaded: [queued(transcoding.transcode, MEDIA)],
-    TweetMediaChanged: [inline(tweets.cache.refresh_media)],
-    AttachmentsDiscarded: [queued(removal.remove_files, MEDIA)],
-    CopiesDue: [queued(withdrawal.review_uploads, _COPIES)],
-    StandingChanged: [queued(withdrawal.review_account, _COPIES)],
+    TweetModerated: [
+        inline("tweets.cache.refresh_tweet", tweets.cache.refresh_tweet),
+        queued("tweets.withdrawal.review_tweet", withdrawal.review_tweet, _COPIES),
+    ],
+    LikeChanged: [
+        inline("tweets.cache.refresh_like", tweets.cache.refresh_like),
+        queued("notifications.handlers.like_changed", notify.like_changed),
+    ],
+    BookmarksChanged: [inline("tweets.cache.refresh_bookmarks", tweets.cache.refresh_bookmarks)],
+    VideoUploaded: [queued("attachments.transcoding.transcode", transcoding.transcode, MEDIA)],
+    TweetMediaChanged: [inline("tweets.cache.refresh_media", tweets.cache.refresh_media)],
+    AttachmentsDiscarded: [queued("attachments.removal.remove_files", removal.remove_files, MEDIA)],
+    CopiesDue: [queued("tweets.withdrawal.review_uploads", withdrawal.review_uploads, _COPIES)],
+    StandingChanged: [
+        queued("tweets.withdrawal.review_account", withdrawal.review_account, _COPIES)
+    ],
     Followed: [
-        inline(fanout.drop_home_window),
-        inline(accounts.cache.refresh_relationship),
-        queued(celebrities.review_followed),
-        queued(notify.relationship_changed),
+        inline("timelines.fanout.drop_home_window", fanout.drop_home_window),
+        inline("accounts.cache.refresh_relationship", accounts.cache.refresh_relationship),
+        queued("timelines.celebrities.review_followed", celebrities.review_followed),
+        queued("notifications.handlers.relationship_changed", notify.relationship_changed),
     ],
     Unfollowed: [
-        inline(accounts.cache.refresh_relationship),
-        queued(celebrities.review_followed),
-        queued(notify.relationship_changed),
+        inline("accounts.cache.refresh_relationship", accounts.cache.refresh_relationship),
+        queued("timelines.celebrities.review_followed", celebrities.review_followed),
+        queued("notifications.handlers.relationship_changed", notify.relationship_changed),
     ],
     RelationshipChanged: [
-        inline(accounts.cache.refresh_relationship),
-        queued(notify.relationship_changed),
+        inline("accounts.cache.refresh_relationship", accounts.cache.refresh_relationship),
+        queued("notifications.handlers.relationship_changed", notify.relationship_changed),
     ],
-    AuthorRising: [queued(celebrities.tell_followers_to_merge, FANOUT)],
-    UserChanged: [inline(accounts.cache.refresh_user)],
-    TokenRevoked: [inline(accounts.cache.forget_token)],
+    AuthorRising: [
+        queued(
+            "timelines.celebrities.tell_followers_to_merge",
+            celebrities.tell_followers_to_merge,
+            FANOUT,
+        )
+    ],
+    UserChanged: [inline("accounts.cache.refresh_user", accounts.cache.refresh_user)],
+    TokenRevoked: [inline("accounts.cache.forget_token", accounts.cache.forget_token)],
     AccountDeleted: [
-        inline(accounts.cache.refresh_user),
-        queued(deletion.erase_account, FANOUT),
-        queued(tweets.erasure.erase_activity, FANOUT),
-        queued(markers.erase),
-        queued(pictures.erase_uploads),
-        queued(cleanup.erase_account, MEDIA),
+        inline("accounts.cache.refresh_user", accounts.cache.refresh_user),
+        queued("accounts.deletion.erase_account", deletion.erase_account, FANOUT),
+        queued("tweets.erasure.erase_activity", tweets.erasure.erase_activity, FANOUT),
+        queued("timelines.markers.erase", markers.erase),
+        queued("accounts.pictures.erase_uploads", pictures.erase_uploads),
+        queued("transfer.cleanup.erase_account", cleanup.erase_account, MEDIA),
     ],
-    ConnectionsErased: [inline(accounts.cache.forget_connected)],
-    ReportsDismissed: [queued(notices.tell_reporters, FANOUT)],
-    EvidenceExpired: [queued(evidence.remove_files, MEDIA)],
-    MailDue: [queued(mail.send_due)],
-    ImportDue: [queued(importing.run, MEDIA)],
-    UndoDue: [queued(undoing.run, MEDIA)],
-    HistoryChanged: [inline(transfer.cache.refresh_history)],
-    ImportEnded: [queued(cleanup.clear_import, MEDIA)],
-    ExportDue: [queued(exporting.run, MEDIA)],
-    FileDiscarded: [queued(cleanup.remove_file, MEDIA)],
+    ConnectionsErased: [inline("accounts.cache.forget_connected", accounts.cache.forget_connected)],
+    ReportsDismissed: [queued("moderation.notices.tell_reporters", notices.tell_reporters, FANOUT)],
+    EvidenceExpired: [queued("moderation.evidence.remove_files", evidence.remove_files, MEDIA)],
+    MailDue: [queued("accounts.mail.send_due", mail.send_due)],
+    ImportDue: [queued("transfer.importing.run", importing.run, MEDIA)],
+    UndoDue: [queued("transfer.undoing.run", undoing.run, MEDIA)],
+    HistoryChanged: [inline("transfer.cache.refresh_history", transfer.cache.refresh_history)],
+    ImportEnded: [queued("transfer.cleanup.clear_import", cleanup.clear_import, MEDIA)],
+    ExportDue: [queued("transfer.exporting.run", exporting.run, MEDIA)],
+    FileDiscarded: [queued("transfer.cleanup.remove_file", cleanup.remove_file, MEDIA)],
 }
 
 # Seconds between runs.

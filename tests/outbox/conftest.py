@@ -17,14 +17,14 @@ class Subscriber:
         self.seen = []
         self.behaviour = lambda event: None
         self._table = table
-        table[Happened] = [queued(self.handle)]
+        table[Happened] = [queued("tests.handle", self.handle)]
 
     def handle(self, event):
         self.seen.append(event.page)
         return self.behaviour(event)
 
     def become_inline(self):
-        self._table[Happened] = [inline(self.handle)]
+        self._table[Happened] = [inline("tests.handle", self.handle)]
 
     def emit(self, *pages):
         with transaction.atomic():
