@@ -7,7 +7,7 @@ import msgspec
 from accounts.events import ConnectionsErased, RelationshipChanged, TokenRevoked, UserChanged
 from accounts.models import Delivery, Token, User
 from core import sql
-from core.records import Records
+from core.cache.records import Records
 from core.times import rfc3339
 
 BLOCKS_KEPT = 2_000

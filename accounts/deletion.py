@@ -12,8 +12,10 @@ from django.db.models import F
 from django.db.models.functions import Now
 
 import outbox
-from accounts import counts, links, tokens, totp
+from accounts.auth import tokens, totp
 from accounts.events import AccountDeleted, ConnectionsErased, Unfollowed
+from accounts.graph import counts
+from accounts.mail import links
 from accounts.models import Block, Edge, Follow, FollowRequest, Letter, Mute, State, User
 
 SWEEP_AFTER = timedelta(minutes=10)

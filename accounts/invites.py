@@ -7,7 +7,7 @@ from django.db.models import F, Q
 from django.db.models.functions import Now
 from django.utils import timezone
 
-from accounts import keys
+from accounts.auth import keys
 from accounts.models import Invite, User
 from core.errors import Code, invalid, not_found
 

@@ -3,8 +3,8 @@
 import time
 
 from accounts.cache import Viewer
-from accounts.tallies import DurableLimit
-from core.ratelimit import RateLimit
+from core.ratelimit.rates import RateLimit
+from core.ratelimit.tallies import DurableLimit
 
 MINUTE = 60
 HOUR = 60 * MINUTE

@@ -177,14 +177,6 @@ class MailedLink(models.Model):
     expires_at = models.DateTimeField()
 
 
-class Tally(models.Model):
-    """One window of a limit that must hold without Redis. See `accounts.tallies`."""
-
-    key = models.CharField(max_length=64, primary_key=True)
-    used = models.IntegerField()
-    expires_at = models.DateTimeField(db_index=True)
-
-
 class App(SnowflakeModel):
     """A program that has registered itself for OAuth. Nobody has vouched for it."""
 

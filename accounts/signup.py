@@ -3,7 +3,8 @@
 from django.conf import settings
 from django.db import transaction
 
-from accounts import deletion, invites, limits, mail, users
+from accounts import deletion, invites, limits, users
+from accounts.mail import sending
 from accounts.models import Invite, Letter, State, User
 from core.errors import Code, Problem, invalid
 
@@ -35,7 +36,7 @@ def sign_up(
             unconfirmed_email=email,
             state=State.UNCONFIRMED,
         )
-        mail.queue(Letter.Kind.CONFIRM, email, user)
+        sending.queue(Letter.Kind.CONFIRM, email, user)
     return user
 
 
@@ -47,7 +48,7 @@ def approve(user_id: int) -> None:
     with transaction.atomic():
         user = _pending(user_id)
         users.update(user_id, state=State.ACTIVE)
-        mail.queue(Letter.Kind.APPROVED, user.email, user)
+        sending.queue(Letter.Kind.APPROVED, user.email, user)
 
 
 def reject(user_id: int) -> None:
@@ -55,7 +56,7 @@ def reject(user_id: int) -> None:
     with transaction.atomic():
         user = _pending(user_id)
         deletion.delete(user_id)
-        mail.queue(Letter.Kind.REJECTED, user.email)
+        sending.queue(Letter.Kind.REJECTED, user.email)
 
 
 def _pending(user_id: int) -> User:

@@ -2,8 +2,9 @@
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
-from api import problems
-from core import generation, sql
+from api.http import problems
+from core import sql
+from core.cache import generation
 
 
 def alive(request: HttpRequest) -> HttpResponse:

@@ -12,7 +12,7 @@ from django.views.decorators.cache import never_cache
 from prometheus_client import Metric, generate_latest
 from prometheus_client.core import GaugeMetricFamily
 
-from api import problems
+from api.http import problems
 from core import metrics, sql
 from core.errors import Code, Problem
 from outbox import backlog

@@ -52,7 +52,7 @@ def measure(parts: list[str], folder: Path, graph: Path) -> Iterator[Figure]:
         django.setup()
         logging.disable(logging.INFO)
         from bench import footprint, writes
-        from core import generation
+        from core.cache import generation
 
         def tenfold(usual: site.Site) -> Iterator[Figure]:
             with site.running(folder / "large", graph, times=10) as large:

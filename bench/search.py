@@ -77,7 +77,8 @@ def load(corpus: Corpus, database: psycopg.Connection) -> None:
     """COPY the rows, and the entries that the indexer would write for them."""
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "twitter.settings")
     django.setup()
-    from search import labels, lexemes, words
+    from search import labels, words
+    from search.backends import lexemes
     from search.engine import Document, Place
 
     def copy(table: str, rows: Iterator[tuple]) -> None:

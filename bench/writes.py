@@ -10,7 +10,7 @@ from functools import partial
 from bench import latency, load, workload
 from bench.figures import Figure, interleaved, ratios
 from bench.site import HOME, Site
-from core import generation
+from core.cache import generation
 from outbox import running
 from outbox.models import Job
 from timelines import windows

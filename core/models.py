@@ -2,9 +2,20 @@ from django.db import models
 
 
 class Generation(models.Model):
-    """The one row that says which of Redis's keys may be believed. See `core.generation`."""
+    """The one row that says which of Redis's keys may be believed. See `core.cache.generation`."""
 
     id = models.SmallIntegerField(primary_key=True, default=1)
     name = models.CharField(max_length=16)
     # What `redis.probe` calls the holder of the keys. Empty once the generation is retired.
     server = models.CharField(max_length=64, blank=True)
+
+
+class Tally(models.Model):
+    """One window of a rate limit that must hold without Redis. See `core.ratelimit.tallies`."""
+
+    key = models.CharField(max_length=64, primary_key=True)
+    used = models.IntegerField()
+    expires_at = models.DateTimeField(db_index=True)
+
+    class Meta:
+        db_table = "accounts_tally"

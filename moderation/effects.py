@@ -12,7 +12,7 @@ from accounts import standing
 from accounts.models import State, User
 from moderation import staff
 from moderation.models import Action, Kind
-from tweets import rows
+from tweets.store import rows
 
 # A suspension that ends sooner than this might be over before it is written.
 _MOMENT = timedelta(seconds=1)

@@ -154,7 +154,7 @@ class AuditEntry(SnowflakeModel):
 
 
 class Reading(models.Model):
-    """One hour of one of the front page's charts. See `moderation.readings`."""
+    """One hour of one of the front page's charts. See `moderation.stats`."""
 
     metric = models.TextField()
     hour = models.DateTimeField()

@@ -2,10 +2,10 @@
 
 from django.db import transaction
 
-from accounts import mail
 from accounts.cache import Viewer
+from accounts.mail import sending
 from accounts.models import Letter, State, User
-from core.cursors import Page, PageRequest
+from core.paging.cursors import Page, PageRequest
 from moderation.events import ReportsDismissed
 from moderation.models import Action, Kind, Notice, Report
 from notifications import delivery, rules
@@ -42,7 +42,7 @@ def notify(user_id: int, action: Action, kind: str, reason: str) -> None:
     # Mastodon's apps have no place for that notification.
     user = User.objects.get(id=user_id)
     said = _ENDINGS.get(kind, "") + summary(action)
-    mail.queue(Letter.Kind.MODERATION, user.email, user, summary=said, reason=reason)
+    sending.queue(Letter.Kind.MODERATION, user.email, user, summary=said, reason=reason)
 
 
 def summary(action: Action) -> str:

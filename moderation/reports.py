@@ -5,8 +5,8 @@ from django.conf import settings
 from accounts import access
 from accounts.cache import Viewer
 from accounts.limits import HOUR, ActionLimit
-from accounts.tallies import OverLimit
 from core.errors import Code, Problem, invalid
+from core.ratelimit.tallies import OverLimit
 from moderation import cases, evidence
 from moderation.models import MAX_COMMENT, Reason, Report
 from tweets import hydration

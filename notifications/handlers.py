@@ -6,8 +6,8 @@ whether the action stands, so the last to run leaves the truth, in whatever orde
 
 from collections.abc import Callable
 
-from accounts import ties
 from accounts.events import Followed, RelationshipChanged
+from accounts.graph import relationships
 from core import sql
 from notifications import delivery, erasing
 from notifications.models import Type
@@ -44,7 +44,7 @@ def like_changed(event: LikeChanged) -> None:
 def relationship_changed(event: RelationshipChanged) -> None:
     actor_id = event.source_id
     with delivery.locked(event.target_id) as recipient:
-        now = ties.with_one(actor_id, event.target_id)
+        now = relationships.with_one(actor_id, event.target_id)
         if now.following:
             recipient.turn_request_into_follow(actor_id)
             # Or a mute, say, would announce a follow that was imported long ago.

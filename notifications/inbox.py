@@ -8,9 +8,10 @@ from django.db.models import F, Value
 from django.db.models.functions import Greatest, Least
 
 from accounts.cache import Profile, Viewer
-from core import cursors, sql
-from core.cursors import TOP, Page, PageRequest
+from core import sql
 from core.errors import not_found
+from core.paging import cursors
+from core.paging.cursors import TOP, Page, PageRequest
 from core.times import rfc3339
 from idgen import Snowflake
 from notifications.models import Inbox, Notification, State, Type

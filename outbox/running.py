@@ -9,7 +9,8 @@ from django.db import close_old_connections, transaction
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
-from core import generation, logs, sql
+from core import logs, sql
+from core.cache import generation
 from outbox import subscriptions
 from outbox.models import Job
 

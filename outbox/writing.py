@@ -6,7 +6,8 @@ import time
 import msgspec
 from django.db import connection, transaction
 
-from core import generation, logs, sql
+from core import logs, sql
+from core.cache import generation
 from outbox import subscriptions
 from outbox.subscriptions import Event, Subscription
 

@@ -5,7 +5,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.debug import sensitive_post_parameters
 
-from accounts import oauth, redirects, scopes, signin
+from accounts.auth import signin
+from accounts.oauth import grants, redirects, scopes
 from core.errors import Code, Problem
 from pages import credentials, frame
 
@@ -23,10 +24,10 @@ def authorize(request: HttpRequest) -> HttpResponse:
 
 def _authorize(request: HttpRequest) -> HttpResponse:
     query = {name: request.GET.get(name, "") for name in request.GET}
-    caller = oauth.caller_of(query)
+    caller = grants.caller_of(query)
     try:
-        wish = oauth.wish_of(caller, query)
-    except oauth.Refusal as refusal:
+        wish = grants.wish_of(caller, query)
+    except grants.Refusal as refusal:
         # A link and not a redirect: anyone can register an app, and would have an open redirector.
         back = _way_back(request, caller, error=refusal.error, error_description=refusal.detail)
         return frame.refusal(request, refusal, back=back)
@@ -35,7 +36,7 @@ def _authorize(request: HttpRequest) -> HttpResponse:
     if "deny" in request.POST:
         return _answer(request, caller, error="access_denied")
     try:
-        return _answer(request, caller, code=oauth.consent(wish, credentials.signed_in(request)))
+        return _answer(request, caller, code=grants.consent(wish, credentials.signed_in(request)))
     except signin.OtpRequired as halfway:
         return _ask(request, wish, ticket=halfway.ticket)
     except Problem as problem:
@@ -45,7 +46,7 @@ def _authorize(request: HttpRequest) -> HttpResponse:
         return frame.refused(response, problem)
 
 
-def _ask(request: HttpRequest, wish: oauth.Wish, **context: object) -> HttpResponse:
+def _ask(request: HttpRequest, wish: grants.Wish, **context: object) -> HttpResponse:
     uri = wish.caller.redirect_uri
     context |= {
         "app": wish.caller.app,
@@ -59,14 +60,14 @@ def _ask(request: HttpRequest, wish: oauth.Wish, **context: object) -> HttpRespo
     return render(request, "pages/consent.html", context)
 
 
-def _answer(request: HttpRequest, caller: oauth.Caller, **answer: str) -> HttpResponse:
+def _answer(request: HttpRequest, caller: grants.Caller, **answer: str) -> HttpResponse:
     if location := _way_back(request, caller, **answer):
         # By hand, as Django's redirects refuse custom schemes. A 303 never resends the password.
         return HttpResponse(status=303, headers={"Location": location})
     return render(request, "pages/code.html", {"app": caller.app, **answer})
 
 
-def _way_back(request: HttpRequest, caller: oauth.Caller, **answer: str) -> str | None:
+def _way_back(request: HttpRequest, caller: grants.Caller, **answer: str) -> str | None:
     if caller.redirect_uri == redirects.OUT_OF_BAND:
         return None
     return redirects.with_query(caller.redirect_uri, **answer, state=request.GET.get("state"))

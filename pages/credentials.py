@@ -3,10 +3,11 @@
 from django import forms
 from django.http import HttpRequest
 
-from accounts import addresses, signin
+from accounts.auth import signin
 from accounts.models import User
 from accounts.users import MAX_PASSWORD
 from core.errors import Code, Problem
+from core.ratelimit import addresses
 
 
 class PasswordStep(forms.Form):

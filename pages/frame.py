@@ -10,10 +10,11 @@ from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
-from accounts import addresses, limits
-from accounts.tallies import OverLimit
+from accounts import limits
 from core import sql
 from core.errors import Code, Problem, unavailable
+from core.ratelimit import addresses
+from core.ratelimit.tallies import OverLimit
 from idgen import IdUnavailable
 
 Page = Callable[..., HttpResponse]

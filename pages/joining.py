@@ -6,10 +6,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.debug import sensitive_post_parameters
 
-from accounts import addresses, signup
+from accounts import signup
 from accounts.models import USERNAME_PATTERN, USERNAME_RULE
 from accounts.users import MAX_PASSWORD
 from core.errors import Code, Problem
+from core.ratelimit import addresses
 from pages import frame
 from tweets import blocklist
 

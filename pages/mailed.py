@@ -5,10 +5,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.csrf import csrf_exempt
 
-from accounts import addresses, credentials, links
+from accounts.auth import credentials
+from accounts.mail import links
 from accounts.models import Letter
 from accounts.users import MAX_PASSWORD
 from core.errors import Problem
+from core.ratelimit import addresses
 from pages import frame
 
 

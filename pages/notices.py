@@ -5,10 +5,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.debug import sensitive_post_parameters
 
-from accounts import signin
+from accounts.auth import signin
 from accounts.cache import Viewer, viewer_of
-from core.cursors import TOP, PageRequest
 from core.errors import Code, Problem
+from core.paging.cursors import TOP, PageRequest
 from moderation import appeals, notices
 from moderation.models import MAX_APPEAL
 from pages import credentials, frame

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from tweets.threads import Entry, Placeholder
+from tweets.threads.reading import Entry, Placeholder
 
 MAX_INDENT = 3  # A phone has no room for more.
 

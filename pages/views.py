@@ -8,16 +8,17 @@ from django.shortcuts import render
 
 from accounts import access
 from accounts.cache import ANONYMOUS
-from core.cursors import PageRequest
 from core.errors import not_found
+from core.paging.cursors import PageRequest
 from idgen import MAX_ID, base62
 from pages import previews, replies
 from pages.frame import page
 from pages.previews import Preview
 from search import results
 from timelines import authors
-from tweets import hydration, threads
+from tweets import hydration
 from tweets.html import tag_url
+from tweets.threads import reading
 
 TWEETS_A_PAGE = 20
 REPLIES_A_PAGE = 50
@@ -46,7 +47,7 @@ def tweet(request: HttpRequest, short_id: str) -> HttpResponse:
         raise not_found("tweet") from None
     shown = hydration.visible_original(ANONYMOUS, tweet_id)
     asked = _page_request(request, REPLIES_A_PAGE)
-    thread = threads.read(ANONYMOUS, shown.tweet.id, asked)
+    thread = reading.read(ANONYMOUS, shown.tweet.id, asked)
     ancestors = [] if asked.cursor else thread.ancestors
     context = {
         "preview": previews.of_tweet(shown),

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
-from core.cursors import TOP
+from core.paging.cursors import TOP
 from search.query import Query
 from search.words import Words
 

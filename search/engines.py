@@ -4,8 +4,8 @@ import functools
 
 from django.conf import settings
 
+from search.backends.postgres import PostgresEngine
 from search.engine import Engine
-from search.postgres import PostgresEngine
 
 
 def current() -> Engine:
@@ -29,6 +29,8 @@ def _is_moving() -> bool:
 
 @functools.cache
 def _opensearch(url: str, alias: str) -> Engine:
-    from search.opensearch.engine import OpenSearchEngine  # Late: most sites never need it.
+    from search.backends.opensearch.engine import (
+        OpenSearchEngine,  # Late: most sites never need it.
+    )
 
     return OpenSearchEngine(url, alias)

@@ -4,7 +4,7 @@ from collections import Counter
 
 from accounts.cache import Viewer
 from core import sql
-from core.cursors import PageRequest
+from core.paging.cursors import PageRequest
 from search import results, scan, syntax
 from search.words import fold
 from tweets.html import spans_of

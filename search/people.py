@@ -9,10 +9,12 @@ import re
 from accounts.access import is_listed
 from accounts.cache import PROFILES, Profile, Viewer
 from accounts.models import USERNAME_PATTERN, User
-from core import cursors, sql
-from core.cursors import TOP, Page, PageRequest
+from core import sql
 from core.errors import unavailable
-from search import planner, scan, syntax
+from core.paging import cursors
+from core.paging.cursors import TOP, Page, PageRequest
+from search import scan, syntax
+from search.backends import planner
 
 POOL = 2000
 INDEX_SECONDS = 2

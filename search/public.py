@@ -2,7 +2,7 @@
 
 from accounts.cache import Profile, Viewer
 from core import sql
-from core.cursors import Page, PageRequest
+from core.paging.cursors import Page, PageRequest
 from search import scan
 from search.engine import Found
 from tweets.hydration import ShownTweet

@@ -6,9 +6,10 @@ from datetime import datetime
 from functools import partial
 
 from accounts.cache import Viewer
-from core import cursors, ranges, sql
-from core.cursors import TOP, Page
-from core.ranges import Bounds, Stretch
+from core import sql
+from core.paging import cursors, ranges
+from core.paging.cursors import TOP, Page
+from core.paging.ranges import Bounds, Stretch
 from core.times import to_unix_ms
 from idgen import Snowflake
 from search import engine, engines, public, scan

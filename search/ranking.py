@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from core import sql
-from core.cursors import TOP
+from core.paging.cursors import TOP
 from search import engine, engines
 from search.engine import Found, Place
 from search.query import Query

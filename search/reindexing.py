@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from core.cursors import TOP
+from core.paging.cursors import TOP
 from search import engines, indexing
 from search.models import Reindexing
 from tweets.models import Tweet

@@ -3,7 +3,7 @@
 from functools import partial
 
 from accounts.cache import Viewer
-from core.cursors import Page, PageRequest
+from core.paging.cursors import Page, PageRequest
 from search import engine, engines, ranking, scan, syntax
 from search.query import Query
 from tweets.hydration import ShownTweet

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from accounts.cache import Profile, Viewer
-from core import cursors
-from core.cursors import Page
+from core.paging import cursors
+from core.paging.cursors import Page
 from search.engine import Found
 from tweets.hydration import Hydrator, ShownTweet
 from tweets.visibility import is_muted

@@ -5,7 +5,7 @@ from functools import partialmethod
 
 import django.test
 
-from accounts import tokens
+from accounts.auth import tokens
 from accounts.models import User
 from tests import contract
 

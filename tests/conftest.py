@@ -11,7 +11,7 @@ from django.conf import settings
 from django.db import connection
 from django.test.utils import setup_databases, teardown_databases
 
-from core import generation, redis
+from core.cache import generation, redis
 from tests.client import Client, Person
 
 # Made by migrations, or shared with what this process remembers.

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import redis
 from django.conf import settings
 
-import core.redis
+import core.cache.redis
 from tests.stack.harness import wait_for
 
 
@@ -24,7 +24,7 @@ def refusing_writes(url=None, *, maxmemory=1):
     finally:
         for name, value in before.items():
             server.config_set(name, value)
-        wait_for(core.redis.probe)
+        wait_for(core.cache.redis.probe)
 
 
 @contextmanager
@@ -36,4 +36,4 @@ def frozen(seconds):
         yield
     finally:
         time.sleep(max(0, thaws_at - time.monotonic()))
-        wait_for(core.redis.probe)
+        wait_for(core.cache.redis.probe)

@@ -2,8 +2,8 @@
 
 from accounts import access
 from accounts.cache import Viewer
-from core import cursors
-from core.cursors import Page, PageRequest
+from core.paging import cursors
+from core.paging.cursors import Page, PageRequest
 from timelines.candidates import Candidates
 from timelines.scan import Scan, sparing_postgres
 from tweets.hydration import ShownTweet

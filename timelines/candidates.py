@@ -5,10 +5,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from accounts.cache import Viewer
-from core import generation, replicas
-from core.cursors import TOP
-from core.generation import Cache
-from core.redis import RedisDown
+from core import replicas
+from core.cache import generation
+from core.cache.generation import Cache
+from core.cache.redis import RedisDown
+from core.paging.cursors import TOP
 from timelines import horizon, queries, windows
 
 # Bounds a cold read. Until all of a reader's celebrities have windows, Postgres serves the page.

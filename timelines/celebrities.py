@@ -11,11 +11,11 @@ from django.db.models import F, Q
 from msgspec.structs import replace
 
 import outbox
-from accounts import counts
 from accounts.cache import VIEWERS
 from accounts.events import RelationshipChanged
+from accounts.graph import counts
 from accounts.models import Delivery, User
-from core import generation
+from core.cache import generation
 from timelines import queries
 
 # A celebrity stays one down to this share of the threshold, so that nobody flaps.

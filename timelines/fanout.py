@@ -3,8 +3,8 @@
 from msgspec.structs import replace
 
 from accounts.events import Followed
-from core import generation
-from core.generation import Cache
+from core.cache import generation
+from core.cache.generation import Cache
 from timelines import queries, windows
 from tweets.events import TweetPosted
 

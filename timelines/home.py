@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from accounts.cache import Viewer, viewer_of
-from core import cursors
-from core.cursors import TOP, PageRequest
+from core.paging import cursors
+from core.paging.cursors import TOP, PageRequest
 from timelines.candidates import Candidates
 from timelines.scan import Scan, sparing_postgres
 from tweets.cache import CachedTweet

@@ -7,13 +7,13 @@ the last poll, not to the newest tweet seen. A horizon stays true for good; an o
 import contextlib
 from datetime import timedelta
 
-from core import generation
-from core.generation import Cache
-from core.redis import RedisDown
+from core.cache import generation
+from core.cache.generation import Cache
+from core.cache.redis import RedisDown
 from core.times import to_unix_ms
 from idgen import Snowflake
 from outbox import progress
-from tweets.rows import MAX_CLOCK_SKEW
+from tweets.store.rows import MAX_CLOCK_SKEW
 
 # Readers of a generation that has just been retired may lack its last moments' tweets.
 MARGIN = MAX_CLOCK_SKEW + timedelta(seconds=generation.TRUST_SECONDS)

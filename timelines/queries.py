@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from accounts.models import Delivery
 from core import sql
-from core.cursors import TOP
+from core.paging.cursors import TOP
 
 # With a plain `author_id = x`, the planner walks the primary key in search of a silent author.
 _NEWEST_OF_ONE = """

@@ -5,9 +5,10 @@ from functools import partial
 
 from accounts import access
 from accounts.cache import Viewer
-from core import ranges, sql
-from core.cursors import PageRequest
-from core.ranges import Bounds, Stretch
+from core import sql
+from core.paging import ranges
+from core.paging.cursors import PageRequest
+from core.paging.ranges import Bounds, Stretch
 from timelines import home, queries
 from timelines.candidates import Batch, Candidates
 from timelines.scan import Scan, sparing_postgres

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from accounts.cache import Viewer
-from core import generation
+from core.cache import generation
 from core.errors import unavailable
 from timelines.candidates import Candidates
 from tweets.cache import CachedTweet

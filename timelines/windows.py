@@ -12,8 +12,8 @@ import struct
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from core.generation import Cache
-from core.redis import Command, Script
+from core.cache.generation import Cache
+from core.cache.redis import Command, Script
 
 CAP = 800
 # A window that is not read for this long expires, and fan-out skips its reader.

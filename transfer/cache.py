@@ -1,5 +1,5 @@
 from accounts.cache import PROFILES
-from core import generation
+from core.cache import generation
 from timelines import windows
 from transfer.events import HistoryChanged
 from tweets.cache import MARKS, TWEETS

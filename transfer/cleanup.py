@@ -10,8 +10,9 @@ from django.utils import timezone
 import outbox
 from accounts.events import AccountDeleted
 from search import indexing
-from transfer import exporting, jobs, limits
+from transfer import jobs, limits
 from transfer.events import FileDiscarded, ImportEnded
+from transfer.exports import exporting
 from transfer.models import ACTIVE, Addition, Export, Import, Origin, Staged, State
 
 BATCH = 20_000

@@ -15,14 +15,14 @@ from django.utils import timezone
 
 import outbox
 from accounts.models import User
-from core.cursors import Page, PageRequest
 from core.errors import Code, Problem, not_found
 from core.outages import Outage
+from core.paging.cursors import Page, PageRequest
 from search import indexing
-from transfer import report
 from transfer.events import ImportEnded
+from transfer.imports import report
+from transfer.imports.report import Report
 from transfer.models import Import, Job, State
-from transfer.report import Report
 
 J = TypeVar("J", bound=Job)
 

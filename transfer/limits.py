@@ -1,4 +1,4 @@
-"""docs/import-export.md states the same figures. The readers' own are in `transfer.archive`."""
+"""docs/import-export.md states the same figures. The readers' own are in `transfer.readers`."""
 
 from datetime import timedelta
 

@@ -9,8 +9,9 @@ from accounts.cache import PROFILES
 from attachments import media
 from attachments.events import TweetMediaChanged
 from attachments.media import Media
-from core import records, sql
-from core.records import Records
+from core import sql
+from core.cache import records
+from core.cache.records import Records
 from core.times import rfc3339
 from idgen import base62
 from tweets.events import BookmarksChanged, LikeChanged, TweetChanged

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 import msgspec
 
 from accounts.cache import PROFILES, Profile, Viewer
-from core import records
+from core.cache import records
 from core.errors import not_found
 from tweets import visibility
 from tweets.cache import MARKS, TWEETS, CachedTweet, Marks, marks_among

@@ -1,12 +1,13 @@
-"""Liking. As everywhere, a repeat changes no row but still emits: see `accounts.graph`."""
+"""Liking. As everywhere, a repeat changes no row but still emits: see `accounts.graph.edges`."""
 
 from django.db import transaction
 
 import outbox
 from accounts.cache import Viewer
 from core import sql
-from tweets import counters, hydration
+from tweets import hydration
 from tweets.events import LikeChanged
+from tweets.store import counters
 
 _ADD = """
     INSERT INTO tweets_like (user_id, tweet_id) VALUES (%(user)s, %(tweet)s) ON CONFLICT DO NOTHING

@@ -6,8 +6,8 @@ from django.db.models import QuerySet
 
 from accounts.access import is_open_to, open_profile
 from accounts.cache import Profile, Viewer
-from accounts.lists import people
-from core.cursors import Page, PageRequest
+from accounts.graph.lists import people
+from core.paging.cursors import Page, PageRequest
 from tweets.hydration import ShownTweet, hydrate, visible_original
 from tweets.models import LIVE, Bookmark, Like, Tweet
 

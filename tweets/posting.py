@@ -6,9 +6,10 @@ from typing import Any
 from accounts import pictures, users
 from accounts.cache import Viewer
 from core.errors import Code, Problem, invalid
-from tweets import blocklist, hydration, idempotency, rows
+from tweets import blocklist, hydration, idempotency
 from tweets.drafts import Draft, content_of
 from tweets.models import LIVE, Tweet
+from tweets.store import rows
 
 # Controls, line breaks, and the marks of direction that carry on into the text beside a name.
 _NOT_IN_A_NAME = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")

@@ -6,11 +6,12 @@ from django.conf import settings
 from django.contrib.auth.hashers import make_password
 from django.core.management.base import CommandError
 
-from accounts import graph, users
+from accounts import users
 from accounts.cache import viewer_of
+from accounts.graph import edges
 from accounts.models import User
-from transfer import graph_import
-from transfer.edge_list import EdgeList
+from transfer.follow_graph import loading
+from transfer.follow_graph.edge_list import EdgeList
 from tweets import likes, posting
 from tweets.drafts import Draft
 
@@ -61,7 +62,7 @@ def build(password: str) -> dict[str, int]:
     for source in ids.values():
         for target in ids.values():
             if source != target:
-                graph.follow(source, target)
+                edges.follow(source, target)
     users.update(ids[PRIVATE], protected=True)
     _add_fans()
     _play_script(ids)
@@ -83,10 +84,10 @@ def _account(name: str, password: str) -> int:
 
 def _add_fans() -> None:
     count = min(settings.CELEBRITY_THRESHOLD, MOST_FANS)
-    edges = EdgeList([CELEBRITY, *(f"demo_fan{number}" for number in range(1, count + 1))])
-    edges.followers.extend(range(1, count + 1))
-    edges.followees.extend([0] * count)
-    graph_import.load(edges, lambda done: None)
+    fans = EdgeList([CELEBRITY, *(f"demo_fan{number}" for number in range(1, count + 1))])
+    fans.followers.extend(range(1, count + 1))
+    fans.followees.extend([0] * count)
+    loading.load(fans, lambda done: None)
 
 
 def _play_script(ids: dict[str, int]) -> None:

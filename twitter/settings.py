@@ -73,13 +73,13 @@ ROOT_URLCONF = "twitter.urls"
 # No link is ever built from the Host header, so any name may lead here.
 ALLOWED_HOSTS = ["*"]
 MIDDLEWARE = [
-    "api.middleware.identify_request",
-    "api.proxies.believe_trusted_proxies",
+    "api.http.middleware.identify_request",
+    "api.http.proxies.believe_trusted_proxies",
     "django.middleware.security.SecurityMiddleware",
     "corsheaders.middleware.CorsMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "api.middleware.ignore_trailing_slash",
-    "api.middleware.skip_browser_middleware",
+    "api.http.middleware.ignore_trailing_slash",
+    "api.http.middleware.skip_browser_middleware",
     # From here on, only for pages.
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -129,7 +129,7 @@ CORS_EXPOSE_HEADERS = [
     "X-Request-Id",
 ]
 
-# `api.gate.Gate` authenticates, authorises and limits.
+# `api.http.view.Gate` authenticates, authorises and limits.
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [],
     "DEFAULT_PERMISSION_CLASSES": [],
@@ -154,7 +154,7 @@ SPECTACULAR_SETTINGS = {
 # Accounts
 
 AUTH_USER_MODEL = "accounts.User"
-PASSWORD_HASHERS = ["accounts.passwords.Argon2"]
+PASSWORD_HASHERS = ["accounts.auth.passwords.Argon2"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
@@ -177,7 +177,9 @@ _smtp = urlsplit(environment.url("TWITE_SMTP_URL", ["smtp", "smtp+tls", "smtps"]
 # Without a server, mail goes to the log, and nobody could confirm an address.
 CONFIRM_EMAIL = bool(_smtp.scheme)
 EMAIL_BACKEND = (
-    "django.core.mail.backends.smtp.EmailBackend" if _smtp.scheme else "accounts.mail.LogBackend"
+    "django.core.mail.backends.smtp.EmailBackend"
+    if _smtp.scheme
+    else "accounts.mail.sending.LogBackend"
 )
 EMAIL_HOST = _smtp.hostname or ""
 EMAIL_PORT = _smtp.port or {"smtp+tls": 587, "smtps": 465}.get(_smtp.scheme, 25)

@@ -9,7 +9,7 @@ import accounts.cache
 import transfer.cache
 import tweets.cache
 import tweets.erasure
-from accounts import deletion, housekeeping, mail, pictures, standing
+from accounts import deletion, expiry, pictures, standing
 from accounts.events import (
     AccountDeleted,
     ConnectionsErased,
@@ -21,9 +21,10 @@ from accounts.events import (
     Unfollowed,
     UserChanged,
 )
+from accounts.mail import sending
 from attachments import public_copies, removal, transcoding
 from attachments.events import AttachmentsDiscarded, CopiesDue, TweetMediaChanged, VideoUploaded
-from moderation import evidence, notices, readings
+from moderation import evidence, notices, stats
 from moderation.events import EvidenceExpired, ReportsDismissed
 from notifications import handlers as notify
 from outbox.relay import Chores
@@ -31,7 +32,7 @@ from outbox.subscriptions import CDN, EVENTS, FANOUT, MEDIA, SEARCH, inline, que
 from search.indexing import index_tweet
 from timelines import celebrities, fanout, horizon, markers
 from timelines.celebrities import AuthorRising
-from transfer import cleanup, exporting, importing, undoing
+from transfer import cleanup
 from transfer.events import (
     ExportDue,
     FileDiscarded,
@@ -40,6 +41,8 @@ from transfer.events import (
     ImportEnded,
     UndoDue,
 )
+from transfer.exports import exporting
+from transfer.imports import importing, undoing
 from tweets import idempotency, withdrawal
 from tweets.events import BookmarksChanged, LikeChanged, TweetDeleted, TweetModerated, TweetPosted
 
@@ -111,7 +114,7 @@ SUBSCRIPTIONS = {
     ConnectionsErased: [inline("accounts.cache.forget_connected", accounts.cache.forget_connected)],
     ReportsDismissed: [queued("moderation.notices.tell_reporters", notices.tell_reporters, FANOUT)],
     EvidenceExpired: [queued("moderation.evidence.remove_files", evidence.remove_files, MEDIA)],
-    MailDue: [queued("accounts.mail.send_due", mail.send_due)],
+    MailDue: [queued("accounts.mail.send_due", sending.send_due)],
     ImportDue: [queued("transfer.importing.run", importing.run, MEDIA)],
     UndoDue: [queued("transfer.undoing.run", undoing.run, MEDIA)],
     HistoryChanged: [inline("transfer.cache.refresh_history", transfer.cache.refresh_history)],
@@ -124,12 +127,12 @@ SUBSCRIPTIONS = {
 CHORES: Chores = {
     horizon.publish: 0.5,
     idempotency.purge_expired: 10,
-    mail.call_for_worker: 1,
+    sending.call_for_worker: 1,
     standing.end_suspensions: 2,
     deletion.sweep: 30,
-    readings.take: 5,
+    stats.take: 5,
     evidence.expire: 60,
-    housekeeping.purge_expired: 30,
+    expiry.purge_expired: 30,
     removal.discard_expired: 10,
     cleanup.end_overdue: 60,
 }

@@ -3,9 +3,10 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 
 import pages.frame
-from api import health, metrics, problems
+from api import health, metrics
+from api.http import problems
+from api.http.middleware import API_PREFIXES
 from api.mastodon import answers
-from api.middleware import API_PREFIXES
 from moderation.admin import site
 
 urlpatterns = [

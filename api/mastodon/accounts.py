@@ -7,8 +7,9 @@ from django.conf import settings
 from django.http import HttpResponse
 from rest_framework.request import Request
 
-from accounts import access, signin, signup, users
-from api import limits
+from accounts import access, signup, users
+from accounts.auth import signin
+from api.http import limits
 from api.mastodon import present
 from api.mastodon.answers import json
 from api.mastodon.view import View

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 from django.http import HttpRequest, HttpResponse
 
-from api import problems
+from api.http import problems
 from api.v1 import view
 from core.errors import Code, Problem, invalid
 

@@ -9,7 +9,7 @@ from django.http import HttpResponse
 from rest_framework.request import Request
 
 from accounts.pictures import default_header_url
-from api.mastodon import census
+from api.mastodon import stats
 from api.mastodon.accounts import domain
 from api.mastodon.answers import json
 from api.mastodon.view import OpenView
@@ -26,7 +26,7 @@ MIME_TYPES = (
 
 class InstanceV1(OpenView):
     def get(self, request: Request) -> HttpResponse:
-        counts = {"user_count": census.accounts(), "status_count": census.tweets()}
+        counts = {"user_count": stats.accounts(), "status_count": stats.tweets()}
         return json(
             _in_both()
             | {
@@ -54,7 +54,7 @@ class InstanceV2(OpenView):
             | {
                 "domain": domain(),
                 "source_url": settings.BASE_URL,
-                "usage": {"users": {"active_month": census.active_accounts()}},
+                "usage": {"users": {"active_month": stats.active_accounts()}},
                 "thumbnail": {"url": default_header_url()},
                 "configuration": _configuration()
                 | {"urls": urls, "translation": {"enabled": False}},

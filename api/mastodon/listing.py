@@ -7,13 +7,14 @@ from django.http import HttpResponse
 from msgspec.structs import asdict
 from rest_framework.request import Request
 
-from accounts import access, lists
+from accounts import access
 from accounts.cache import Profile
+from accounts.graph import lists
 from api.mastodon import present
 from api.mastodon.answers import json
 from api.mastodon.view import OTHERS_A_PAGE, View
-from core import ranges
-from core.cursors import Page
+from core.paging import ranges
+from core.paging.cursors import Page
 from tweets.lists import bookmarks, liked_by
 
 

@@ -10,9 +10,9 @@ from rest_framework.request import Request
 from api.mastodon import entities, present
 from api.mastodon.answers import json
 from api.mastodon.view import OTHERS_A_PAGE, View
-from core import ranges
 from core.errors import not_found
-from core.ranges import Bounds, Stretch
+from core.paging import ranges
+from core.paging.ranges import Bounds, Stretch
 from core.times import rfc3339
 from notifications import inbox
 from notifications.inbox import ShownNotification

@@ -8,8 +8,8 @@ from typing import Any
 import msgspec
 
 from accounts.cache import Profile, Viewer
+from accounts.graph.relationships import Ties
 from accounts.pictures import avatar_url, header_url
-from accounts.ties import Ties
 from api.mastodon import entities
 from attachments import files
 from attachments.media import Media

@@ -5,14 +5,15 @@ from collections.abc import Callable
 from django.http import HttpResponse
 from rest_framework.request import Request
 
-from accounts import access, graph, lists, ties
+from accounts import access
 from accounts.cache import PROFILES, Profile
+from accounts.graph import edges, lists, relationships
 from accounts.limits import FOLLOWING
 from api.mastodon import present
 from api.mastodon.answers import json, lacking
 from api.mastodon.view import OTHERS_A_PAGE, View
-from core.cursors import PageRequest
 from core.errors import invalid
+from core.paging.cursors import PageRequest
 
 MAX_FAMILIAR = 40  # Each costs a query.
 
@@ -22,7 +23,7 @@ class RelationshipView(View):
 
     def change(self, action: Callable[[int, int], None], user_id: int) -> HttpResponse:
         action(self.viewer.id, user_id)
-        return json(present.relationship(ties.with_one(self.viewer.id, user_id)))
+        return json(present.relationship(relationships.with_one(self.viewer.id, user_id)))
 
     def asked_about(self) -> list[Profile]:
         ids = dict.fromkeys(self.params.ids("id"))
@@ -41,12 +42,14 @@ def changing(action: Callable[[int, int], None], scope: str) -> type[View]:
 
 
 def remove_follower(actor_id: int, follower_id: int) -> None:
-    graph.unfollow(follower_id, actor_id)
+    edges.unfollow(follower_id, actor_id)
 
 
 class Relationships(RelationshipView):
     def get(self, request: Request) -> HttpResponse:
-        found = ties.between(self.viewer.id, [account.id for account in self.asked_about()])
+        found = relationships.between(
+            self.viewer.id, [account.id for account in self.asked_about()]
+        )
         return json([present.relationship(each) for each in found])
 
 
@@ -74,7 +77,7 @@ class Follow(RelationshipView):
             raise lacking("notify", "notifications of an account's every post")
         if self.params.has("languages"):
             raise lacking("languages", "filter by language")
-        return self.change(graph.follow, user_id)
+        return self.change(edges.follow, user_id)
 
 
 class Mute(RelationshipView):
@@ -85,4 +88,4 @@ class Mute(RelationshipView):
             raise lacking("duration", "mutes that expire")
         if self.params.flag("notifications") is False:
             raise lacking("notifications", "mutes that let notifications through")
-        return self.change(graph.mute, user_id)
+        return self.change(edges.mute, user_id)

@@ -17,8 +17,8 @@ from api.mastodon.accounts import local_name
 from api.mastodon.answers import json
 from api.mastodon.view import OTHERS_A_PAGE, STATUSES_A_PAGE, OpenView, View
 from api.v1.parsing import parse_id
-from core.cursors import PageRequest
 from core.errors import Code, Problem, invalid
+from core.paging.cursors import PageRequest
 from idgen import base62
 from search import hashtags, labels, people, syntax
 from search.query import Labelled

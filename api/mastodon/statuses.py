@@ -9,15 +9,16 @@ from rest_framework.request import Request
 from accounts import access
 from accounts.cache import Viewer
 from accounts.limits import POSTING
+from api.http.params import Params
 from api.mastodon import present
 from api.mastodon.answers import json, lacking
-from api.mastodon.params import Params
 from api.mastodon.view import View
 from api.v1 import forms, parsing
 from core.errors import invalid, not_found
-from tweets import hydration, posting, threads
+from tweets import hydration, posting
 from tweets.drafts import Draft
 from tweets.hydration import ShownTweet
+from tweets.threads import reading
 
 _REASONS = {
     "direct": "This server has no direct messages.",
@@ -103,16 +104,16 @@ class Source(StatusReading):
 class Context(StatusReading):
     def get(self, request: Request, tweet_id: int) -> HttpResponse:
         focus = hydration.visible_original(self.viewer, tweet_id).tweet.id
-        thread = threads.context(self.viewer, focus)
+        thread = reading.context(self.viewer, focus)
         ancestors = [each for each in thread.ancestors if isinstance(each, ShownTweet)]
         show = present.Statuses(self.viewer).many
         descendants = _depth_first(focus, thread.descendants)
         return json({"ancestors": show(ancestors), "descendants": show(descendants)})
 
 
-def _depth_first(root_id: int, entries: list[threads.Entry]) -> list[ShownTweet]:
+def _depth_first(root_id: int, entries: list[reading.Entry]) -> list[ShownTweet]:
     """Apps draw a thread in the order given, so each reply must follow what it answers."""
-    replies: defaultdict[int | None, list[tuple[int, threads.Entry]]] = defaultdict(list)
+    replies: defaultdict[int | None, list[tuple[int, reading.Entry]]] = defaultdict(list)
     for entry in reversed(entries):
         if not isinstance(entry, ShownTweet):
             replies[entry.reply_to].append((entry.id, entry))

@@ -4,7 +4,7 @@ from django.urls import path
 
 import api.v1.urls  # noqa: F401 (registers the `id` converter)
 import tweets.lists
-from accounts import graph, lists
+from accounts.graph import edges, lists
 from api.mastodon import (
     absent,
     accounts,
@@ -64,15 +64,15 @@ VIEWS: dict[str, type[View]] = {
     f"{_ACCOUNT}/followers": listing.of_connections(lists.followers),
     f"{_ACCOUNT}/following": listing.of_connections(lists.following),
     f"{_ACCOUNT}/follow": relationships.Follow,
-    f"{_ACCOUNT}/unfollow": changing(graph.unfollow, "write:follows"),
+    f"{_ACCOUNT}/unfollow": changing(edges.unfollow, "write:follows"),
     f"{_ACCOUNT}/remove_from_followers": changing(relationships.remove_follower, "write:follows"),
-    f"{_ACCOUNT}/block": changing(graph.block, "write:blocks"),
-    f"{_ACCOUNT}/unblock": changing(graph.unblock, "write:blocks"),
+    f"{_ACCOUNT}/block": changing(edges.block, "write:blocks"),
+    f"{_ACCOUNT}/unblock": changing(edges.unblock, "write:blocks"),
     f"{_ACCOUNT}/mute": relationships.Mute,
-    f"{_ACCOUNT}/unmute": changing(graph.unmute, "write:mutes"),
+    f"{_ACCOUNT}/unmute": changing(edges.unmute, "write:mutes"),
     "v1/follow_requests": listing.of_people(lists.follow_requests, "read:follows"),
-    f"{_REQUEST}/authorize": changing(graph.accept_request, "write:follows"),
-    f"{_REQUEST}/reject": changing(graph.reject_request, "write:follows"),
+    f"{_REQUEST}/authorize": changing(edges.accept_request, "write:follows"),
+    f"{_REQUEST}/reject": changing(edges.reject_request, "write:follows"),
     "v1/blocks": listing.of_people(lists.blocked, "read:blocks"),
     "v1/mutes": listing.Mutes,
     "v1/favourites": listing.Favourites,

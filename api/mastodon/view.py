@@ -11,15 +11,15 @@ from django.http import HttpResponse
 from rest_framework.request import Request
 
 from accounts.cache import Profile
-from api import limits
-from api.gate import Gate
-from api.mastodon import answers, params, present
-from api.mastodon.params import Params
+from api.http import limits, params
+from api.http.params import Params
+from api.http.view import Gate
+from api.mastodon import answers, present
 from api.v1 import parsing
-from core.cursors import TOP
 from core.errors import Code, Problem
-from core.ranges import Bounds, Stretch
-from core.ratelimit import Allowance
+from core.paging.cursors import TOP
+from core.paging.ranges import Bounds, Stretch
+from core.ratelimit.rates import Allowance
 from tweets.hydration import ShownTweet
 
 T = TypeVar("T")

@@ -3,8 +3,8 @@
 from django.http import HttpResponse
 from rest_framework.request import Request
 
-from accounts import registration, scopes
 from accounts.models import App
+from accounts.oauth import registration, scopes
 from api.oauth.parameters import Parameters
 from api.oauth.view import View, secret
 from api.v1.view import json

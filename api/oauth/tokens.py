@@ -8,8 +8,8 @@ from django.conf import settings
 from django.http import HttpResponse
 from rest_framework.request import Request
 
-from accounts import oauth, scopes
 from accounts.models import App
+from accounts.oauth import grants, scopes
 from api.oauth.parameters import Parameters
 from api.oauth.view import View, secret
 from api.v1.view import json
@@ -27,16 +27,16 @@ class ClientView(View):
     def client(self, given: Parameters) -> App:
         scheme, _, encoded = self.request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
         if scheme.lower() != "basic":
-            return oauth.authenticate(given.text("client_id"), given.text("client_secret"))
+            return grants.authenticate(given.text("client_id"), given.text("client_secret"))
         try:
             pair = base64.b64decode(encoded).decode()
         except ValueError:
             pair = ""
         client_id, _, client_secret = pair.partition(":")
-        return oauth.authenticate(unquote_plus(client_id), unquote_plus(client_secret))
+        return grants.authenticate(unquote_plus(client_id), unquote_plus(client_secret))
 
     def describe(self, problem: Problem) -> tuple[dict[str, str], int]:
-        if isinstance(problem, oauth.Refusal):
+        if isinstance(problem, grants.Refusal):
             error = problem.error
         elif problem.code in (Code.RATE_LIMITED, Code.UNAVAILABLE):
             error = "temporarily_unavailable"
@@ -58,29 +58,29 @@ class Token(ClientView):
             }
         )
 
-    def _grant(self, app: App, given: Parameters) -> oauth.Issued:
+    def _grant(self, app: App, given: Parameters) -> grants.Issued:
         scope = " ".join(given.words("scope"))
         match _required(given, "grant_type"):
             case "authorization_code":
-                return oauth.grant_for_code(
+                return grants.grant_for_code(
                     app,
                     code=_required(given, "code"),
                     redirect_uri=given.text("redirect_uri"),
                     verifier=given.text("code_verifier"),
                 )
             case "client_credentials":
-                return oauth.grant_to_app(app, scope=scope, address=self.address)
+                return grants.grant_to_app(app, scope=scope, address=self.address)
             case "password":
                 proof = {name: _required(given, name) for name in ("username", "password")}
-                return oauth.grant_for_password(app, scope=scope, address=self.address, **proof)
+                return grants.grant_for_password(app, scope=scope, address=self.address, **proof)
         detail = f"`grant_type` must be one of: {', '.join(GRANT_TYPES)}."
-        raise oauth.Refusal("unsupported_grant_type", detail)
+        raise grants.Refusal("unsupported_grant_type", detail)
 
 
 class Revoke(ClientView):
     def post(self, request: Request) -> HttpResponse:
         given = Parameters(request._request)
-        oauth.revoke(self.client(given), given.text("token"))
+        grants.revoke(self.client(given), given.text("token"))
         return json({})
 
 
@@ -111,4 +111,4 @@ class Metadata(View):
 def _required(given: Parameters, name: str) -> str:
     if value := given.text(name):
         return value
-    raise oauth.Refusal("invalid_request", f"`{name}` is missing.")
+    raise grants.Refusal("invalid_request", f"`{name}` is missing.")

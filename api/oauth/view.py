@@ -2,11 +2,11 @@
 
 from django.http import HttpResponse
 
-from api import limits
-from api.gate import Gate
+from api.http import limits
+from api.http.view import Gate
 from api.v1.view import json
 from core.errors import Problem
-from core.ratelimit import Allowance
+from core.ratelimit.rates import Allowance
 
 
 class View(Gate):

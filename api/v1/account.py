@@ -6,7 +6,7 @@ from django.http import HttpResponse
 from msgspec import Meta, Struct
 from rest_framework.request import Request
 
-from accounts import credentials, signin, totp
+from accounts.auth import credentials, signin, totp
 from accounts.models import State, User
 from api.v1 import account_forms, parsing
 from api.v1.schema import operation

@@ -6,7 +6,7 @@ from django.core.validators import RegexValidator
 from rest_framework import serializers
 
 from accounts.models import USERNAME_PATTERN, USERNAME_RULE
-from accounts.scopes import MEANINGS
+from accounts.oauth.scopes import MEANINGS
 from accounts.users import MAX_PASSWORD
 from api.v1 import forms
 from api.v1.fields import Choice, Email, Text

@@ -10,7 +10,7 @@ from accounts.cache import Profile
 from api.v1 import parsing, present, shapes
 from api.v1.schema import operation
 from api.v1.view import View, json
-from core.cursors import Page
+from core.paging.cursors import Page
 from tweets.hydration import ShownTweet
 
 

@@ -2,7 +2,8 @@ from django.http import HttpResponse
 from rest_framework.request import Request
 
 from accounts.limits import UPLOADING
-from api.v1 import forms, multipart, parsing, present, shapes
+from api.http import multipart
+from api.v1 import forms, parsing, present, shapes
 from api.v1.schema import operation
 from api.v1.view import View, json
 from attachments import limits, uploads

@@ -9,8 +9,8 @@ from api.v1 import fields, parsing, present, shapes
 from api.v1.forms import Form
 from api.v1.schema import operation
 from api.v1.view import View, json
-from core.cursors import TOP
 from core.errors import invalid
+from core.paging.cursors import TOP
 from notifications import inbox
 from notifications.models import Type
 

@@ -7,8 +7,8 @@ from django.http import HttpRequest
 from rest_framework.request import Request
 from rest_framework.serializers import Serializer
 
-from core.cursors import PageRequest
 from core.errors import Code, Problem, invalid
+from core.paging.cursors import PageRequest
 from idgen import MAX_ID
 
 MAX_BODY_BYTES = 64 * 1024

@@ -6,7 +6,7 @@ from accounts.cache import Profile
 from accounts.pictures import avatar_url, header_url
 from api.v1 import shapes
 from attachments.media import Media
-from core.cursors import Page
+from core.paging.cursors import Page
 from tweets.hydration import Gone, ShownTweet
 from tweets.links import short_url
 

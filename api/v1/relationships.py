@@ -4,7 +4,8 @@ import msgspec
 from django.http import HttpResponse
 from rest_framework.request import Request
 
-from accounts import access, graph, ties
+from accounts import access
+from accounts.graph import edges, relationships
 from accounts.limits import FOLLOWING
 from api.v1 import shapes
 from api.v1.schema import operation
@@ -13,7 +14,7 @@ from api.v1.view import View, json
 
 class RelationshipView(View):
     def relationship(self, user_id: int) -> HttpResponse:
-        found = ties.with_one(self.viewer.id, user_id)
+        found = relationships.with_one(self.viewer.id, user_id)
         return json(msgspec.convert(found, shapes.Relationship, from_attributes=True))
 
     def change(self, action: Callable[[int, int], None], user_id: int) -> HttpResponse:
@@ -32,40 +33,40 @@ class Follow(RelationshipView):
 
     @operation("follow", "Follow an account, or ask to if it is protected", shapes.Relationship)
     def post(self, request: Request, user_id: int) -> HttpResponse:
-        return self.change(graph.follow, user_id)
+        return self.change(edges.follow, user_id)
 
     @operation("unfollow", "Unfollow, or withdraw your request", shapes.Relationship)
     def delete(self, request: Request, user_id: int) -> HttpResponse:
-        return self.change(graph.unfollow, user_id)
+        return self.change(edges.unfollow, user_id)
 
 
 class Block(RelationshipView):
     @operation("block", "Block an account, which ends follows both ways", shapes.Relationship)
     def post(self, request: Request, user_id: int) -> HttpResponse:
-        return self.change(graph.block, user_id)
+        return self.change(edges.block, user_id)
 
     @operation("unblock", "Unblock an account", shapes.Relationship)
     def delete(self, request: Request, user_id: int) -> HttpResponse:
-        return self.change(graph.unblock, user_id)
+        return self.change(edges.unblock, user_id)
 
 
 class Mute(RelationshipView):
     @operation("mute", "Keep an account out of your home", shapes.Relationship)
     def post(self, request: Request, user_id: int) -> HttpResponse:
-        return self.change(graph.mute, user_id)
+        return self.change(edges.mute, user_id)
 
     @operation("unmute", "Unmute an account", shapes.Relationship)
     def delete(self, request: Request, user_id: int) -> HttpResponse:
-        return self.change(graph.unmute, user_id)
+        return self.change(edges.unmute, user_id)
 
 
 class AcceptRequest(RelationshipView):
     @operation("accept_follow_request", "Let an account follow you", shapes.Relationship)
     def post(self, request: Request, user_id: int) -> HttpResponse:
-        return self.change(graph.accept_request, user_id)
+        return self.change(edges.accept_request, user_id)
 
 
 class RejectRequest(RelationshipView):
     @operation("reject_follow_request", "Turn a follow request down", shapes.Relationship)
     def post(self, request: Request, user_id: int) -> HttpResponse:
-        return self.change(graph.reject_request, user_id)
+        return self.change(edges.reject_request, user_id)

@@ -12,7 +12,7 @@ from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.renderers import OpenApiJsonRenderer
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
 
-from api import limits, problems
+from api.http import limits, problems
 from api.v1 import parsing, shapes
 from api.v1.fields import ID_SCHEMA
 from api.v1.view import View

@@ -5,7 +5,7 @@ from rest_framework.request import Request
 from api.v1 import parsing, present, shapes
 from api.v1.schema import operation
 from api.v1.view import View, json
-from tweets import threads
+from tweets.threads import reading
 
 
 class ThreadPage(Struct):
@@ -21,14 +21,14 @@ class Thread(View):
 
     @operation("get_thread", "What a tweet answers, and the replies below it", ThreadPage)
     def get(self, request: Request, tweet_id: int) -> HttpResponse:
-        thread = threads.read(self.viewer, tweet_id, parsing.page_request(request))
+        thread = reading.read(self.viewer, tweet_id, parsing.page_request(request))
         ancestors = [_present(entry) for entry in thread.ancestors]
         descendants = [_present(entry) for entry in thread.descendants]
         return json(ThreadPage(ancestors, descendants, thread.next_cursor))
 
 
-def _present(entry: threads.Entry) -> shapes.Tweet | shapes.Gone:
-    if isinstance(entry, threads.Placeholder):
+def _present(entry: reading.Entry) -> shapes.Tweet | shapes.Gone:
+    if isinstance(entry, reading.Placeholder):
         reply_to = str(entry.reply_to) if entry.reply_to else None
         return shapes.Gone(id=str(entry.id), reply_to=reply_to, unavailable=True)
     return present.tweet(entry)

@@ -1,7 +1,8 @@
 from django.http import HttpResponse
 from rest_framework.request import Request
 
-from accounts import access, models, signin, tokens
+from accounts import access, models
+from accounts.auth import signin, tokens
 from api.v1 import account_forms, parsing, present, shapes
 from api.v1.schema import operation
 from api.v1.view import View, json, no_content

@@ -9,8 +9,10 @@ from rest_framework import serializers
 from api.v1.fields import Choice
 from api.v1.shapes import Id, NextCursor, Time, Url
 from core.times import rfc3339
-from transfer import exporting, models, report
-from transfer.archive.items import LISTS, Kind, Reason
+from transfer import models
+from transfer.exports import exporting
+from transfer.imports import report
+from transfer.readers.items import LISTS, Kind, Reason
 
 _LISTS = [kind.value for kind in LISTS]
 

@@ -5,11 +5,14 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 
-from api.v1 import multipart, parsing
+from api.http import multipart
+from api.v1 import parsing
 from api.v1 import transfer_shapes as shapes
 from api.v1.schema import operation
 from api.v1.view import View, json, no_content
-from transfer import exporting, importing, jobs, limits, models, undoing
+from transfer import jobs, limits, models
+from transfer.exports import exporting
+from transfer.imports import importing, undoing
 
 _CHUNK_BYTES = 256 * 1024
 

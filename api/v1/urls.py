@@ -1,7 +1,7 @@
 from django.urls import path, register_converter
 from drf_spectacular.views import SpectacularSwaggerView
 
-from accounts import lists
+from accounts.graph import lists
 from api.v1 import (
     account,
     media,

@@ -3,7 +3,8 @@ from typing import Any, cast
 from django.http import HttpResponse
 from rest_framework.request import Request
 
-from accounts import access, deletion, signin, signup
+from accounts import access, deletion, signup
+from accounts.auth import signin
 from api.v1 import account_forms, parsing, present, shapes
 from api.v1.schema import operation
 from api.v1.view import View, json, no_content

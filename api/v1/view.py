@@ -6,7 +6,7 @@ import msgspec
 from django.http import HttpResponse
 from rest_framework.request import Request
 
-from api.gate import Gate
+from api.http.view import Gate
 from api.v1 import parsing
 
 _encode = msgspec.json.Encoder().encode

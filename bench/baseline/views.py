@@ -19,7 +19,7 @@ from rest_framework.throttling import BaseThrottle
 from rest_framework.views import APIView
 
 from accounts.models import Block, Delivery, Follow, Mute, Token, User
-from api import limits
+from api.http import limits
 from bench.baseline.serializers import TweetSerializer
 from core import sql
 from tweets.cache import marks_among

@@ -2,7 +2,7 @@
 
 from accounts.models import Invite, User
 from moderation import models
-from moderation.admin import door, records, rules, targets
+from moderation.admin import block_lists, history, signups, targets
 from moderation.admin.site import Site
 from outbox.models import Job
 from tweets.models import BlockedTerm, Tweet
@@ -10,12 +10,12 @@ from tweets.models import BlockedTerm, Tweet
 site = Site()
 
 site.register(models.Case, targets.Queue)
-site.register(models.Appeal, records.Appeals)
-site.register(models.Applicant, door.Applicants)
+site.register(models.Appeal, history.Appeals)
+site.register(models.Applicant, signups.Applicants)
 site.register(User, targets.Accounts)
 site.register(Tweet, targets.Tweets)
-site.register(Invite, door.Invites)
-site.register(BlockedTerm, rules.BlockLists)
-site.register(models.Action, records.Actions)
-site.register(models.AuditEntry, records.AuditLog)
-site.register(Job, records.ParkedJobs)
+site.register(Invite, signups.Invites)
+site.register(BlockedTerm, block_lists.BlockLists)
+site.register(models.Action, history.Actions)
+site.register(models.AuditEntry, history.AuditLog)
+site.register(Job, history.ParkedJobs)

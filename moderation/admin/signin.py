@@ -14,10 +14,11 @@ from django.urls import reverse
 from django.utils.safestring import mark_safe
 from django.views.decorators.http import require_POST
 
-from accounts import addresses, signin, totp
+from accounts.auth import signin, totp
 from accounts.models import User
 from accounts.users import MAX_PASSWORD
 from core.errors import Code, Problem
+from core.ratelimit import addresses
 from moderation import audit, staff
 from moderation.admin.decisions import explain
 

@@ -16,7 +16,7 @@ from accounts.models import User
 from core import sql
 from core.outages import Outage
 from moderation import staff
-from moderation.admin import files, front, signin
+from moderation.admin import dashboard, files, signin
 from moderation.admin.screen import Screen
 
 # No inline script can run, whatever a tweet says.
@@ -46,7 +46,7 @@ class Site(admin.AdminSite):
 
         sign_in = _guarded(never_cache(functools.partial(signin.sign_in, self)))
         return [
-            path("", page(front.page), name="index"),
+            path("", page(dashboard.page), name="index"),
             path("login/", sign_in, name="login"),
             path("logout/", signin.sign_out, name="logout"),
             path("two-factor/", page(signin.two_factor), name="two_factor"),

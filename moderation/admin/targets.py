@@ -10,10 +10,10 @@ from django.utils.html import format_html
 
 from accounts.cache import ANONYMOUS
 from accounts.models import State, User
-from core.cursors import PageRequest
+from core.paging.cursors import PageRequest
 from idgen import base62
 from moderation import actions, cases, staff
-from moderation.admin import dossier, labels
+from moderation.admin import context, labels
 from moderation.admin.decisions import Decision, Verdict, moderator_of
 from moderation.admin.listing import choice, typed_account, typed_id
 from moderation.admin.screen import Screen
@@ -115,7 +115,7 @@ class Queue(Screen[Case]):
         return labels.target(row)
 
     def page_context(self, request: HttpRequest, row: Case) -> dict[str, Any]:
-        return dossier.of(moderator_of(request), row.account, row.tweet_id)
+        return context.of(moderator_of(request), row.account, row.tweet_id)
 
     def after_decision(self, request: HttpRequest) -> str:
         return self.list_url()
@@ -196,7 +196,7 @@ class Accounts(Screen[User]):
         return staff.may_act_on(moderator_of(request), row)
 
     def page_context(self, request: HttpRequest, row: User) -> dict[str, Any]:
-        return dossier.of(moderator_of(request), row, None)
+        return context.of(moderator_of(request), row, None)
 
     @admin.display(description="Account")
     def name(self, user: User) -> str:
@@ -229,7 +229,7 @@ class Tweets(Screen[Tweet]):
 
     def search(self, rows: QuerySet[Tweet], typed: str) -> QuerySet[Tweet]:
         if typed.startswith("@") and " " not in typed:
-            return dossier.newest_by(rows, typed_account(typed))
+            return context.newest_by(rows, typed_account(typed))
         if tweet_id := typed_id(typed) or _linked_id(typed):
             return rows.filter(id=tweet_id)
         return rows.filter(
@@ -243,7 +243,7 @@ class Tweets(Screen[Tweet]):
         return staff.may_act_on(moderator_of(request), row.author)
 
     def page_context(self, request: HttpRequest, row: Tweet) -> dict[str, Any]:
-        return dossier.of(moderator_of(request), row.author, row.id)
+        return context.of(moderator_of(request), row.author, row.id)
 
     def tweet(self, tweet: Tweet) -> str:
         return labels.excerpt(tweet.text or "(A tweet without text)")

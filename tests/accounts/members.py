@@ -9,7 +9,7 @@ import django.test
 from aiosmtpd.controller import Controller
 from django.contrib.auth.hashers import make_password
 
-from accounts import mail
+from accounts.mail import sending
 from tests.client import Client, Person
 from tests.jobs import drain
 from twitter.stack.ports import free_port
@@ -67,7 +67,7 @@ class MailServer:
 
     def collect(self):
         """Do the relay's and the workers' part, and take what has arrived."""
-        mail.call_for_worker()
+        sending.call_for_worker()
         drain()
         arrived, self.received = self.received, []
         return arrived

@@ -1,14 +1,16 @@
 from django.utils import timezone
 
-from accounts import counts, deletion
+from accounts import deletion
 from accounts.cache import viewer_of
+from accounts.graph import counts
 from accounts.models import Block, Follow, FollowRequest, Mute, Token, User
 from outbox import running
 from tests.accounts.members import PASSWORD, sign_in, sign_up
 from tests.jobs import drain, pending
-from tweets import counters, erasure, likes, posting
+from tweets import erasure, likes, posting
 from tweets.drafts import Draft
 from tweets.models import LIVE, Bookmark, IdempotencyKey, Like, Tweet
+from tweets.store import counters
 
 COUNTS = ("like_count", "retweet_count", "reply_count", "quote_count")
 

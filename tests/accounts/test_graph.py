@@ -1,6 +1,7 @@
 import pytest
 
-from accounts import cache, graph
+from accounts import cache
+from accounts.graph import edges
 
 NONE = dict.fromkeys(["following", "requested", "followed_by", "blocking", "muting"], False)
 
@@ -80,7 +81,7 @@ def test_blocks_hold_past_those_that_the_cache_keeps(ada, bob, person, monkeypat
 
 
 def test_mutes_have_a_limit(ada, bob, cy, monkeypatch):
-    monkeypatch.setattr(graph, "MUTE_LIMIT", 1)
+    monkeypatch.setattr(edges, "MUTE_LIMIT", 1)
     assert ada.mute(bob) == ada.mute(bob)
     assert ada.mute(cy, status=403)["code"] == "mute_limit"
     assert ada.ids("/v1/mutes") == [bob.id]

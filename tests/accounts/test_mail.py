@@ -3,9 +3,9 @@ from datetime import timedelta
 import httpx
 from django.utils import timezone
 
-from accounts import mail
+from accounts.mail import sending
 from accounts.models import Letter
-from core import generation
+from core.cache import generation
 from outbox.models import Job
 from outbox.running import MAX_ATTEMPTS
 from tests.accounts.members import PASSWORD, MailServer, link_in, sign_up
@@ -48,15 +48,15 @@ def test_a_refused_letter_is_dropped_a_deferred_one_waits_and_neither_blocks_the
 def test_one_job_sends_all_the_mail_and_holds_no_address(smtp):
     for name in ("ada", "bob"):
         sign_up(name)
-        mail.call_for_worker()
+        sending.call_for_worker()
     assert [job.event for job in Job.objects.all()] == [{"type": "MailDue"}]
     assert len(smtp.collect()) == 2
 
 
 def test_without_a_server_mail_goes_to_the_log(dee, stranger, browser, settings, caplog):
-    settings.EMAIL_BACKEND = "accounts.mail.LogBackend"
+    settings.EMAIL_BACKEND = "accounts.mail.sending.LogBackend"
     stranger.post("/v1/password-resets", {"email": "dee@example.org"})
-    mail.call_for_worker()
+    sending.call_for_worker()
     drain()
     assert browser.get(link_in(caplog.text)).status_code == 200
 

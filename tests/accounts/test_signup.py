@@ -7,7 +7,7 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 from django.utils import timezone
 
-from accounts import housekeeping, invites, signup, standing
+from accounts import expiry, invites, signup, standing
 from accounts.models import User
 from core import sql
 from core.errors import Problem
@@ -146,7 +146,7 @@ def test_an_unconfirmed_sign_up_cannot_squat_on_an_address(smtp, browser):
 def test_a_name_that_is_never_confirmed_is_freed_after_a_week(smtp):
     sign_up("ada"), sign_up("bob")
     User.objects.named("ada").update(created_at=timezone.now() - timedelta(days=8))
-    housekeeping.purge_expired()
+    expiry.purge_expired()
     sign_up("ada")
     sign_up("bob", status=409)
 

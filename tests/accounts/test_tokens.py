@@ -2,10 +2,10 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from accounts import credentials, signin, tokens
+from accounts.auth import credentials, signin, tokens
 from accounts.cache import Grant
 from accounts.models import Token
-from core import generation, redis
+from core.cache import generation, redis
 from core.errors import Problem
 from tests.accounts.members import NEW_PASSWORD, PASSWORD, sign_in
 from tests.client import Client

@@ -10,7 +10,7 @@ from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 from django.urls import URLResolver, get_resolver, resolve
 
 from accounts.models import User
-from api.middleware import API_PREFIXES
+from api.http.middleware import API_PREFIXES
 from tests.api import routes
 from tests.api.world import SAID, World
 from tests.client import Client

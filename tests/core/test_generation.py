@@ -3,7 +3,8 @@ import time
 import pytest
 from django.db import connection, transaction
 
-from core import generation, redis, sql
+from core import sql
+from core.cache import generation, redis
 from core.models import Generation
 from tests import outages
 from tests.stack.harness import wait_for

@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from core.ratelimit import RateLimit
+from core.ratelimit.rates import RateLimit
 from tests import outages
 from tests.stack.harness import wait_for
 

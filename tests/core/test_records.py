@@ -1,7 +1,7 @@
 import pytest
 
-from core import generation, records
-from core.records import Records
+from core.cache import generation, records
+from core.cache.records import Records
 from tests import outages
 
 pytestmark = pytest.mark.usefixtures("servers")

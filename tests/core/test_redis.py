@@ -1,6 +1,6 @@
 import pytest
 
-from core import generation, redis
+from core.cache import generation, redis
 from tests import outages
 from tests.stack.harness import wait_for
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import redis
 
-from core.redis_node import Node
+from core.cache.redis_node import Node
 from tests.scale.cluster import BIN
 from tests.stack.harness import wait_for
 from twitter.stack.ports import LOOPBACK, free_port

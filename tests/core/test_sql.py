@@ -3,7 +3,7 @@ import time
 import pytest
 from django.db import DatabaseError, transaction
 
-from api import problems
+from api.http import problems
 from core import sql
 
 

@@ -6,10 +6,10 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from accounts import housekeeping, limits
-from accounts.models import Tally
-from accounts.tallies import DurableLimit
-from core import redis
+from accounts import expiry, limits
+from core.cache import redis
+from core.models import Tally
+from core.ratelimit.tallies import DurableLimit
 from tests.accounts.members import PASSWORD, client_at, member, sign_in, sign_up
 from tests.client import Client
 
@@ -112,5 +112,5 @@ def test_only_expired_counts_are_purged(servers):
     attempt("a")
     Tally.objects.update(expires_at=timezone.now())
     attempt("b", address="192.0.2.2")
-    housekeeping.purge_expired()
+    expiry.purge_expired()
     assert Tally.objects.count() == 3

@@ -7,7 +7,7 @@ import django.test
 import pytest
 from django.http import HttpResponse
 
-from api.proxies import believe_trusted_proxies
+from api.http.proxies import believe_trusted_proxies
 from tests.stack.harness import ROOT, TWITE
 from tests.stack.throwaway import neutral_environment
 

@@ -9,9 +9,9 @@ from django.db import connection
 from django.utils import timezone
 
 from accounts.limits import FOLLOWING, POSTING
-from api import limits
-from core import redis
-from core.ratelimit import RateLimit
+from api.http import limits
+from core.cache import redis
+from core.ratelimit.rates import RateLimit
 from tests.accounts.members import client_at
 from tests.client import Client
 

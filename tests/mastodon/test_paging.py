@@ -3,7 +3,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils.timezone import now
 
-from core import ranges
+from core.paging import ranges
 from idgen import next_id
 from search import ranges as search_ranges
 from tests.jobs import drain

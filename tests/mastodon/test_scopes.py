@@ -2,7 +2,8 @@
 
 import pytest
 
-from accounts import scopes, tokens
+from accounts.auth import tokens
+from accounts.oauth import scopes
 from tests.api.routes.mastodon import BY_SCOPE
 from tests.api.test_every_route import body_of, path_of
 from tests.api.world import World

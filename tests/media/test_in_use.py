@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from accounts import deletion
 from attachments import conversion, files, limits
 from attachments.models import Attachment
-from core import redis
+from core.cache import redis
 from tests.jobs import drain
 from tests.media import samples
 from tests.media.calls import fetch, statuses, upload

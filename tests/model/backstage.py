@@ -7,7 +7,7 @@ from unittest import mock
 from redis.connection import AbstractConnection
 from redis.exceptions import ConnectionError as Unreachable
 
-from core import generation, redis
+from core.cache import generation, redis
 from outbox import running
 from outbox.models import Job
 from tests import jobs

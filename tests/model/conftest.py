@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from core import generation
+from core.cache import generation
 from tests import contract
 from tests.model import world
 from timelines import candidates, home, horizon, queries, scan, windows

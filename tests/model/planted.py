@@ -7,12 +7,12 @@ from django.utils import timezone
 
 from accounts import cache as accounts
 from accounts.models import Delivery
-from core import generation
-from core.redis import RedisDown
+from core.cache import generation
+from core.cache.redis import RedisDown
 from outbox import progress
 from timelines import candidates, celebrities, home, queries, windows
 from tweets import visibility
-from tweets.rows import AuthorRows
+from tweets.store.rows import AuthorRows
 
 FAULTS = {}
 

@@ -5,7 +5,7 @@ between what is owed and what is allowed.
 """
 
 from accounts.models import Delivery, User
-from core import generation
+from core.cache import generation
 from tests import jobs
 from tests.model.writes import pick
 from timelines import home, horizon, windows

@@ -4,7 +4,7 @@ from collections import Counter
 
 from django.conf import settings
 
-from core import generation, redis
+from core.cache import generation, redis
 from outbox.models import Job
 from tests import jobs
 from tests.client import Person

@@ -10,7 +10,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from accounts.models import State, User
-from moderation import admission, housework, readings
+from moderation import admission, blocked_terms, stats
 from moderation.admin.screen import Screen
 from moderation.models import Appeal, Case
 from outbox.models import Job
@@ -35,7 +35,7 @@ def fill(root, person, number, tweet):
     report(someone, tweet_id=tweet)
     User.objects.create(username=f"waiting{number}", state=State.PENDING)
     admission.invite(root.user, uses=1, lasts=None, note="")
-    housework.block(root.user, kind="word", lines=[f"word{number}"])
+    blocked_terms.block(root.user, kind="word", lines=[f"word{number}"])
     Job.objects.create(event={}, parked_at=timezone.now())
 
 
@@ -109,17 +109,17 @@ def test_odd_input_is_never_a_server_error(root, ada):
 
 
 def test_the_front_page_counts_each_row_once(mod, ada, bob, monkeypatch):
-    monkeypatch.setattr(readings, "SETTLE_MS", -1)
-    monkeypatch.setattr(readings, "ROWS_A_RUN", 2)
+    monkeypatch.setattr(stats, "SETTLE_MS", -1)
+    monkeypatch.setattr(stats, "ROWS_A_RUN", 2)
     for _ in range(5):
         tweet = ada.tweet()
     report(bob, tweet_id=tweet)
     Job.objects.update(created_at=timezone.now() - timedelta(seconds=90))
     for _ in range(4):
-        readings.take()
+        stats.take()
     assert re.search(r"Fan-out lag 9\d\.\d s now", mod.read(""))
     drain()
-    readings.take()
+    stats.take()
     page = mod.read("")
     for figure in ("1 Open reports", "Reports 1 in 14", "Sign-ups 3 in 14", "Tweets 5 in 24"):
         assert figure in page

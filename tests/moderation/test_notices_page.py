@@ -6,7 +6,7 @@ import pytest
 from django_otp.oath import totp
 from django_otp.plugins.otp_totp.models import TOTPDevice
 
-from accounts import signin
+from accounts.auth import signin
 from accounts.models import Letter, User
 from moderation.models import Appeal
 from tests.accounts.conftest import dee, smtp

@@ -10,7 +10,7 @@ from django.core.management import CommandError, call_command
 from django_otp.oath import totp as code_from
 from django_otp.plugins.otp_totp.models import TOTPDevice
 
-from accounts import totp
+from accounts.auth import totp
 from accounts.models import Invite, Token, User
 from moderation.models import Action, Evidence
 from outbox.models import Job

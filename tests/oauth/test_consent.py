@@ -7,8 +7,9 @@ import pytest
 from django_otp.oath import totp as code_of
 from django_otp.plugins.otp_totp.models import TOTPDevice
 
-from accounts import limits, models, signin, standing, totp
-from accounts.tallies import DurableLimit
+from accounts import limits, models, standing
+from accounts.auth import signin, totp
+from core.ratelimit.tallies import DurableLimit
 from tests.accounts.members import NEW_PASSWORD, PASSWORD
 from tests.oauth.flow import CALLBACK, OOB, App, Browser, query_of
 

@@ -7,7 +7,7 @@ import pytest
 from django.db import connection
 from django.db.models import F
 
-from accounts import housekeeping, models, standing
+from accounts import expiry, models, standing
 from tests.accounts.members import NEW_PASSWORD, PASSWORD
 from tests.client import Client
 from tests.oauth.flow import CALLBACK, App, post
@@ -76,7 +76,7 @@ def test_a_code_expires_and_is_purged(app):
     code = app.code()
     models.AuthorizationCode.objects.update(expires_at=F("expires_at") - timedelta(minutes=10))
     app.exchange(code, status=400)
-    housekeeping.purge_expired()
+    expiry.purge_expired()
     assert not models.AuthorizationCode.objects.exists()
 
 

@@ -6,8 +6,8 @@ import django.test
 import pytest
 from django.db.models import F
 
-from accounts import housekeeping, limits, models
-from accounts.tallies import DurableLimit
+from accounts import expiry, limits, models
+from core.ratelimit.tallies import DurableLimit
 from tests.oauth.flow import CALLBACK, OOB, App, register
 
 URIS = [CALLBACK, "finch://back", OOB]
@@ -100,6 +100,6 @@ def test_only_an_app_that_never_got_a_token_is_purged(dee):
     models.App.objects.update(expires_at=F("expires_at") - timedelta(days=31))
     new = App()
     unused.token(grant_type="client_credentials", status=401)
-    housekeeping.purge_expired()
+    expiry.purge_expired()
     left = {str(app.id) for app in models.App.objects.all()}
     assert left == {app.registered["id"] for app in (by_person, by_itself, new)}

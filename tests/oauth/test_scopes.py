@@ -4,10 +4,11 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from accounts import scopes, tokens
+from accounts.auth import tokens
+from accounts.oauth import scopes
 from api.v1 import scopes as route_scopes
 from api.v1.urls import ROUTES
-from core import generation, redis
+from core.cache import generation, redis
 from tests.client import Client
 from tests.oauth.flow import App
 

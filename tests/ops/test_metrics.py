@@ -6,7 +6,7 @@ import django.test
 import pytest
 from django.db.models.functions import Now
 
-from core import generation
+from core.cache import generation
 from outbox.models import Job
 from tests import outages
 from tests.jobs import drain

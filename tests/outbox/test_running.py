@@ -6,7 +6,8 @@ from django.core.management import CommandError, call_command
 from django.db import transaction
 from django.utils import timezone
 
-from core import generation, sql
+from core import sql
+from core.cache import generation
 from outbox import progress, running
 from outbox.models import Job
 from tests import jobs

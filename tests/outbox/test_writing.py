@@ -2,7 +2,7 @@ import pytest
 from django.db import connection, transaction
 
 import outbox
-from core import generation, redis
+from core.cache import generation, redis
 from outbox import progress
 from outbox.models import Job
 from tests import jobs

@@ -2,7 +2,7 @@ import pytest
 from django.contrib.staticfiles import finders
 
 from accounts import limits, standing
-from core.ratelimit import RateLimit
+from core.ratelimit.rates import RateLimit
 from pages import views
 from tests.jobs import drain
 from tests.media.calls import upload

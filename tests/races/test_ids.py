@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from django.db import connections
 
-from core import generation
+from core.cache import generation
 from idgen import next_id
 
 PROCESSES = 3

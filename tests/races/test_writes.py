@@ -60,7 +60,7 @@ def test_one_account_retweeting_and_liking_in_parallel_counts_once(ada, bob):
 
 
 def test_crossed_replies_and_quotes_do_not_deadlock(ada, bob, person, monkeypatch):
-    monkeypatch.setattr("tweets.counters.SHARDS", 1)
+    monkeypatch.setattr("tweets.store.counters.SHARDS", 1)
     one, other = ada.tweet(), bob.tweet()
     crossed = [{"reply_to": one, "quote_of": other}, {"reply_to": other, "quote_of": one}] * 5
     together([partial(person().tweet, **links) for links in crossed])

@@ -1,8 +1,8 @@
 import pytest
 
-import core.redis
-from core import generation
-from core.redis_cluster import Cluster
+import core.cache.redis
+from core.cache import generation
+from core.cache.redis_cluster import Cluster
 from tests.conftest import wipe
 from tests.drill import verdict
 from tests.drill.drill import SHORT, Drill
@@ -30,7 +30,7 @@ def on_cluster(servers, cluster, settings):
     def use(url, addresses):
         generation.stop_polling()
         settings.REDIS_URL, settings.REDIS_CLUSTER = url, addresses
-        core.redis._redis.cache_clear()
+        core.cache.redis._redis.cache_clear()
         wipe()
 
     usual = settings.REDIS_URL
@@ -76,7 +76,7 @@ def test_nothing_is_read_from_a_replica_that_missed_a_delete(on_cluster, ada):
     for tweet in tweets:
         ada.delete(f"/v1/tweets/{tweet}")
     on_cluster.kill(victim)
-    wait_for(lambda: replica in on_cluster.primaries() and core.redis.probe())
+    wait_for(lambda: replica in on_cluster.primaries() and core.cache.redis.probe())
     assert on_cluster.node(replica).keys(f"{cache.name}:tweet:*")
     assert ada.home() == []
     assert wait_for(generation.for_reading).name != cache.name

@@ -8,15 +8,16 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.core.management import CommandError, call_command
 
-from core import generation, sql
-from core.cursors import TOP
+from core import sql
+from core.cache import generation
 from core.outages import Outage
+from core.paging.cursors import TOP
 from outbox import running
 from outbox.models import Job
 from search import engines, indexing, reindexing
+from search.backends.opensearch import client, indices
+from search.backends.opensearch import engine as opensearch_module
 from search.engine import START
-from search.opensearch import client, indices
-from search.opensearch import engine as opensearch_module
 from search.query import Phrase, Query
 from tests.jobs import drain, pending
 from tests.scale.site import UNLIMITED, Member

@@ -48,4 +48,4 @@ def test_no_engines_library_is_loaded_unless_it_is_configured():
     script = "import sys, twitter.wsgi, twitter.urls, twitter.subscriptions; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).split()
     assert "search.engines" in loaded
-    assert not {"boto3", "botocore", "storages", "search.opensearch"} & set(loaded)
+    assert not {"boto3", "botocore", "storages", "search.backends.opensearch"} & set(loaded)

@@ -2,7 +2,8 @@ from datetime import datetime
 
 import pytest
 
-from search import engines, postgres
+from search import engines
+from search.backends import postgres
 from search.indexing import index_tweets
 from tests.jobs import drain
 from tests.scale.opensearch import opensearch, opensearch_engine  # noqa: F401

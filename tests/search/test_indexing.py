@@ -6,10 +6,11 @@ from django.core.management import call_command
 from django.db import connection
 
 from core import sql
-from core.cursors import TOP
+from core.paging.cursors import TOP
 from outbox import running
 from outbox.models import Job
-from search import indexing, postgres, reindexing
+from search import indexing, reindexing
+from search.backends import postgres
 from search.models import Entry
 from tests.jobs import drain, pending
 from tests.stack.harness import wait_for

@@ -1,7 +1,8 @@
 from accounts import users
 from accounts.models import Delivery, User
 from core import sql
-from search import people, planner, scan
+from search import people, scan
+from search.backends import planner
 
 
 def names(viewer, q, **options):

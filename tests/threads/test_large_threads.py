@@ -3,7 +3,7 @@ from django.test.utils import CaptureQueriesContext
 
 from core import sql
 from tests.threads.trees import chain, outline, plant, thread
-from tweets import placeholders
+from tweets.threads import placeholders
 
 
 def warm_page(client, tweet_id, **query):

@@ -3,9 +3,10 @@ import random
 import pytest
 
 from accounts.cache import ANONYMOUS
-from core.cursors import PageRequest, encode
+from core.paging.cursors import PageRequest, encode
 from tests.threads.trees import chain, outline, plant, thread
-from tweets import placeholders, reply_tree, threads
+from tweets.store import reply_tree
+from tweets.threads import placeholders, reading
 
 
 def test_a_thread_has_its_ancestors_and_only_its_own_descendants(ada, bob, stranger):
@@ -98,7 +99,7 @@ def test_bad_requests_are_refused(ada):
 
 def test_context_gives_hundreds_of_descendants_at_once(ada):
     plant(ada, chain(700))
-    context = threads.context(ANONYMOUS, 3)
+    context = reading.context(ANONYMOUS, 3)
     assert [entry.tweet.id for entry in context.ancestors] == [1, 2]
     assert [entry.tweet.id for entry in context.descendants] == list(range(4, 504))
 
@@ -108,8 +109,8 @@ def test_pages_add_up_to_the_definition_however_tight_the_budgets(ada, person, m
     dice = random.Random(seed)
     for name in ("SMALL_SUBTREE", "SIFT_SIZE", "CLIMB_STEPS"):
         monkeypatch.setattr(reply_tree, name, dice.randint(2, 12))
-    monkeypatch.setattr(threads, "SPARE", dice.randint(0, 5))
-    monkeypatch.setattr(threads, "REFILL_SIZE", 3)
+    monkeypatch.setattr(reading, "SPARE", dice.randint(0, 5))
+    monkeypatch.setattr(reading, "REFILL_SIZE", 3)
     monkeypatch.setattr(placeholders, "GLANCE", 1)
     monkeypatch.setattr(placeholders, "SEARCH", 60)
     parents = {i: dice.randint(max(1, i - dice.choice([1, 3, 60])), i - 1) for i in range(2, 61)}
@@ -126,11 +127,11 @@ def test_pages_add_up_to_the_definition_however_tight_the_budgets(ada, person, m
         expected = [-i if i in hidden else i for i in below if i not in hidden or i in joints]
         found, request = [], PageRequest(limit=dice.randint(1, 6))
         while True:
-            page = threads.read(ANONYMOUS, focus, request)
+            page = reading.read(ANONYMOUS, focus, request)
             assert len(page.descendants) <= request.limit
             for entry in page.descendants:
                 found.append(
-                    -entry.id if isinstance(entry, threads.Placeholder) else entry.tweet.id
+                    -entry.id if isinstance(entry, reading.Placeholder) else entry.tweet.id
                 )
             if page.next_cursor is None:
                 break

@@ -5,7 +5,7 @@ import time
 from django.utils import timezone
 
 from accounts.models import Delivery, User
-from core import generation
+from core.cache import generation
 from idgen import Snowflake
 from timelines import windows
 from tweets.models import Tweet

@@ -1,7 +1,7 @@
 import pytest
 
 from accounts.models import Delivery
-from core import generation
+from core.cache import generation
 from tests.jobs import drain
 from tests.timelines.history import HOME, delivery, past, window
 from timelines import scan

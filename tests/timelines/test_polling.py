@@ -5,7 +5,7 @@ import pytest
 
 from accounts.cache import viewer_of
 from accounts.models import Delivery, User
-from core.cursors import PageRequest
+from core.paging.cursors import PageRequest
 from outbox import running
 from tests.jobs import drain, pending
 from tests.timelines.history import HOME, past

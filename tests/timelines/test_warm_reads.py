@@ -10,7 +10,7 @@ from django.test.utils import CaptureQueriesContext
 from redis.connection import AbstractConnection
 
 from accounts.models import Delivery
-from core import generation
+from core.cache import generation
 from tests.jobs import drain
 from tests.timelines.history import HOME, delivery, past
 

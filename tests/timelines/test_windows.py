@@ -1,6 +1,6 @@
 import pytest
 
-from core import redis
+from core.cache import redis
 from tests.jobs import drain
 from tests.timelines.history import HOME, past, window, window_key
 from timelines import queries, windows

@@ -5,7 +5,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from accounts.models import Delivery, Follow, User
-from transfer import graph_import
+from transfer.follow_graph import loading
 
 PLAIN = b"1 2\n2 3\n"
 SAME_GRAPH = {
@@ -50,7 +50,7 @@ def test_a_first_line_of_usernames_is_no_header(load):
 
 
 def test_repeating_adds_nothing_and_self_follows_are_reported(load, monkeypatch):
-    monkeypatch.setattr(graph_import, "PAIRS_A_BATCH", 2)
+    monkeypatch.setattr(loading, "PAIRS_A_BATCH", 2)
     content = b"1 2\n3 3\n3 2\n2 1\n"
     assert "Skipped 1 self-follows" in load(content)
     assert load(content).startswith("Added 0 accounts and 0 follows.")

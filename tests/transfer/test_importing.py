@@ -23,9 +23,9 @@ from tests.transfer.archives import (
     tweets_js,
     undo,
 )
-from transfer import importing, past_ids, publishing
 from transfer.events import ImportDue
-from tweets import counters
+from transfer.imports import importing, past_ids, publishing
+from tweets.store import counters
 
 THREAD = archive(
     tweet(3, "three", "2019-06-01 12:00:05", reply_to=2),

@@ -30,7 +30,8 @@ from tests.transfer.archives import (
     undo,
     zipped,
 )
-from transfer import cleanup, limits, publishing, staging
+from transfer import cleanup, limits
+from transfer.imports import publishing, staging
 from transfer.models import Export, Import, Origin, Staged
 from tweets.models import LIVE, Tweet
 

@@ -4,7 +4,7 @@ import io
 import json
 import zipfile
 
-from accounts import graph
+from accounts.graph import edges
 from tests.conftest import wipe
 from tests.transfer.archives import (
     archive,
@@ -200,7 +200,7 @@ def test_follows_from_a_list_keep_every_rule(ada, bob, cy, person, settings):
 
 
 def test_mutes_past_the_limit_are_counted(ada, bob, cy, monkeypatch):
-    monkeypatch.setattr(graph, "MUTE_LIMIT", 1)
+    monkeypatch.setattr(edges, "MUTE_LIMIT", 1)
     job = bring(ada, b"Account address,Hide notifications\nbob,true\ncy,true\n")
     assert skipped(job) == {("mutes", "mute_limit"): 1}
     assert ada.ids("/v1/mutes") == [bob.id]

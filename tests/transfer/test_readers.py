@@ -9,8 +9,8 @@ import pytest
 
 from tests import public_data
 from tests.transfer.archives import archive, media, script, tweet, tweets_js, zipped
-from transfer.archive import container, records, sources
-from transfer.archive.items import BadArchive, Contact, Kind, Post, Reason
+from transfer.readers import container, json_stream, sources
+from transfer.readers.items import BadArchive, Contact, Kind, Post, Reason
 
 ONE = tweet(20, "just setting up", "2006-03-21 20:50:14")
 GRAILBIRD = {"id": 20, "text": "just setting up", "created_at": "2006-03-21 20:50:14 +0000"}
@@ -142,7 +142,7 @@ def test_odd_records_are_counted_and_odd_fields_ignored():
 
 
 def test_records_may_straddle_what_is_held_in_memory(monkeypatch):
-    monkeypatch.setattr(records, "MAX_RECORD", 300)
+    monkeypatch.setattr(json_stream, "MAX_RECORD", 300)
     written = ["é" * (n % 20) + str(n) for n in range(200)]
     assert [p.text for p in read(archive(*(tweet(1, text) for text in written)))] == written
 

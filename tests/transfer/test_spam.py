@@ -6,7 +6,7 @@ import pytest
 from django.utils import timezone
 
 from accounts.limits import POSTING
-from core import redis
+from core.cache import redis
 from tests.media.conftest import stored
 from tests.transfer.archives import archive, bring, imported, skipped, tweet, undo
 

@@ -10,14 +10,14 @@ from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models import QuerySet
 
-from accounts.counts import recount_follows
+from accounts.graph.counts import recount_follows
 from accounts.models import User
 from core import sql
 from outbox import backlog
 from outbox.subscriptions import QUEUES
-from tweets import counters
 from tweets.models import Tweet
-from tweets.rows import MAX_CLOCK_SKEW
+from tweets.store import counters
+from tweets.store.rows import MAX_CLOCK_SKEW
 from twitter.doctor.findings import Finding, advise, require
 from twitter.stack.binaries import POSTGRES_MAJOR
 

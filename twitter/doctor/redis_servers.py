@@ -8,7 +8,7 @@ import kombu
 import redis
 from django.conf import settings
 
-from core.redis_cluster import Cluster
+from core.cache.redis_cluster import Cluster
 from timelines import windows
 from twitter.doctor.findings import Finding, advise, require
 

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from accounts import totp
+from accounts.auth import totp
 from accounts.models import User
 
 

@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import transaction
 
-from accounts import tokens
+from accounts.auth import tokens
 from accounts.models import State, User
 
 

@@ -5,7 +5,7 @@ from django.template.defaultfilters import pluralize
 
 from accounts.cache import viewer_of
 from accounts.models import User
-from core import generation
+from core.cache import generation
 from core.times import rfc3339
 from timelines import windows
 from tweets.models import Tweet

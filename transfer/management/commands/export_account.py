@@ -5,8 +5,8 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from accounts.models import State, User
-from transfer import export_zip
-from transfer.archive.items import LISTS
+from transfer.exports import archive
+from transfer.readers.items import LISTS
 
 
 class Command(BaseCommand):
@@ -31,7 +31,7 @@ class Command(BaseCommand):
             # Under another name until it is whole.
             with NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as part:
                 try:
-                    for _ in export_zip.write(user.id, kind, part):
+                    for _ in archive.write(user.id, kind, part):
                         pass
                     part.close()
                     Path(part.name).rename(path)

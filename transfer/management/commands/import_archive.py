@@ -12,10 +12,11 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from accounts.models import User
 from core.errors import Problem
-from transfer import importing, jobs, report, undoing
-from transfer.archive import sources
-from transfer.archive.items import LISTS, BadArchive, Kind
+from transfer import jobs
+from transfer.imports import importing, report, undoing
 from transfer.models import UNDER_WAY, Addition, Import, Origin, State
+from transfer.readers import sources
+from transfer.readers.items import LISTS, BadArchive, Kind
 
 _LATEST = 0
 _NOUNS = {Kind.MEDIA: "media files", Kind.PROFILE: "profile fields"}

@@ -6,7 +6,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from rich.console import Console
 from rich.progress import Progress
 
-from transfer import edge_list, graph_import
+from transfer.follow_graph import edge_list, loading
 
 
 class Command(BaseCommand):
@@ -21,7 +21,7 @@ class Command(BaseCommand):
         with Progress(console=Console(file=sys.stderr)) as progress:
             edges = _read(file, progress)
             task = progress.add_task("Loading", total=len(edges.usernames) + len(edges.followers))
-            tally = graph_import.load(edges, lambda done: progress.advance(task, done))
+            tally = loading.load(edges, lambda done: progress.advance(task, done))
         self.stdout.write(f"Added {tally.accounts:,} accounts and {tally.follows:,} follows.")
         if edges.header:
             self.stdout.write(f"Took {edges.header!r} for a header.")

@@ -4,11 +4,11 @@ from typing import Any
 from django.core.management.base import BaseCommand
 from django.db.models import QuerySet
 
-from accounts.counts import recount_follows
+from accounts.graph.counts import recount_follows
 from accounts.models import User
-from core import generation
-from tweets import counters
+from core.cache import generation
 from tweets.models import Tweet
+from tweets.store import counters
 
 _BATCH = 1000
 

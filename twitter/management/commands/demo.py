@@ -4,7 +4,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand
 
-from accounts import tokens
+from accounts.auth import tokens
 from twitter import demo
 
 

@@ -1,0 +1,85 @@
+"""Changing and recovering an account's password and e-mail address."""
+
+from django.conf import settings
+from django.db import transaction
+
+from accounts import limits, signup, users
+from accounts.auth import signin, tokens
+from accounts.mail import links, sending
+from accounts.models import Letter, State, User
+from core.errors import Code, invalid
+
+
+def change_password(user_id: int, *, password: str, new_password: str, token_id: int) -> None:
+    """Revokes every token but `token_id`."""
+    checked = signin.confirm_password(user_id, password)
+    hashed = users.hashed(new_password, field="new_password")
+    with transaction.atomic():
+        _set_password(_still(checked), hashed, kept_token_id=token_id)
+
+
+def request_reset(*, email: str, address: str) -> None:
+    """Only the worker looks the account up, so neither answer nor timing can tell of one."""
+    limits.RESETS.spend(address)
+    limits.RESET_MAILS.spend(email.lower())
+    sending.queue(Letter.Kind.RESET, email)
+
+
+def reset_password(key: str, *, password: str, address: str) -> User:
+    """Revokes every token. Two-factor sign-in stays on."""
+    links.owner(Letter.Kind.RESET, key)  # So that no stranger can make us hash.
+    hashed = users.hashed(password)
+    with transaction.atomic():
+        user = links.redeem(Letter.Kind.RESET, key)
+        _set_password(user, hashed)
+    signin.recognize(user, address)
+    return user
+
+
+def change_email(user_id: int, *, password: str, email: str) -> None:
+    """Where addresses are confirmed, the old one stays until the new one is."""
+    checked = signin.confirm_password(user_id, password)
+    limits.EMAIL_CHANGES.spend(user_id)
+    if settings.CONFIRM_EMAIL:
+        limits.CONFIRMATION_MAILS.spend(email.lower())
+    with transaction.atomic():
+        user = _still(checked)
+        if settings.CONFIRM_EMAIL and email != user.email:
+            users.update(user_id, unconfirmed_email=email)
+            sending.queue(Letter.Kind.CONFIRM, email, user)
+        else:
+            _set_email(user, email)
+
+
+def confirm_email(key: str) -> User:
+    with transaction.atomic():
+        user = links.redeem(Letter.Kind.CONFIRM, key)
+        _set_email(user, user.unconfirmed_email)
+        if user.state == State.UNCONFIRMED:
+            users.update(user.id, state=signup.state_once_confirmed(user.invite))
+    user.refresh_from_db()
+    return user
+
+
+def _still(checked: User) -> User:
+    """Lock an account whose password was checked. A reset meanwhile must win."""
+    user = User.objects.locked(checked.id)
+    if user.password != checked.password:
+        raise invalid("password", "It has just been changed.", code=Code.WRONG_PASSWORD)
+    return user
+
+
+def _set_password(user: User, hashed: str, *, kept_token_id: int | None = None) -> None:
+    # Whoever had the old password may have begun a change of address.
+    users.update(user.id, password=hashed, unconfirmed_email="")
+    links.void(user.id)
+    tokens.revoke_all(user.id, except_id=kept_token_id)
+    sending.queue(Letter.Kind.PASSWORD_CHANGED, user.email, user)
+
+
+def _set_email(user: User, email: str) -> None:
+    with users.claiming_email():
+        users.update(user.id, email=email, unconfirmed_email="")
+    links.void(user.id)
+    if user.email.lower() != email.lower():
+        sending.queue(Letter.Kind.EMAIL_CHANGED, user.email, user)

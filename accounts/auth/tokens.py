@@ -1,0 +1,101 @@
+"""Access tokens. Postgres and Redis hold only their hashes."""
+
+import re
+import secrets
+from collections.abc import Collection
+
+from django.db import transaction
+
+import outbox
+from accounts.auth import keys
+from accounts.cache import ANONYMOUS, GRANTS, VIEWERS, Grant, Viewer
+from accounts.events import TokenRevoked
+from accounts.models import App, AuthorizationCode, Token
+from accounts.oauth.scopes import cover
+from core import sql
+from core.cache import records
+from core.errors import Code, Problem, not_found
+from core.paging.cursors import Page, PageRequest
+from idgen import base62
+
+SCOPES = ("read", "write")
+
+# A token starts with its owner's id, so that one trip to the cache fetches grant and viewer.
+_FORM = re.compile(r"([0-9A-Za-z]{1,11})_[0-9A-Za-z_-]{43}")
+_REVOKE_ALL = """
+    DELETE FROM accounts_token WHERE user_id = %(user)s AND id <> %(kept)s RETURNING digest
+"""
+
+
+def issue(
+    user_id: int | None,
+    *,
+    scopes: Collection[str] = SCOPES,
+    name: str = "",
+    app_id: int | None = None,
+) -> str:
+    """Without `user_id`, the token is the app's own."""
+    token = f"{base62.encode(user_id or ANONYMOUS.id)}_{secrets.token_urlsafe(32)}"
+    if app_id:
+        App.objects.filter(id=app_id).exclude(expires_at=None).update(expires_at=None)
+    Token.objects.create(  # type: ignore[misc]  # The stubs miss that both ids may be null.
+        user_id=user_id,
+        app_id=app_id,
+        digest=keys.digest(token),
+        scopes=sorted({*scopes}),
+        name=name,
+    )
+    return token
+
+
+def authenticate(token: str) -> tuple[Viewer, Grant]:
+    """Whose token it is. The caller must mind that the viewer may be suspended, or anonymous."""
+    if (user_id := _claimed_owner(token)) is not None:
+        digest = keys.digest(token)
+        grants, viewers = GRANTS.batch([digest]), VIEWERS.batch([user_id] if user_id else [])
+        records.fetch(grants, viewers)
+        grant, viewer = grants.get(digest), viewers.get(user_id) if user_id else ANONYMOUS
+        if grant and viewer and (viewer.is_active or viewer.is_suspended):
+            return viewer, grant
+    raise Problem(Code.INVALID_TOKEN, "This access token is unknown or has been revoked.")
+
+
+def allows(grant: Grant, scope: str) -> bool:
+    return cover(grant.scopes, scope)
+
+
+def of(user_id: int, request: PageRequest) -> Page[Token]:
+    tokens = Token.objects.filter(user_id=user_id, id__lt=request.before("tokens")).order_by("-id")
+    found = list(tokens.select_related("app")[: request.limit + 1])
+    return request.cut("tokens", found, lambda token: token.id)
+
+
+def revoke(user_id: int, token_id: int) -> None:
+    with transaction.atomic():
+        token = Token.objects.filter(id=token_id, user_id=user_id).first()
+        if token is None:
+            raise not_found("token")
+        token.delete()
+        outbox.emit(TokenRevoked(digests=(token.digest,)))
+
+
+def revoke_digest(digest: str) -> None:
+    with transaction.atomic():
+        if Token.objects.filter(digest=digest).delete()[0]:
+            outbox.emit(TokenRevoked(digests=(digest,)))
+
+
+def revoke_all(user_id: int, *, except_id: int | None = None) -> None:
+    """Also what an app could still exchange for a token."""
+    with transaction.atomic():
+        AuthorizationCode.objects.filter(user_id=user_id).delete()
+        if digests := sql.column(_REVOKE_ALL, user=user_id, kept=except_id or 0):
+            outbox.emit(TokenRevoked(digests=tuple(digests)))
+
+
+def _claimed_owner(token: str) -> int | None:
+    match = _FORM.fullmatch(token)
+    try:
+        return base62.decode(match[1]) if match else None
+    except ValueError:
+        return None

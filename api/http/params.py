@@ -1,0 +1,133 @@
+"""A request's parameters, which apps send in the query or as JSON, a form or multipart."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, Any
+
+from django.core.files.uploadedfile import UploadedFile
+from django.http import HttpRequest, QueryDict
+
+from api.http import multipart
+from api.v1 import parsing
+from core.errors import Code, Problem, invalid
+from core.paging.cursors import TOP
+
+MAX_DEPTH = 4
+MAX_IDS = 200
+
+_LIST_SUFFIX = re.compile(r"\[\d*\]\Z")
+_NUMBER = re.compile(r"(-?)0*([0-9]+)")
+_NOT_TEXT = re.compile(r"[\0\ud800-\udfff]")
+_FLAGS = {
+    **dict.fromkeys(["1", "t", "true", "on", "yes"], True),
+    **dict.fromkeys(["0", "f", "false", "off", "no"], False),
+}
+
+
+class Params:
+    """Values by name, as a form spells it: `poll[options]`. A null counts as not sent."""
+
+    def __init__(self, query: QueryDict) -> None:
+        self._values: defaultdict[str, list[Any]] = defaultdict(list)
+        self.add_form(query)
+
+    def add_form(self, form: Any) -> None:
+        for name, values in form.lists():
+            self._values[_LIST_SUFFIX.sub("", name)] += values
+
+    def add_json(self, name: str, value: Any) -> None:
+        if isinstance(value, dict | list) and name.count("[") >= MAX_DEPTH:
+            raise Problem(Code.MALFORMED_REQUEST, "The body is nested too deeply.")
+        if isinstance(value, dict):
+            for key, inner in value.items():
+                self.add_json(f"{name}[{key}]" if name else key, inner)
+        elif isinstance(value, list):
+            for index, inner in enumerate(value):
+                self.add_json(f"{name}[{index}]", inner)
+        elif value is not None:
+            self._values[_LIST_SUFFIX.sub("", name)].append(value)
+
+    def has(self, name: str) -> bool:
+        """Is there anything but blanks under this name, at any depth?"""
+        return any(
+            value != ""
+            for key, values in self._values.items()
+            if key == name or key.startswith(f"{name}[")
+            for value in values
+        )
+
+    def texts(self, name: str) -> list[str]:
+        """All that are not blank."""
+        return [text for value in self._values.get(name, ()) if (text := _text(name, value))]
+
+    def text(self, name: str) -> str | None:
+        values = self._values.get(name)
+        return _text(name, values[-1]) if values else None
+
+    def flag(self, name: str) -> bool | None:
+        if not (text := self.text(name)):
+            return None
+        if text.lower() not in _FLAGS:
+            raise invalid(name, "This must be true or false.")
+        return _FLAGS[text.lower()]
+
+    def number(self, name: str) -> int | None:
+        """Any whole number, brought within the range of ids."""
+        if not (text := self.text(name)):
+            return None
+        if not (match := _NUMBER.fullmatch(text[:100])):
+            raise invalid(name, "This must be a whole number.")
+        return 0 if match[1] else min(int(match[2]), TOP)
+
+    def ids(self, name: str) -> list[int]:
+        ids = [parsing.parse_id(text) for text in self.texts(name)]
+        if None in ids:
+            raise invalid(name, parsing.ID_RULE)
+        if len(ids) > MAX_IDS:
+            raise invalid(name, f"Give at most {MAX_IDS} ids.")
+        return [each for each in ids if each is not None]
+
+    def id(self, name: str) -> int | None:
+        return next(reversed(self.ids(name)), None)
+
+    def file(self, name: str) -> IO[bytes] | None:
+        if not self.has(name):
+            return None
+        values = self._values[name]
+        if len(values) != 1 or not isinstance(values[0], UploadedFile):
+            raise invalid(name, "Send one file, as a multipart part with a file name.")
+        file: IO[bytes] = values[0]
+        return file
+
+
+@contextmanager
+def read(request: HttpRequest, max_bytes: int) -> Iterator[Params]:
+    """The query and the body together. Files last as long as the block."""
+    params = Params(request.GET)
+    is_chunked = "HTTP_TRANSFER_ENCODING" in request.META
+    if not is_chunked and not int(request.META.get("CONTENT_LENGTH") or 0):
+        yield params
+    elif request.content_type == "multipart/form-data":
+        with multipart.parts(request, max_bytes) as (texts, files):
+            params.add_form(texts)
+            params.add_form(files)
+            yield params
+    else:
+        parsing.check_size(request, parsing.MAX_BODY_BYTES)
+        if request.content_type in ("", "application/x-www-form-urlencoded"):
+            params.add_form(QueryDict(parsing.raw_body(request), encoding="utf-8"))
+        elif request.content_type == "application/json":
+            params.add_json("", parsing.json_object(request))
+        else:
+            raise Problem(Code.UNSUPPORTED_MEDIA_TYPE, "Send JSON, a form or multipart.")
+        yield params
+
+
+def _text(name: str, value: object) -> str:
+    if not isinstance(value, str | int | float):
+        raise invalid(name, "This must be text, not a file.")
+    if _NOT_TEXT.search(text := str(value)):
+        raise invalid(name, "This holds a NUL or half of a surrogate pair.")
+    return text

@@ -1,0 +1,129 @@
+"""The base of every API's views: who is calling, whether they may, and how often."""
+
+import time
+from collections.abc import Mapping
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from rest_framework.request import Request
+from rest_framework.views import APIView
+
+from accounts.auth import tokens
+from accounts.cache import ANONYMOUS, Grant, Viewer
+from accounts.limits import ActionLimit
+from api.http import limits, problems
+from core.errors import Code, Problem
+from core.ratelimit import addresses
+from core.ratelimit.rates import Allowance, RateLimit
+from core.ratelimit.tallies import OverLimit
+
+
+class Gate(APIView):
+    """An active account's token with the right scope is required, unless a subclass says not."""
+
+    # Methods that work without a token.
+    public: tuple[str, ...] = ()
+    # Methods that take a password instead. They have their own limit and ignore a stale token.
+    by_password: tuple[str, ...] = ()
+    # The scope that a method needs, or None for any token. Others need `read` (GET) or `write`.
+    # Ask for `profile` where `read:accounts` and `read` are to do as well.
+    scopes: Mapping[str, str | None] = {}
+    # Methods that an app may call with a token of its own. The viewer is then ANONYMOUS.
+    for_apps: tuple[str, ...] = ()
+    # Methods that no token given to an app may call, whatever its scopes.
+    closed_to_apps: tuple[str, ...] = ()
+    # Methods that a suspended account may still call.
+    while_suspended: tuple[str, ...] = ()
+    # Methods with a rate of their own, from `accounts.limits`.
+    limited: Mapping[str, ActionLimit] = {}
+
+    viewer: Viewer = ANONYMOUS
+    grant: Grant | None = None
+    _tightest: Allowance | None = None
+    _action: RateLimit | None = None
+
+    @property
+    def token_id(self) -> int:
+        assert self.grant, "only for methods that require a token"
+        return self.grant.token_id
+
+    @property
+    def address(self) -> str:
+        return addresses.of(self.request._request.META)
+
+    def scope_for(self, method: str) -> str | None:
+        return self.scopes.get(method, "read" if method == "GET" else "write")
+
+    def limit_headers(self, allowance: Allowance) -> dict[str, str]:
+        """`X-RateLimit-*` in this API's format."""
+        return limits.headers(allowance)
+
+    def refuse(self, problem: Problem) -> HttpResponse:
+        """An error in this API's format."""
+        return problems.respond(problem)
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        # In place of DRF's four pluggable steps, which a warm read cannot afford.
+        self.began = time.monotonic()
+        http = request._request
+        method = "GET" if http.method == "HEAD" else http.method or ""
+        if method in self.by_password:
+            self._spend(limits.CREDENTIALS, self.address)
+            return
+        self._identify(http)
+        if method in self.allowed_methods:
+            self._authorize(method)
+        if (action := self.limited.get(method)) and settings.ACTION_LIMITS:
+            self._action = action.of(self.viewer)
+            self._spend(self._action, self.viewer.id, action.what)
+
+    def handle_exception(self, exc: Exception) -> Any:
+        if isinstance(exc, OverLimit):
+            self.headers.update(self.limit_headers(exc.allowance))
+        problem = problems.explain(exc)
+        if problem.code is Code.UNAVAILABLE and self._action and settings.RATE_LIMITS:
+            self._action.refund(self.viewer.id)  # Retrying, as we ask, must not cost an hour.
+        return self.refuse(problem)
+
+    def _identify(self, http: HttpRequest) -> None:
+        try:
+            if header := http.META.get("HTTP_AUTHORIZATION"):
+                scheme, _, token = header.partition(" ")
+                if scheme.lower() != "bearer":
+                    raise Problem(Code.INVALID_TOKEN, "Send `Authorization: Bearer TOKEN`.")
+                self.viewer, self.grant = tokens.authenticate(token.strip())
+        except Problem:  # A bad token counts, but not one that an outage kept us from checking.
+            self._spend(limits.ADDRESS, self.address)
+            raise
+        if self.viewer.id:
+            self._spend(limits.USER, self.viewer.id)
+        else:
+            self._spend(limits.ADDRESS, self.address)
+
+    def _authorize(self, method: str) -> None:
+        if self.grant is None:
+            if method not in self.public:
+                raise Problem(Code.TOKEN_REQUIRED, "Send `Authorization: Bearer TOKEN`.")
+        elif not self.viewer.id and method not in self.for_apps:
+            if method not in self.public:
+                detail = "This token is an app's own. Send one that a person has authorized."
+                raise Problem(Code.INSUFFICIENT_SCOPE, detail)
+        elif self.grant.app_id and method in self.closed_to_apps:
+            detail = "Apps may not do this, whatever their scopes. Sign in at /v1/tokens."
+            raise Problem(Code.INSUFFICIENT_SCOPE, detail)
+        elif self.viewer.is_suspended and method not in self.while_suspended:
+            detail = f"This account is suspended. See why, or appeal: {settings.BASE_URL}/notices"
+            raise Problem(Code.ACCOUNT_SUSPENDED, detail)
+        elif (scope := self.scope_for(method)) and not tokens.allows(self.grant, scope):
+            raise Problem(Code.INSUFFICIENT_SCOPE, f"This token lacks the `{scope}` scope.")
+
+    def _spend(self, limit: RateLimit, caller: str | int, what: str = "requests") -> None:
+        if not settings.RATE_LIMITS:
+            return
+        allowance = limit.spend(caller)
+        if allowance.exceeded:
+            raise OverLimit(allowance, what, limit.seconds)
+        if self._tightest is None or allowance.remaining < self._tightest.remaining:
+            self._tightest = allowance
+            self.headers.update(self.limit_headers(allowance))

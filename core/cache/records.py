@@ -1,0 +1,132 @@
+"""The object cache: small records that are loaded from Postgres and kept in Redis.
+
+Whoever fills a key, reader or writer, takes a numbered ticket from it *before* reading Postgres,
+and the key refuses a ticket older than the one that filled it last. Deleting or evicting the key
+voids its tickets. So a slow fill can never put back what a later write has changed.
+"""
+
+import contextlib
+import secrets
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from typing import Any, Generic, TypeVar
+
+import msgspec
+
+from core import metrics
+from core.cache import generation
+from core.cache.generation import Cache
+from core.cache.redis import RedisDown, Script
+
+K = TypeVar("K", bound=Hashable)
+V = TypeVar("V")
+
+TTL_SECONDS = 24 * 3600
+_HEADER_BYTES = 12  # See records_claim.lua.
+
+_claim = Script(__file__, "records_claim.lua")
+_store = Script(__file__, "records_store.lua")
+_encode = msgspec.msgpack.Encoder().encode
+
+
+class Records(Generic[K, V]):
+    """One kind of record. `load` reads some from Postgres, leaving out those that don't exist."""
+
+    def __init__(
+        self, kind: str, shape: type[V], load: Callable[[Collection[K]], Mapping[K, V]]
+    ) -> None:
+        self._kind = kind
+        self._decode = msgspec.msgpack.Decoder(shape).decode
+        self._load = load
+
+    def batch(self, keys: Iterable[K]) -> "Batch[K, V]":
+        """Records to be filled in by `fetch` or `refresh`."""
+        return Batch(self, list(keys))
+
+    def get_many(self, keys: Iterable[K]) -> dict[K, V]:
+        batch = self.batch(keys)
+        fetch(batch)
+        return batch
+
+    def get(self, key: K) -> V | None:
+        return self.get_many([key]).get(key)
+
+    def refresh(self, *keys: K) -> None:
+        """After a commit: reload these records, so that their readers stay warm."""
+        refresh(self.batch(keys))
+
+    def forget(self, *keys: K) -> None:
+        """After a commit: drop these records, for their next reader to load."""
+        if keys:
+            generation.update(lambda cache: cache.run([("DEL", *self._names(cache, keys))]))
+
+    def _names(self, cache: Cache, keys: Sequence[K]) -> list[str]:
+        prefix = f"{cache.name}:{self._kind}:"
+        return [f"{prefix}{key}" for key in keys]
+
+    def _read_through(self, keys: Sequence[K]) -> Mapping[K, V]:
+        if cache := generation.for_reading():
+            with contextlib.suppress(RedisDown):
+                _fill(cache, [batch := self.batch(keys)])
+                return batch
+        return self._load(keys)
+
+
+class Batch(dict[K, V]):
+    """After `fetch`, those of the wanted records that exist."""
+
+    def __init__(self, records: Records[K, V], wanted: list[K]) -> None:
+        self._records = records
+        self._wanted = wanted
+
+    def _complete(self, stored: Iterable[bytes | None]) -> None:
+        decode = self._records._decode
+        found, missing = {}, []
+        for key, value in zip(self._wanted, stored, strict=False):
+            try:
+                found[key] = decode(value[_HEADER_BYTES:] if value else b"")
+            except msgspec.DecodeError:  # Absent, only claimed, or in another release's shape.
+                missing.append(key)
+        self.update(found)
+        metrics.count_lookups(self._records._kind, wanted=len(self._wanted), missed=len(missing))
+        if missing:
+            self.update(self._records._read_through(missing))
+
+    def _reload(self) -> list[bytes]:
+        """From Postgres. Returns what to store for each wanted key."""
+        self.update(self._records._load(self._wanted) if self._wanted else {})
+        return [_encode(self[key]) if key in self else b"" for key in self._wanted]
+
+
+def fetch(*batches: Batch[Any, Any]) -> None:
+    """Fill the batches, in one round trip if the cache holds them all."""
+    count = sum(len(batch._wanted) for batch in batches)
+    if not count:
+        return
+    values: list[bytes | None] = [None] * count
+    if cache := generation.for_reading():
+        with contextlib.suppress(RedisDown):
+            (values,) = cache.run([("MGET", *_names_of(cache, batches))])
+    stored = iter(values)
+    for batch in batches:
+        batch._complete(stored)
+
+
+def refresh(*batches: Batch[Any, Any]) -> None:
+    """`Records.refresh` for several kinds, in the same two round trips."""
+    generation.update(lambda cache: _fill(cache, batches))
+
+
+def _fill(cache: Cache, batches: Sequence[Batch[Any, Any]]) -> None:
+    names = _names_of(cache, batches)
+    nonce = secrets.token_bytes(4)
+    tickets = cache.run([_claim([name], nonce) for name in names])
+    values = [value for batch in batches for value in batch._reload()]
+    entries = zip(names, tickets, values, strict=True)
+    cache.run([_store([name], ticket, value, TTL_SECONDS) for name, ticket, value in entries])
+
+
+def _names_of(cache: Cache, batches: Sequence[Batch[Any, Any]]) -> list[str]:
+    names = []
+    for batch in batches:
+        names += batch._records._names(cache, batch._wanted)
+    return names

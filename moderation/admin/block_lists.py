@@ -1,0 +1,72 @@
+"""The block lists."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from moderation import blocked_terms
+from moderation.admin import labels
+from moderation.admin.decisions import Decision, moderator_of
+from moderation.admin.listing import choice
+from moderation.admin.screen import Screen
+from moderation.models import MAX_REASON
+from tweets.models import BlockedTerm
+
+_OPTIONAL = "Optional, for the audit log."
+
+
+class TermsForm(forms.Form):
+    kind = forms.ChoiceField(label="Block", choices=BlockedTerm.Kind.choices)
+    terms = forms.CharField(
+        widget=forms.Textarea({"rows": 8}),
+        help_text=f"One on each line, and up to {blocked_terms.MAX_TERMS:,} at a time.",
+    )
+    reason = forms.CharField(max_length=MAX_REASON, required=False, help_text=_OPTIONAL)
+
+
+class BlockLists(Screen[BlockedTerm]):
+    title = "Block lists"
+    section = "Community"
+    introduction = (
+        "New tweets and profiles that hold one of these are refused. Words match whole, whatever "
+        "their case or accents. A domain covers its subdomains."
+    )
+    when_empty = "Nothing is blocked."
+    reason_help = _OPTIONAL
+    list_display = ["term", "kind", "added"]
+    list_filter = [choice("kind", {str(each.label): Q(kind=each) for each in BlockedTerm.Kind})]
+    search_help_text = "Part of a word or domain."
+    add_form = TermsForm
+    add_label = "Block words or domains"
+    decisions = [
+        Decision(
+            "unblock",
+            "Unblock",
+            "Allow these again.",
+            lambda said, terms: blocked_terms.unblock(said.moderator, terms[0], said.reason),
+            needs_reason=False,
+        )
+    ]
+
+    def search(self, rows: QuerySet[BlockedTerm], typed: str) -> QuerySet[BlockedTerm]:
+        return rows.filter(text__icontains=typed)
+
+    def describe(self, row: BlockedTerm) -> str:
+        return row.text
+
+    def create(self, request: HttpRequest, **fields: Any) -> HttpResponse:
+        lines = fields.pop("terms").splitlines()
+        added = blocked_terms.block(moderator_of(request), lines=lines, **fields)
+        messages.success(request, f"Added {added:,} to the list.")
+        return redirect(self.list_url())
+
+    @admin.display(description="Blocked")
+    def term(self, term: BlockedTerm) -> str:
+        return labels.excerpt(term.text)
+
+    def added(self, term: BlockedTerm) -> Any:
+        return term.created_at

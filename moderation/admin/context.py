@@ -1,0 +1,97 @@
+"""All that a moderator is shown about a target, in a fixed number of queries."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import BooleanField, QuerySet
+from django.db.models.expressions import RawSQL
+
+from accounts.models import User
+from attachments.models import Attachment, Use
+from moderation import staff
+from moderation.admin import labels
+from moderation.models import Action, Case, Evidence, Report
+from tweets.cache import TWEETS
+from tweets.models import LIVE, Tweet
+from tweets.store import reply_tree
+
+NEARBY = 10  # Of ancestors, of replies, and of an account's newest tweets.
+LISTED = 50  # Of reports, of evidence, and of earlier actions.
+
+
+@dataclass(frozen=True, slots=True)
+class Card:
+    """A tweet as it is stored, whoever it is hidden from."""
+
+    tweet: Tweet
+    author: str
+    state: str
+    media: list[Attachment]
+    role: str
+
+
+def of(moderator: User, account: User, tweet_id: int | None) -> dict[str, Any]:
+    shown = {
+        "account": account,
+        "standing": labels.standing(account),
+        "tweet_id": tweet_id,
+        "cards": _cards(_thread(tweet_id) if tweet_id else _newest(account)),
+        "is_within_reach": staff.may_act_on(moderator, account),
+    }
+    return shown | _record(account, tweet_id) if shown["is_within_reach"] else shown
+
+
+def newest_by(tweets: QuerySet[Tweet], author_id: int) -> QuerySet[Tweet]:
+    return _along(tweets, "author_id", author_id).order_by("-author_id", "-id")
+
+
+def _along(tweets: QuerySet[Tweet], column: str, value: int) -> QuerySet[Tweet]:
+    # With `=`, the planner drops the column from the order and may walk the primary key.
+    condition = f"tweets_tweet.{column} = ANY(ARRAY[%s::bigint])"
+    return tweets.filter(RawSQL(condition, [value], BooleanField()))
+
+
+def _record(account: User, tweet_id: int | None) -> dict[str, Any]:
+    cases = Case.objects.filter(account=account)
+    case = cases.filter(tweet=tweet_id).first()
+    case_id = case.id if case else 0
+    reports = Report.objects.filter(case=case_id).select_related("reporter", "settled_by")
+    history = Action.objects.filter(case__account=account).select_related("moderator", "case")
+    return {
+        "case": case,
+        "reports": list(reports.order_by("-id")[:LISTED]),
+        "evidence": list(Evidence.objects.filter(case=case_id).order_by("-created_at")[:LISTED]),
+        "history": list(history.order_by("-id")[:LISTED]),
+        "has_other_reports": cases.filter(reporters__gt=0).exclude(id=case_id).exists(),
+    }
+
+
+def _thread(tweet_id: int) -> list[tuple[int, str]]:
+    focus = TWEETS.get(tweet_id)
+    assert focus
+    replies = _along(Tweet.objects.exclude(reply_to=None), "reply_to_id", tweet_id)
+    reply_ids = replies.order_by("reply_to_id", "id").values_list("id", flat=True)[:NEARBY]
+    return [
+        *((node.id, "ancestor") for node in reply_tree.ancestors(focus, NEARBY)),
+        (tweet_id, "focus"),
+        *([(focus.quotes.id, "quoted")] if focus.quotes else []),
+        *((each, "reply") for each in reply_ids),
+    ]
+
+
+def _newest(account: User) -> list[tuple[int, str]]:
+    own = newest_by(Tweet.objects.filter(LIVE, retweet_of=None), account.id)
+    return [(each, "own") for each in own.values_list("id", flat=True)[:NEARBY]]
+
+
+def _cards(roles: list[tuple[int, str]]) -> list[Card]:
+    ids = [tweet_id for tweet_id, _ in roles]
+    tweets = Tweet.objects.select_related("author").in_bulk(ids)
+    media = defaultdict(list)
+    for each in Attachment.objects.filter(tweet_id__in=ids, use=Use.TWEET).order_by("position"):
+        media[each.tweet_id].append(each)
+    return [
+        Card(tweets[i], labels.account(tweets[i].author), labels.state(tweets[i]), media[i], role)
+        for i, role in roles
+    ]

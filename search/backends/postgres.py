@@ -1,0 +1,132 @@
+"""The default engine: Postgres's full-text search, in Twite's own database.
+
+There are two ways to the newest matches. Walking back through the entries is quick when matches
+are dense. The GIN index is quick when they are few, for it returns all of them, in no order.
+A search starts by walking, and what it meets tells it which way to go on.
+"""
+
+import time
+from collections.abc import Collection, Sequence
+
+from core import replicas, sql
+from search.backends import lexemes, planner
+from search.backends.lexemes import Condition
+from search.engine import Document, Found, Place
+from search.models import Entry
+from search.query import Query
+
+STRIDE = 20_000  # Entries in one step of a walk.
+MAX_STEPS = 10
+# The index is asked once it seems that more steps than this would be needed.
+STEPS_WORTH_WALKING = 4
+INDEX_SECONDS = 0.15
+# No step starts later than this.
+WALK_SECONDS = 0.22
+
+_PUT = """
+    INSERT INTO search_entry AS old (tweet_id, posted_ms, lexemes, wording)
+    SELECT * FROM unnest(
+        %(ids)s::bigint[], %(times)s::bigint[], %(vectors)s::tsvector[], %(wordings)s::text[]
+    )
+    ON CONFLICT (tweet_id) DO UPDATE
+    SET posted_ms = excluded.posted_ms, lexemes = excluded.lexemes, wording = excluded.wording
+    WHERE old IS DISTINCT FROM excluded
+"""
+_IN_RANGE = "(posted_ms, tweet_id) < (%(ms)s, %(id)s) AND posted_ms >= %(since)s"
+_NEWEST_FIRST = "ORDER BY posted_ms DESC, tweet_id DESC"
+# The matches in one stride, and its last entry whether it matches or not.
+_STEP = f"""
+    SELECT posted_ms, tweet_id, matches, number = %(stride)s FROM (
+        SELECT *, row_number() OVER ({_NEWEST_FIRST} ROWS UNBOUNDED PRECEDING) number FROM (
+            SELECT posted_ms, tweet_id, {{indexed}} AND {{exact}} matches FROM search_entry
+            WHERE {_IN_RANGE} {_NEWEST_FIRST} LIMIT %(stride)s
+        ) stride
+    ) numbered
+    WHERE matches OR number = %(stride)s {_NEWEST_FIRST} LIMIT %(count)s
+"""
+# OFFSET hides the order and the range from the planner, which would otherwise walk.
+_LOOK_UP = f"""
+    SELECT posted_ms, tweet_id FROM (SELECT * FROM search_entry WHERE {{indexed}} OFFSET 0) offered
+    WHERE {_IN_RANGE} AND {{exact}} {_NEWEST_FIRST} LIMIT %(count)s
+"""
+
+
+class PostgresEngine:
+    def put(self, documents: Sequence[Document]) -> None:
+        sql.execute(
+            _PUT,
+            ids=[each.place.tweet_id for each in documents],
+            times=[each.place.posted_ms for each in documents],
+            vectors=[lexemes.vector(each) for each in documents],
+            wordings=[lexemes.wording(each.words) for each in documents],
+        )
+
+    def remove(self, tweet_ids: Collection[int]) -> None:
+        sql.execute("DELETE FROM search_entry WHERE tweet_id = ANY(%(ids)s)", ids=tweet_ids)
+
+    def holds(self, ids: range) -> list[int]:
+        entries = Entry.objects.filter(tweet_id__gte=ids.start, tweet_id__lt=ids.stop)
+        return list(entries.values_list("tweet_id", flat=True))
+
+    def find(self, query: Query, before: Place, count: int) -> Found[Place]:
+        return replicas.recent(lambda: self._find(query, before, count))
+
+    def _find(self, query: Query, before: Place, count: int) -> Found[Place]:
+        deadline = time.monotonic() + WALK_SECONDS
+        if query.until_ms is not None:
+            before = min(before, Place(query.until_ms, 0))
+        search = _Search(lexemes.condition(query), query.since_ms, before, count)
+        has_asked_index = False
+        for steps in range(1, MAX_STEPS + 1):
+            search.step()
+            if search.is_over or time.monotonic() > deadline:
+                break
+            is_sparse = len(search.places) * STEPS_WORTH_WALKING < count * steps
+            if is_sparse and not has_asked_index:
+                has_asked_index = True
+                search.look_up()
+                if search.is_over:
+                    break
+        return Found(search.places, search.reached)
+
+
+class _Search:
+    def __init__(self, condition: Condition, since_ms: int, before: Place, count: int) -> None:
+        self.places: list[Place] = []
+        self.reached: Place | None = before
+        self._condition = condition
+        self._since_ms = since_ms
+        self._count = count
+
+    @property
+    def is_over(self) -> bool:
+        return self.reached is None or len(self.places) == self._count
+
+    def step(self) -> None:
+        rows = sql.rows(self._fill(_STEP), stride=STRIDE, **self._params())
+        edges = [Place(ms, tweet_id) for ms, tweet_id, _, is_edge in rows if is_edge]
+        matches = [Place(ms, tweet_id) for ms, tweet_id, is_match, _ in rows if is_match]
+        self._add(matches, edges[0] if edges else None)
+
+    def look_up(self) -> None:
+        """Finish by the index, unless it offers too much: say, for a phrase of common words."""
+        rows = planner.rows_by_index(self._fill(_LOOK_UP), INDEX_SECONDS, **self._params())
+        if rows is not None:
+            self._add([Place(*row) for row in rows], None)
+
+    def _add(self, places: list[Place], edge: Place | None) -> None:
+        self.places += places
+        self.reached = self.places[-1] if len(self.places) == self._count else edge
+
+    def _fill(self, statement: str) -> str:
+        return statement.format(indexed=self._condition.indexed, exact=self._condition.exact)
+
+    def _params(self) -> dict[str, object]:
+        assert self.reached
+        return {
+            **self._condition.params,
+            "ms": self.reached.posted_ms,
+            "id": self.reached.tweet_id,
+            "since": self._since_ms,
+            "count": self._count - len(self.places),
+        }

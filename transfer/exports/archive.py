@@ -1,0 +1,128 @@
+"""Writing an export. `transfer.readers.twite` reads it, and docs/import-export.md describes it."""
+
+import shutil
+import time
+from collections.abc import Iterable, Iterator
+from typing import IO
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
+
+import msgspec
+from django.utils import timezone
+
+from accounts.models import Follow, FollowRequest, User
+from attachments import files
+from attachments.models import Attachment, State, Use
+from core.times import rfc3339
+from transfer.exports import rows
+from transfer.exports.rows import Record
+from transfer.imports import contacts, marks, matching
+from transfer.readers import mastodon, twite
+from transfer.readers.items import Kind
+
+
+def write(user_id: int, list_kind: str, file: IO[bytes]) -> Iterator[None]:
+    """One list as CSV, or else the whole account. Yields after each record or file."""
+    if list_kind:
+        yield from _pour(_csv(user_id, Kind(list_kind)), file)
+        return
+    media: dict[str, tuple[str, str]] = {}
+    with ZipFile(file, "w") as archive:
+        for name, chunks in _documents(user_id, media):
+            with archive.open(_entry(name, ZIP_DEFLATED), "w", force_zip64=True) as entry:
+                yield from _pour(chunks, entry)
+        for name, stored in media.items():
+            _copy(stored, archive, name)
+            yield
+
+
+def _documents(
+    user_id: int, media: dict[str, tuple[str, str]]
+) -> Iterator[tuple[str, Iterable[bytes]]]:
+    """Also notes in `media` the files that they name."""
+
+    def described(attachment: Attachment, stem: str) -> Record:
+        # A video that is still being converted goes as it was uploaded.
+        stored = attachment.file if attachment.state == State.READY else attachment.source
+        name = f"{stem}.{stored.rpartition('.')[2]}"
+        media[name] = stored, attachment.file
+        return {"file": name, "type": attachment.type, "alt_text": attachment.alt_text}
+
+    def tweets() -> Iterator[Record]:
+        for record, shown in rows.tweets(user_id):
+            prefix = twite.media_prefix(record["key"])
+            yield record | {"media": [described(a, f"{prefix}{a.position + 1}") for a in shown]}
+
+    pictures = Attachment.objects.filter(owner_id=user_id, use__in=[Use.AVATAR, Use.HEADER])
+    index = _index(user_id, {each.use: described(each, f"media/{each.use}") for each in pictures})
+    yield twite.INDEX, [msgspec.json.format(msgspec.json.encode(index)), b"\n"]
+    yield f"{Kind.TWEETS}.json", _array(tweets())
+    for kind in marks.TABLES:
+        yield f"{kind}.json", _array(rows.marked(user_id, kind))
+    for kind in contacts.EDGES:
+        yield f"{kind}.json", _array(_listed(user_id, kind))
+        yield mastodon.FILE_NAMES[kind], _csv(user_id, kind)
+    yield "followers.json", _array(rows.accounts(user_id, Follow, incoming=True))
+
+
+def _index(user_id: int, pictures: Record) -> Record:
+    user = User.objects.get(id=user_id)
+    pinned_id = user.pinned_tweet_id
+    return {
+        "version": twite.VERSION,
+        "domain": matching.domain(),
+        "exported_at": rfc3339(timezone.now()),
+        "profile": {
+            "id": str(user.id),
+            "username": user.username,
+            "display_name": user.display_name,
+            "bio": user.bio,
+            "protected": user.protected,
+            "created_at": rfc3339(user.created_at),
+            "pinned_tweet": rows.own_tweet(user.id, pinned_id) if pinned_id else None,
+            "avatar": pictures.get(Use.AVATAR),
+            "header": pictures.get(Use.HEADER),
+        },
+    }
+
+
+def _listed(user_id: int, kind: Kind) -> Iterator[Record]:
+    yield from rows.accounts(user_id, contacts.EDGES[kind])
+    if kind == Kind.FOLLOWS:
+        yield from rows.accounts(user_id, FollowRequest)
+
+
+def _csv(user_id: int, kind: Kind) -> Iterator[bytes]:
+    domain = matching.domain()
+    addresses = (f"{account['username']}@{domain}" for account in _listed(user_id, kind))
+    return map(str.encode, mastodon.lines(kind, addresses))
+
+
+def _array(records: Iterable[Record]) -> Iterator[bytes]:
+    yield b"["
+    for count, record in enumerate(records):
+        yield (b",\n" if count else b"\n") + msgspec.json.encode(record)
+    yield b"\n]\n"
+
+
+def _pour(chunks: Iterable[bytes], file: IO[bytes]) -> Iterator[None]:
+    for chunk in chunks:
+        file.write(chunk)
+        yield
+
+
+def _copy(candidates: Iterable[str], archive: ZipFile, name: str) -> None:
+    """Meanwhile a video's conversion may have replaced its upload, or its tweet been deleted."""
+    for stored in candidates:
+        try:
+            content = files.open_file(stored)
+        except FileNotFoundError:
+            continue
+        with content, archive.open(_entry(name, ZIP_STORED), "w") as entry:
+            shutil.copyfileobj(content, entry)
+        return
+
+
+def _entry(name: str, compression: int) -> ZipInfo:
+    entry = ZipInfo(name, time.gmtime()[:6])
+    entry.compress_type, entry.external_attr = compression, 0o644 << 16
+    return entry

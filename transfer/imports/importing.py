@@ -1,0 +1,155 @@
+"""An import from start to end: read, plan, add. Workers and the command take the same steps."""
+
+import contextlib
+import time
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from datetime import date
+from typing import IO
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import transaction
+
+import outbox
+from core.errors import invalid
+from core.outages import Outage
+from transfer import jobs, limits
+from transfer.events import FileDiscarded, ImportDue
+from transfer.imports import contacts, marks, planning, preview, profiles, publishing, staging
+from transfer.models import UNDER_WAY, Import, Phase, State
+from transfer.readers import sources
+from transfer.readers.items import BadArchive, Kind, Source
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Options:
+    dry_run: bool = False
+    since: date | None = None
+    until: date | None = None
+    list_kind: str = ""
+    match_names: bool = False
+
+    def __post_init__(self) -> None:
+        if self.since and self.until and self.since > self.until:
+            raise invalid("until", "This day comes before `since`.")
+
+
+def check_room(user_id: int) -> None:
+    """Before an upload is read, to spare the wait."""
+    jobs.check_rate(Import.objects.all(), user_id, limits.IMPORTS_A_DAY)
+    if Import.objects.filter(user_id=user_id, state__in=[*UNDER_WAY, State.UNDOING]).exists():
+        raise jobs.busy(Import)
+
+
+def start(user_id: int, upload: IO[bytes], options: Options) -> Import:
+    """Keep an upload for the workers. What is plainly no archive is refused here."""
+    try:
+        source = sources.of_file(upload, list_kind(options.list_kind))
+    except BadArchive as error:
+        raise invalid("file", str(error)) from None
+    job = _create(user_id, source, options, file=jobs.new_file_name())
+    name = job.file
+    try:
+        upload.seek(0)
+        default_storage.save(name, upload if isinstance(upload, File) else File(upload))
+        with jobs.step(job):
+            outbox.emit(ImportDue(job_id=job.id))
+    except jobs.Overtaken:  # Called off meanwhile, perhaps before the file was there to remove.
+        with transaction.atomic():
+            outbox.emit(FileDiscarded(name=name))
+        job.refresh_from_db()
+    except (OSError, Outage):
+        jobs.fail(job, "The upload could not be stored.")
+        raise
+    return job
+
+
+def start_or_resume(user_id: int, source: Source, options: Options) -> Import:
+    """For the command, which runs the job itself."""
+    unfinished = Import.objects.filter(user_id=user_id, state__in=UNDER_WAY, file="")
+    if same := unfinished.filter(fingerprint=source.fingerprint, **asdict(options)).first():
+        return same
+    for other in unfinished:
+        with contextlib.suppress(jobs.Overtaken):
+            jobs.fail(other, "It was interrupted, and another import was started in its place.")
+    return _create(user_id, source, options)
+
+
+def run(event: ImportDue) -> ImportDue | None:
+    """One turn on a worker."""
+    job = jobs.attempt(Import.objects.filter(state__in=UNDER_WAY), event.job_id)
+    if job is None:
+        return None
+    with contextlib.suppress(jobs.Overtaken), jobs.outlasting_outages(job):
+        if job.failures > jobs.MAX_FAILURES:
+            jobs.fail(job, jobs.GAVE_UP)
+        elif not default_storage.exists(job.file):
+            jobs.fail(job, "The upload is missing from the storage. Send it again.")
+        else:
+            with default_storage.open(job.file, "rb") as upload:
+                _take_turn(job, sources.of_file(upload, list_kind(job.list_kind)))
+    return event if job.state in UNDER_WAY else None
+
+
+def steps(job: Import, source: Source) -> Iterator[None]:
+    """Do what is left of the job, yielding wherever it may be dropped and taken up again."""
+    try:
+        if job.phase == Phase.READING:
+            yield from staging.read(job, source)
+        if job.phase == Phase.PLANNING:
+            planning.plan(job, source)
+            yield
+        if job.dry_run:
+            preview.finish(job, source)
+        else:
+            yield from _add_all(job, source)
+    except (BadArchive, jobs.CannotGoOn) as error:
+        jobs.fail(job, str(error))
+
+
+def list_kind(name: str) -> Kind | None:
+    return Kind(name) if name else None
+
+
+def _create(user_id: int, source: Source, options: Options, file: str = "") -> Import:
+    with jobs.only_one_active(Import):
+        return Import.objects.create(
+            user_id=user_id,
+            file=file,
+            format=source.format,
+            fingerprint=source.fingerprint,
+            **asdict(options),
+        )
+
+
+def _take_turn(job: Import, source: Source) -> None:
+    began = None
+    for _ in steps(job, source):
+        began = began or time.monotonic()  # From the first step, however long it took to find.
+        seconds = limits.READING_TURN_SECONDS if job.phase == Phase.READING else limits.TURN_SECONDS
+        if time.monotonic() - began >= seconds:
+            return
+
+
+def _add_all(job: Import, source: Source) -> Iterator[None]:
+    if source.profile:
+        profiles.protect(job, source.profile)
+    for kind in Kind:
+        while _add_next(job, source, kind):
+            yield
+    if source.profile:
+        profiles.restore_and_finish(job, source, source.profile)
+    else:
+        with jobs.step(job):
+            job.state = State.DONE
+
+
+def _add_next(job: Import, source: Source, kind: Kind) -> bool:
+    jobs.catch_up_search(job)
+    jobs.check_account(job)
+    if kind in contacts.EDGES:
+        return contacts.add_next(job, kind)
+    if kind in marks.TABLES:
+        return marks.add_next(job, kind)
+    return kind == Kind.TWEETS and publishing.add_next(job, source)

@@ -1,0 +1,79 @@
+"""Restoring an export's likes and bookmarks, where the very same tweet is here and in sight."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+import outbox
+from accounts.cache import viewer_of
+from core import sql
+from core.times import from_unix_us
+from transfer import jobs
+from transfer.events import HistoryChanged
+from transfer.imports import origins, staging
+from transfer.imports.report import Report
+from transfer.models import Addition, Import, Staged
+from transfer.readers.items import Kind, Mark, Reason
+from tweets.hydration import Hydrator
+from tweets.store import counters
+
+BATCH = 200
+TABLES = {Kind.LIKES: "tweets_like", Kind.BOOKMARKS: "tweets_bookmark"}
+
+# Not through `tweets.likes`, which would tell each author once more.
+_ADD = """
+    INSERT INTO {} (user_id, tweet_id, created_at)
+    SELECT %(user)s, * FROM unnest(%(ids)s::bigint[], %(times)s::timestamptz[])
+    ON CONFLICT DO NOTHING RETURNING tweet_id
+"""
+_EXISTING = "SELECT tweet_id FROM {} WHERE user_id = %(user)s AND tweet_id = ANY(%(ids)s)"
+
+
+def add_next(job: Import, kind: Kind) -> bool:
+    rows = list(staging.waiting(job, kind)[:BATCH])
+    if not rows:
+        return False
+    matches = list(_match(job, rows))
+    times = {found: from_unix_us(mark.created_ms * 1000) for _, mark, found in matches if found}
+    with jobs.step(job) as tally:
+        insert = _ADD.format(TABLES[kind])
+        added = sql.column(insert, user=job.user_id, ids=list(times), times=list(times.values()))
+        Addition.objects.bulk_create(Addition(job=job, kind=kind, what=each) for each in added)
+        if kind == Kind.LIKES:
+            for tweet_id in sorted(added):
+                counters.add(tweet_id, likes=+1)
+        outbox.emit(HistoryChanged(user_id=job.user_id, stale_tweet_ids=tuple(added)))
+        for row, _, found in matches:
+            if found in added:
+                added.remove(found)
+                tally.add(kind)
+            else:
+                tally.skip(kind, Reason.ALREADY_HERE if found else Reason.NOT_FOUND, [row.key])
+        staging.cross_off(job, rows)
+    return True
+
+
+def preview(job: Import, tally: Report) -> None:
+    for kind, table in TABLES.items():
+        coming = staging.waiting(job, Kind.TWEETS).values("key")
+        tally.add(kind, staging.waiting(job, kind).filter(key__in=coming).count())
+        others = staging.waiting(job, kind).exclude(key__in=coming).iterator(BATCH)
+        while matches := list(_match(job, list(islice(others, BATCH)))):
+            ids = [found for _, _, found in matches if found]
+            existing = sql.column(_EXISTING.format(table), user=job.user_id, ids=ids)
+            for row, _, found in matches:
+                if found and found not in existing:
+                    tally.add(kind)
+                else:
+                    tally.skip(kind, Reason.ALREADY_HERE if found else Reason.NOT_FOUND, [row.key])
+
+
+def _match(job: Import, rows: Sequence[Staged]) -> Iterator[tuple[Staged, Mark, int | None]]:
+    marks = [staging.mark_in(row.item) for row in rows]
+    own = origins.find(job.user_id, [mark.key for mark in marks])
+    ids = [own[mark.key].id if mark.key in own else mark.tweet_id for mark in marks]
+    visible = Hydrator(viewer_of(job.user_id)).visible(ids)
+    authors = {tweet.id: tweet.author_id for tweet in visible if not tweet.retweet_of}
+    for row, mark, tweet_id in zip(rows, marks, ids, strict=True):
+        # The id alone is not enough: imported tweets of one moment have the same on two servers.
+        author_id = job.user_id if mark.key in own else mark.author_id
+        yield row, mark, tweet_id if authors.get(tweet_id) == author_id else None

@@ -1,0 +1,43 @@
+"""Which account here, if any, a file means. A namesake is a stranger until the owner says not."""
+
+from collections.abc import Mapping, Sequence
+from urllib.parse import urlsplit
+
+from django.conf import settings
+
+from accounts.models import User
+from transfer.models import Import
+from transfer.readers.items import Contact, Reason
+
+
+def domain() -> str:
+    """What follows the @ in this server's addresses."""
+    return urlsplit(settings.BASE_URL).netloc.lower()
+
+
+def accounts(job: Import, contacts: Sequence[Contact]) -> dict[Contact, int | Reason]:
+    if not contacts:
+        return {}
+    active = User.objects.filter(is_active=True)
+    given_ids = [contact.account_id for contact in contacts if contact.account_id]
+    ids = set(active.filter(id__in=given_ids).values_list("id", flat=True))
+    named = ids_by_name([contact.username for contact in contacts])
+    here = domain()
+
+    def match(contact: Contact) -> int | Reason:
+        is_local = contact.domain in ("", here)
+        found = contact.account_id if contact.account_id in ids else None
+        # Two servers may share an address, as every one on 127.0.0.1 does, but not an id.
+        if found is None and (job.match_names or (is_local and contact.account_id is None)):
+            found = named.get(contact.username.lower())
+        if found is None:
+            return Reason.NOT_FOUND if is_local or job.match_names else Reason.OTHER_SERVER
+        return Reason.YOURSELF if found == job.user_id else found
+
+    return {contact: match(contact) for contact in contacts}
+
+
+def ids_by_name(names: Sequence[str]) -> Mapping[str, int]:
+    """Of active accounts, by their names in lower case."""
+    found = User.objects.named(*filter(str.isascii, names)).filter(is_active=True)
+    return {name.lower(): user_id for name, user_id in found.values_list("username", "id")}

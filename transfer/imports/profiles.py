@@ -1,0 +1,101 @@
+"""Restoring an export's profile. It fills in what is unset here, and overwrites nothing."""
+
+from typing import Any
+
+from accounts import users
+from accounts.cache import viewer_of
+from accounts.models import User
+from core.errors import Problem
+from transfer import jobs
+from transfer.imports import media, origins
+from transfer.imports.report import Report
+from transfer.models import Addition, Import, State
+from transfer.readers.items import File, Kind, Profile, Reason, Source
+from tweets import posting
+
+_PICTURES = ("avatar", "header")
+
+
+def protect(job: Import, profile: Profile) -> None:
+    """Before the first tweet is added. Undoing leaves it: only the owner opens an account."""
+    if profile.protected and User.objects.filter(id=job.user_id, protected=False).exists():
+        with jobs.step(job):
+            users.update(job.user_id, protected=True)
+
+
+def unset(job: Import, profile: Profile, tally: Report) -> dict[str, Any]:
+    """The fields that the export has and the account lacks. The others are counted as skipped."""
+    user = User.objects.get(id=job.user_id)
+    offered = {
+        "display_name": profile.display_name[:50],
+        "bio": profile.bio[:160],
+        "pinned_tweet_id": profile.pinned,
+        "avatar": profile.avatar,
+        "header": profile.header,
+    }
+    wanted = {}
+    for field, value in offered.items():
+        current = getattr(user, field)
+        is_set = current and (field, current) != ("display_name", user.username)
+        if value and value != current:
+            if is_set:
+                tally.skip(Kind.PROFILE, Reason.ALREADY_SET, [field])
+            elif not _is_allowed(field, value):
+                tally.skip(Kind.PROFILE, Reason.NOT_ALLOWED, [field])
+            else:
+                wanted[field] = value
+    return wanted
+
+
+def restore_and_finish(job: Import, source: Source, profile: Profile) -> None:
+    pictures = {
+        field: media.store(job, source, value)
+        for field, value in unset(job, profile, Report()).items()
+        if isinstance(value, File)
+    }
+    with jobs.step(job) as tally:
+        before = User.objects.locked(job.user_id)
+        changes = unset(job, profile, tally)
+        if key := changes.pop("pinned_tweet_id", None):
+            pinned = origins.find(job.user_id, [key]).get(key)
+            if pinned and pinned.is_live:
+                changes["pinned_tweet_id"] = pinned.id
+            else:
+                tally.skip(Kind.PROFILE, Reason.NOT_FOUND, ["pinned_tweet_id"])
+        for field in set(_PICTURES).intersection(changes):
+            changes[field] = pictures.get(field)
+            if changes[field] is None:
+                tally.skip(Kind.PROFILE, Reason.REFUSED, [field])
+                del changes[field]
+        _edit(job.user_id, changes)
+        after = User.objects.get(id=job.user_id)
+        for field in changes:
+            what = [field, getattr(before, field), getattr(after, field)]
+            Addition.objects.create(job=job, kind=Kind.PROFILE, what=what)
+        tally.add(Kind.PROFILE, len(changes))
+        job.state = State.DONE
+
+
+def revert(user_id: int, what: list[Any]) -> None:
+    """Unless its owner has changed the field since."""
+    field, before, after = what
+    if getattr(User.objects.locked(user_id), field) != after:
+        return
+    if field in _PICTURES:
+        _edit(user_id, {field: None})
+    else:  # Unchecked: it was blank, or the username, which may be on a block list by now.
+        users.update(user_id, **{field: before})
+
+
+def _is_allowed(field: str, value: object) -> bool:
+    try:
+        posting.check_profile(**{field: value})
+    except Problem:
+        return False
+    return True
+
+
+def _edit(user_id: int, changes: dict[str, Any]) -> None:
+    named = {f"{f}_id" if f in _PICTURES else f: value for f, value in changes.items()}
+    if named:
+        posting.edit_profile(viewer_of(user_id), **named)

@@ -1,0 +1,68 @@
+"""The account that an import gives of itself."""
+
+from collections.abc import Iterable
+
+import msgspec
+
+from transfer import limits
+from transfer.models import Import
+from transfer.readers.items import Kind, Reason
+
+EXAMPLES = 20
+
+WORDING = {
+    Reason.UNREADABLE: "not readable",
+    Reason.RETWEET: "retweets, which are not your text",
+    Reason.CIRCLE: "posted to a Circle, and so private",
+    Reason.SUPERSEDED: "replaced by a later edit",
+    Reason.DUPLICATE: "the same id or account as an earlier one in the file",
+    Reason.BAD_DATE: "no date, or one before 2006 or in the future",
+    Reason.OUT_OF_RANGE: "outside the dates asked for",
+    Reason.EMPTY: "neither text nor media",
+    Reason.TOO_LONG: f"over {limits.MAX_TEXT:,} characters",
+    Reason.NOT_ALLOWED: "with a word, link or character that this server does not allow",
+    Reason.ALREADY_HERE: "here already",
+    Reason.DELETED_HERE: "deleted here, and so not brought back",
+    Reason.MISSING: "not in the archive",
+    Reason.REFUSED: "damaged, or past the limits on uploads",
+    Reason.OTHER_SERVER: "on another server",
+    Reason.NOT_FOUND: "not on this server, or hidden from you",
+    Reason.YOURSELF: "your own account",
+    Reason.BLOCKED: "one of you has blocked the other",
+    Reason.POSTING_LIMIT: "from the last day, and past the limit on posts: import again in an hour",
+    Reason.FOLLOW_LIMIT: "past the limit on follows",
+    Reason.MUTE_LIMIT: "past the limit on mutes",
+    Reason.ALREADY_SET: "you have set it here",
+}
+
+
+class Skips(msgspec.Struct):
+    kind: Kind
+    reason: Reason
+    count: int = 0
+    examples: list[str] = []
+
+
+class Report(msgspec.Struct):
+    """For a preview, `imported` is what would be."""
+
+    imported: dict[Kind, int] = {}
+    skipped: list[Skips] = []
+    warnings: list[str] = []
+
+    def add(self, kind: Kind, count: int = 1) -> None:
+        if count:
+            self.imported[kind] = self.imported.get(kind, 0) + count
+
+    def skip(self, kind: Kind, reason: Reason, examples: Iterable[str], count: int = 1) -> None:
+        if not count:
+            return
+        skips = next((s for s in self.skipped if (s.kind, s.reason) == (kind, reason)), None)
+        if skips is None:
+            self.skipped.append(skips := Skips(kind, reason))
+        skips.count += count
+        skips.examples = [*skips.examples, *filter(None, examples)][:EXAMPLES]
+
+
+def of(job: Import) -> Report:
+    return msgspec.convert(job.report, Report)

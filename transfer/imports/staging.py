@@ -1,0 +1,126 @@
+"""Reading a file into rows that nobody sees. So a file that ends badly leaves nothing visible."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+import msgspec
+from django.db.models import QuerySet
+
+from core import sql
+from core.times import to_unix_ms
+from transfer import jobs, limits
+from transfer.imports import matching, past_ids
+from transfer.models import Import, Phase, Staged, State
+from transfer.readers.items import (
+    BadArchive,
+    Contact,
+    Item,
+    Kind,
+    Mark,
+    Post,
+    Reason,
+    Skipped,
+    Source,
+)
+from tweets import blocklist, text
+
+BATCH = 2000
+BATCH_CHARACTERS = 2**21
+
+_COPY = """
+    COPY transfer_staged
+        (job_id, kind, key, skip, target_id, reply_to, version_of, sort_ms, rank, item)
+    FROM STDIN
+"""
+_encode = msgspec.msgpack.Encoder().encode
+post_in = msgspec.msgpack.Decoder(Post).decode
+mark_in = msgspec.msgpack.Decoder(Mark).decode
+
+
+def read(job: Import, source: Source) -> Iterator[None]:
+    """Go on from where the job stands. Yields after each step."""
+    for batch in _batches(islice(source.items(), job.done, None)):
+        if job.done + len(batch) > limits.MAX_ITEMS:
+            raise BadArchive(
+                f"An import holds at most {limits.MAX_ITEMS:,} tweets and other items."
+            )
+        rows = list(_rows(job, batch))
+        with jobs.step(job):
+            sql.copy(_COPY, ((job.id, *row) for row in rows))
+            job.state, job.done = State.RUNNING, job.done + len(batch)
+        yield
+    with jobs.step(job) as report:
+        report.warnings = list(source.warnings)
+        job.state, job.phase = State.RUNNING, Phase.PLANNING
+
+
+def waiting(job: Import, kind: Kind) -> QuerySet[Staged]:
+    """What is still to be added, in order."""
+    rows = Staged.objects.filter(job_id=job.id, kind=kind, skip="")
+    return rows.order_by("sort_ms", "rank", "depth", "id")
+
+
+def cross_off(job: Import, rows: Sequence[Staged]) -> None:
+    """In the step that has dealt with them."""
+    sql.execute("DELETE FROM transfer_staged WHERE id = ANY(%(ids)s)", ids=[row.id for row in rows])
+    job.done += len(rows)
+
+
+def _batches(items: Iterable[Item]) -> Iterator[list[Item]]:
+    batch: list[Item] = []
+    characters = 0
+    for item in items:
+        batch.append(item)
+        characters += _size(item) if isinstance(item, Post) else 0
+        if len(batch) == BATCH or characters > BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
+
+
+def _size(post: Post) -> int:
+    return sum(map(len, [*_texts(post), *post.mentions]))
+
+
+def _texts(post: Post) -> list[str]:
+    return [post.text, post.content_warning, *(file.alt_text for file in post.files)]
+
+
+def _rows(job: Import, batch: list[Item]) -> Iterator[tuple[object, ...]]:
+    accounts = matching.accounts(job, [item for item in batch if isinstance(item, Contact)])
+    sieve = blocklist.Sieve()
+    dates = range(past_ids.EARLIEST_MS, to_unix_ms(job.created_at) + 1)
+    for item in batch:
+        match item:
+            case Skipped():
+                yield _skipped(item.kind, item.label, item.reason)
+            case Contact() if isinstance(found := accounts[item], Reason):
+                yield _skipped(item.kind, item.address, found)
+            case Contact():
+                yield item.kind, item.address, "", accounts[item], "", "", 0, 0, b""
+            case Mark() | Post() if item.created_ms not in dates:
+                kind = item.kind if isinstance(item, Mark) else Kind.TWEETS
+                yield _skipped(kind, item.key, Reason.BAD_DATE)
+            case Mark():
+                key = item.key or f"twite:{item.tweet_id}"
+                yield item.kind, key, "", None, "", "", item.created_ms, 0, _encode(item)
+            case Post() if fault := _fault(item):
+                yield _skipped(Kind.TWEETS, item.key, fault)
+            case Post():
+                links, order = (item.reply_to, item.version_of), (item.created_ms, item.rank)
+                skip = Reason.NOT_ALLOWED if any(map(sieve.catches, _texts(item))) else ""
+                if sieve.catches(item.media_link):  # It is only a stand-in for a lost file.
+                    item.media_link = ""
+                yield Kind.TWEETS, item.key, skip, None, *links, *order, _encode(item)
+
+
+def _fault(post: Post) -> Reason | None:
+    if _size(post) > 2 * limits.MAX_TEXT or len(post.text) > limits.MAX_TEXT:
+        return Reason.TOO_LONG
+    is_empty = text.is_blank(post.text) and not (post.files or post.media_link)
+    return Reason.EMPTY if is_empty else None
+
+
+def _skipped(kind: Kind, label: str, reason: Reason) -> tuple[object, ...]:
+    return kind, label, reason, None, "", "", 0, 0, b""

@@ -1,0 +1,136 @@
+"""What a reader finds in a file, whichever kind of file it is."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import IO
+
+from msgspec import Struct
+
+
+class BadArchive(Exception):
+    """The file cannot be taken as it is. The message says why."""
+
+
+class Kind(StrEnum):
+    """In the order of importing: blocks come first, so that they hold for the rest."""
+
+    BLOCKS = "blocks"
+    MUTES = "mutes"
+    TWEETS = "tweets"
+    MEDIA = "media"
+    LIKES = "likes"
+    BOOKMARKS = "bookmarks"
+    FOLLOWS = "follows"
+    PROFILE = "profile"
+
+
+LISTS = (Kind.FOLLOWS, Kind.BLOCKS, Kind.MUTES)
+
+
+class Reason(StrEnum):
+    """Why something is skipped. `transfer.imports.report` has each in words."""
+
+    UNREADABLE = "unreadable"
+    RETWEET = "retweet"
+    CIRCLE = "circle"
+    SUPERSEDED = "superseded"
+    DUPLICATE = "duplicate"
+    BAD_DATE = "bad_date"
+    OUT_OF_RANGE = "out_of_range"
+    EMPTY = "empty"
+    TOO_LONG = "too_long"
+    NOT_ALLOWED = "not_allowed"
+    ALREADY_HERE = "already_here"
+    DELETED_HERE = "deleted_here"
+    MISSING = "missing"
+    REFUSED = "refused"
+    OTHER_SERVER = "other_server"
+    NOT_FOUND = "not_found"
+    YOURSELF = "yourself"
+    BLOCKED = "blocked"
+    POSTING_LIMIT = "posting_limit"
+    FOLLOW_LIMIT = "follow_limit"
+    MUTE_LIMIT = "mute_limit"
+    ALREADY_SET = "already_set"
+
+
+class File(Struct, frozen=True, array_like=True):
+    name: str
+    alt_text: str = ""
+
+
+class Post(Struct, kw_only=True, array_like=True):
+    # Such as "x:20". It tells tweets apart within one account's imports, and means nothing else.
+    key: str
+    rank: int  # Orders the posts of one moment.
+    created_ms: int
+    text: str
+    content_warning: str = ""
+    sensitive: bool = False
+    reply_to: str = ""
+    quote_of: str = ""
+    version_of: str = ""  # The same for all the edits of one tweet.
+    files: tuple[File, ...] = ()
+    missing_files: int = 0
+    media_link: str = ""  # Goes back into the text if a file does not make it.
+    mentions: dict[str, int] = {}  # Account ids on the server that exported it, by name.
+
+
+class Mark(Struct, frozen=True, array_like=True):
+    """A like or a bookmark: of the exporter's own tweet if it has a `key`."""
+
+    kind: Kind
+    key: str
+    tweet_id: int
+    author_id: int
+    created_ms: int
+
+
+class Contact(Struct, frozen=True, array_like=True):
+    """An account to follow, block or mute. An export gives its id too."""
+
+    kind: Kind
+    username: str
+    domain: str
+    account_id: int | None = None
+
+    @property
+    def address(self) -> str:
+        return f"{self.username}@{self.domain}" if self.domain else self.username
+
+
+class Skipped(Struct, frozen=True):
+    kind: Kind
+    reason: Reason
+    label: str
+
+
+Item = Post | Mark | Contact | Skipped
+
+
+class Profile(Struct, frozen=True):
+    id: int
+    display_name: str
+    bio: str
+    protected: bool
+    pinned: str
+    avatar: File | None
+    header: File | None
+
+
+@dataclass(kw_only=True)
+class Source:
+    """An opened file. Each kind of file has a subclass."""
+
+    format: str
+    fingerprint: str
+    profile: Profile | None = None
+    warnings: list[str] = field(default_factory=list)  # Complete once `items` has ended.
+
+    def items(self) -> Iterator[Item]:
+        """The same items in the same order each time, so that reading can resume."""
+        raise NotImplementedError
+
+    def open(self, name: str) -> IO[bytes]:
+        raise BadArchive(f"There is no {name}.")

@@ -1,0 +1,124 @@
+"""JSON, bare or after a JavaScript assignment, read one record at a time."""
+
+import codecs
+import io
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, Any
+
+from transfer.readers import container
+from transfer.readers.container import Container
+from transfer.readers.items import BadArchive
+
+MAX_RECORD = 2**20  # Characters. This is what bounds memory, whatever the file holds.
+
+ASSIGNMENT = re.compile(r"\s*+(?:(?:var|let|const)\s+)?([\w.$]{1,200})\s*+=")
+_NOT_SPACE = re.compile(r"\S")
+_decode = json.JSONDecoder(strict=False).raw_decode
+
+
+def each(files: Container, name: str, variable: str = ".*") -> Iterator[Any]:
+    """The elements of an array. If it is assigned, that must be to a matching `variable`."""
+    with _opened(files, name, variable) as text:
+        text.expect("[")
+        while not text.take("]"):
+            yield text.value()
+            if not text.take(","):
+                text.expect("]")
+                break
+        text.finish()
+
+
+def whole(files: Container, name: str) -> Any:
+    with _opened(files, name, ".*") as text:
+        value = text.value()
+        text.finish()
+    return value
+
+
+def encoding_of(head: bytes) -> str:
+    is_utf16 = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return "utf-16" if is_utf16 else "utf-8-sig"
+
+
+@contextmanager
+def _opened(files: Container, name: str, variable: str) -> Iterator["_Text"]:
+    with container.reading(name), files.open(name) as file:
+        try:
+            text = _Text(name, file)
+            if (assigned := text.assignment()) and not re.fullmatch(variable, assigned):
+                raise BadArchive(f"{name} holds {assigned}, which is not what its name says.")
+            yield text
+        except UnicodeError:
+            raise BadArchive(f"{name} is cut short, or is not UTF-8 text.") from None
+
+
+class _Text:
+    """A sliding view of a file, which has `MAX_RECORD` characters in hand until the end."""
+
+    def __init__(self, name: str, file: IO[bytes]) -> None:
+        buffered = io.BufferedReader(file)  # type: ignore[type-var]
+        self._file = io.TextIOWrapper(buffered, encoding_of(buffered.peek(2)), newline="")
+        self._name = name
+        self._held, self._at, self._lines_before, self._has_all = "", 0, 0, False
+
+    def assignment(self) -> str | None:
+        self._skip_space()
+        if match := ASSIGNMENT.match(self._held, self._at):
+            self._at = match.end()
+            return match[1]
+        return None
+
+    def take(self, mark: str) -> bool:
+        self._skip_space()
+        is_there = self._held.startswith(mark, self._at)
+        self._at += is_there
+        return is_there
+
+    def expect(self, mark: str) -> None:
+        if not self.take(mark):
+            raise self._broken(f"Expecting '{mark}'", self._at)
+
+    def value(self) -> Any:
+        self._skip_space()
+        try:
+            value, self._at = _decode(self._held, self._at)
+        except json.JSONDecodeError as error:
+            is_unfinished = error.msg.startswith("Unterm") or error.pos > len(self._held) - 6
+            if is_unfinished and not self._has_all:
+                raise self._broken(
+                    f"A record of over {MAX_RECORD:,} characters", self._at
+                ) from None
+            raise self._broken(error.msg, len(self._held) if is_unfinished else error.pos) from None
+        except (RecursionError, ValueError):
+            raise self._broken("Nested too deeply, or too long a number", self._at) from None
+        return value
+
+    def finish(self) -> None:
+        self.take(";")
+        self._skip_space()
+        if self._at < len(self._held):
+            raise self._broken("More follows the end", self._at)
+
+    def _skip_space(self) -> None:
+        self._refill()
+        found = _NOT_SPACE.search(self._held, self._at)
+        if not found and not self._has_all:
+            raise self._broken(f"Over {MAX_RECORD:,} blank characters", self._at)
+        self._at = found.start() if found else len(self._held)
+        self._refill()
+
+    def _refill(self) -> None:
+        if not self._has_all and len(self._held) - self._at < MAX_RECORD:
+            more = self._file.read(MAX_RECORD)
+            self._lines_before += self._held.count("\n", 0, self._at)
+            self._held, self._at = self._held[self._at :] + more, 0
+            self._has_all = len(more) < MAX_RECORD
+
+    def _broken(self, fault: str, at: int) -> BadArchive:
+        line = self._lines_before + self._held.count("\n", 0, at) + 1
+        if at >= len(self._held):
+            return BadArchive(f"{self._name} is cut short at line {line:,}. Download it again.")
+        return BadArchive(f"{self._name} cannot be read at line {line:,}: {fault}.")

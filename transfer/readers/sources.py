@@ -1,0 +1,55 @@
+"""Telling what a file is, by its content."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from transfer.readers import container, json_stream, twite, x, x_layout
+from transfer.readers.container import Container
+from transfer.readers.items import BadArchive, Kind, Source
+from transfer.readers.mastodon import AddressList
+
+
+def of_file(file: IO[bytes], list_kind: Kind | None = None) -> Source:
+    """Quick, whatever the size: only `Source.items` reads the tweets. The file must stay open."""
+    file.seek(0)
+    head = file.read(512)
+    file.seek(0)
+    if head.startswith((b"PK\3\4", b"PK\5\6")):
+        return _of_container(container.of_zip(file), list_kind)
+    if match := json_stream.ASSIGNMENT.match(head.decode(json_stream.encoding_of(head), "ignore")):
+        if re.fullmatch(x.VARIABLE, match[1]):
+            return _of_container(container.of_file("tweets.js", file), list_kind)
+        if "." in match[1]:
+            raise BadArchive(f"This file holds {match[1]}, not tweets. Give the whole archive.")
+    if not head and list_kind is None:
+        raise BadArchive("The file is empty.")
+    return AddressList(file, list_kind)
+
+
+@contextmanager
+def of_path(path: Path, list_kind: Kind | None = None) -> Iterator[Source]:
+    if path.is_dir():
+        yield _of_container(container.of_folder(path), list_kind)
+        return
+    with path.open("rb") as file:
+        if not file.seekable():
+            raise BadArchive("Give a file or a folder, not a pipe.")
+        yield of_file(file, list_kind)
+
+
+def _of_container(files: Container, list_kind: Kind | None) -> Source:
+    if list_kind:
+        raise BadArchive("`list` is only for a CSV file, and this is not one.")
+    if export := twite.find(files):
+        return export
+    if layout := x_layout.find(files):
+        return x.XArchive(files, layout)
+    if any(name.lower().endswith(".zip") for name in files.members):
+        raise BadArchive("It holds no tweets, but another ZIP. Give that one.")
+    raise BadArchive(
+        "This is no archive from X or export from Twite: it has no tweets.js, tweet.js,"
+        f" data/js/tweets/ or {twite.INDEX}."
+    )

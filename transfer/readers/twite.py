@@ -1,0 +1,129 @@
+"""An export from Twite, as `transfer.exports.archive` writes it."""
+
+import re
+from collections.abc import Iterator
+from posixpath import basename
+from typing import IO, Any
+from urllib.parse import quote
+
+from transfer.readers import json_stream, loose
+from transfer.readers.container import Container
+from transfer.readers.items import (
+    LISTS,
+    BadArchive,
+    Contact,
+    File,
+    Item,
+    Kind,
+    Mark,
+    Post,
+    Profile,
+    Reason,
+    Skipped,
+    Source,
+)
+from transfer.readers.x import MAX_FILES
+from transfer.readers.x_layout import MAX_DATA_BYTES
+
+INDEX = "twite.json"
+VERSION = 1
+KINDS = (Kind.TWEETS, Kind.LIKES, Kind.BOOKMARKS, *LISTS)
+
+_KEY = re.compile(r"(x|twite):(0|[1-9][0-9]{0,18})")
+
+
+def media_prefix(key: str) -> str:
+    """Files are named for their tweet, so that one file cannot be imported a million times."""
+    return f"media/{quote(key.replace(':', '-'))}-"
+
+
+def find(files: Container) -> "TwiteExport | None":
+    found = sorted(name for name in files.members if basename(name) == INDEX)
+    if len(found) > 1:
+        raise BadArchive("It holds several exports. Import one at a time.")
+    return TwiteExport(files, found[0].removesuffix(INDEX)) if found else None
+
+
+class TwiteExport(Source):
+    def __init__(self, files: Container, prefix: str) -> None:
+        self._files, self._prefix = files, prefix
+        names = [prefix + INDEX, *(f"{prefix}{kind}.json" for kind in KINDS)]
+        for name in names:
+            if name not in files.members:
+                raise BadArchive(f"This export from Twite lacks {name}.")
+        files.check_data(names, MAX_DATA_BYTES)
+        files.check_media(name for name in files.members if name.startswith(f"{prefix}media/"))
+        index = json_stream.whole(files, prefix + INDEX)
+        if loose.number(loose.at(index, "version")) != VERSION:
+            raise BadArchive(f"{INDEX} is not of version {VERSION}, which this Twite reads.")
+        self._domain = loose.text(loose.at(index, "domain"))[:255]
+        profile = self._profile(loose.at(index, "profile"))
+        super().__init__(format="twite", fingerprint=files.fingerprint(names), profile=profile)
+
+    def open(self, name: str) -> IO[bytes]:
+        return self._files.open(self._prefix + name)
+
+    def items(self) -> Iterator[Item]:
+        for kind in KINDS:
+            name = f"{kind}.json"
+            for count, record in enumerate(json_stream.each(self._files, self._prefix + name), 1):
+                item = self._item(kind, record) if isinstance(record, dict) else None
+                yield item or Skipped(kind, Reason.UNREADABLE, f"{name} #{count}")
+
+    def _item(self, kind: Kind, record: dict[str, Any]) -> Item | None:
+        if (given_id := loose.number(record.get("id"))) is None:
+            return None
+        if kind in LISTS:
+            return Contact(kind, loose.text(record.get("username"))[:100], self._domain, given_id)
+        key, created_ms = _key(record), loose.unix_ms(record.get("created_at"))
+        if created_ms is None:
+            return Skipped(kind, Reason.BAD_DATE, key)
+        if kind != Kind.TWEETS:
+            return Mark(kind, key, given_id, loose.number(record.get("author_id")) or 0, created_ms)
+        if record.get("retweet_of"):
+            return Skipped(kind, Reason.RETWEET, key)
+        return self._post(key, given_id, created_ms, record) if key else None
+
+    def _post(self, key: str, rank: int, created_ms: int, record: dict[str, Any]) -> Post:
+        listed = loose.many(record.get("media"))[:MAX_FILES]
+        found = (self._file(each, media_prefix(key)) for each in listed)
+        files = tuple(filter(None, found))
+        return Post(
+            key=key,
+            rank=rank,
+            created_ms=created_ms,
+            text=loose.text(record.get("text")),
+            content_warning=loose.text(record.get("content_warning")),
+            sensitive=loose.flag(record.get("sensitive")),
+            reply_to=_key(record.get("reply_to")),
+            quote_of=_key(record.get("quote_of")),
+            files=files,
+            missing_files=len(listed) - len(files),
+            mentions={
+                loose.text(loose.at(mention, "text")).lower(): account_id
+                for mention in loose.many(record.get("mentions"))[:100]
+                if (account_id := loose.number(loose.at(mention, "user_id")))
+            },
+        )
+
+    def _profile(self, record: Any) -> Profile:
+        return Profile(
+            id=loose.number(loose.at(record, "id")) or 0,
+            display_name=loose.text(loose.at(record, "display_name")),
+            bio=loose.text(loose.at(record, "bio")),
+            protected=loose.flag(loose.at(record, "protected")),
+            pinned=_key(loose.at(record, "pinned_tweet")),
+            avatar=self._file(loose.at(record, "avatar"), "media/avatar"),
+            header=self._file(loose.at(record, "header"), "media/header"),
+        )
+
+    def _file(self, record: Any, prefix: str) -> File | None:
+        name = loose.text(loose.at(record, "file"))
+        if name.startswith(prefix) and self._prefix + name in self._files.members:
+            return File(name, loose.text(loose.at(record, "alt_text")))
+        return None
+
+
+def _key(record: Any) -> str:
+    key = loose.text(loose.at(record, "key"))
+    return key if _KEY.fullmatch(key) else ""
