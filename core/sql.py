@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from django.db import InterfaceError, OperationalError, connection
+from psycopg.rows import namedtuple_row
 
 from core.outages import Outage
 
@@ -38,6 +39,14 @@ def rows(statement: str, **params: object) -> list[tuple[Any, ...]]:
         cursor.execute(statement, _bindable(params))
         found: list[tuple[Any, ...]] = cursor.fetchall()
     return found
+
+
+def named(statement: str, **params: object) -> list[Any]:
+    """Rows whose columns are attributes, as the statement names them."""
+    with connection.cursor() as cursor:
+        cursor.cursor.row_factory = namedtuple_row
+        cursor.execute(statement, _bindable(params))
+        return list(cursor.fetchall())
 
 
 def column(statement: str, **params: object) -> list[Any]:

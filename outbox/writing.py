@@ -31,11 +31,17 @@ _DELETE = """
 """
 
 
-def emit(event: Event) -> None:
-    """Have every subscriber handle `event` if, and only if, the open transaction commits."""
+def emit(event: Event, *, is_repeat: bool = False) -> None:
+    """Have every subscriber handle `event` if, and only if, the open transaction commits.
+
+    A request that changed nothing emits with `is_repeat`, which only refreshes the cache: the
+    request that made the change may have died before it did, and our answer says that it holds.
+    """
     if not connection.in_atomic_block:
         raise RuntimeError("An event must be emitted in the transaction of its write.")
-    subscribers = subscriptions.of(event)
+    subscribers = [each for each in subscriptions.of(event) if each.is_inline or not is_repeat]
+    if not subscribers:
+        return
     inserted = sql.rows(
         _INSERT,
         event=msgspec.json.encode(event).decode(),
