@@ -23,6 +23,18 @@ def may_see(
     return tweet.retweet_of is None or may_see(viewer, tweet.retweet_of.id, tweets, authors)
 
 
+def is_discoverable(viewer: Viewer, account: Profile) -> bool:
+    """May search and suggestions offer the account? A limited one is found only by itself."""
+    return not account.limited or account.id == viewer.id
+
+
+def is_listed_publicly(viewer: Viewer, tweet: CachedTweet, author: Profile) -> bool:
+    """Does a tweet that the viewer may see belong in the public timeline?"""
+    if tweet.is_deleted or tweet.imported or tweet.retweet_of is not None:
+        return False
+    return not author.protected and is_discoverable(viewer, author)
+
+
 def is_muted(viewer: Viewer, tweet: CachedTweet) -> bool:
     """Is it by a muted account, or does it put one's tweet on display?"""
     muting = viewer.muting
