@@ -7,7 +7,8 @@ from django.http import HttpResponse
 from rest_framework.request import Request
 
 from accounts.cache import Profile
-from api.v1 import parsing, present, shapes
+from api.http.paging import page_request
+from api.v1 import present, shapes
 from api.v1.schema import operation
 from api.v1.view import View, json
 from core.paging.cursors import Page
@@ -40,7 +41,7 @@ def _listing(
 
         @operation(f"list_{service.__name__}", summary, shape)
         def get(self, request: Request, **ids: int) -> HttpResponse:
-            page = service(self.viewer, *ids.values(), parsing.page_request(request))
+            page = service(self.viewer, *ids.values(), page_request(request))
             return json(present_page(page))
 
     return Listing

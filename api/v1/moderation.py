@@ -4,6 +4,7 @@ from django.http import HttpResponse
 from msgspec import Meta, Struct
 from rest_framework.request import Request
 
+from api.http.paging import page_request
 from api.v1 import parsing, shapes
 from api.v1.fields import Choice, Id, Text
 from api.v1.forms import Form
@@ -83,7 +84,7 @@ class Notices(View):
 
     @operation("list_notices", "What moderators have decided that concerns you", NoticeList)
     def get(self, request: Request) -> HttpResponse:
-        page = notices.of(self.viewer, parsing.page_request(request))
+        page = notices.of(self.viewer, page_request(request))
         return json(NoticeList([_notice(each) for each in page.items], page.next_cursor))
 
 

@@ -5,6 +5,7 @@ from drf_spectacular.utils import OpenApiParameter
 from msgspec import Meta, Struct
 from rest_framework.request import Request
 
+from api.http.paging import page_request
 from api.v1 import fields, parsing, present, shapes
 from api.v1.forms import Form
 from api.v1.schema import operation
@@ -64,7 +65,7 @@ class Notifications(View):
     @operation("list_notifications", "Your notifications", NotificationList, parameters=[TYPES])
     def get(self, request: Request) -> HttpResponse:
         types = _types(request)
-        page = inbox.page(self.viewer, parsing.page_request(request), types)
+        page = inbox.page(self.viewer, page_request(request), types)
         data = [_present(shown) for shown in page.items]
         unread_count = inbox.unread_count(self.viewer, types)
         return json(NotificationList(data, page.next_cursor, unread_count))

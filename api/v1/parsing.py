@@ -8,7 +8,6 @@ from rest_framework.request import Request
 from rest_framework.serializers import Serializer
 
 from core.errors import Code, Problem, invalid
-from core.paging.cursors import PageRequest
 from idgen import MAX_ID
 
 MAX_BODY_BYTES = 64 * 1024
@@ -39,14 +38,6 @@ class IdConverter:
 
     def to_url(self, value: int) -> str:
         return str(value)
-
-
-def page_request(request: Request) -> PageRequest:
-    query = request.query_params
-    limit = parse_id(query["limit"]) if query.get("limit") else DEFAULT_LIMIT
-    if not limit:
-        raise invalid("limit", f"Give a whole number from 1 to {MAX_LIMIT}.")
-    return PageRequest(query.get("cursor") or None, min(limit, MAX_LIMIT))
 
 
 def idempotency_key(request: Request) -> str | None:

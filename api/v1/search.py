@@ -4,7 +4,8 @@ from django.http import HttpResponse
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework.request import Request
 
-from api.v1 import parsing, present, shapes
+from api.http.paging import page_request
+from api.v1 import present, shapes
 from api.v1.schema import PAGING, operation
 from api.v1.view import View, json
 from core.errors import invalid
@@ -29,7 +30,7 @@ class Search(View):
 
     @operation("search", "Search tweets or people", Results, parameters=[QUERY, TYPE, *PAGING])
     def get(self, request: Request) -> HttpResponse:
-        typed, page = request.query_params.get("q", ""), parsing.page_request(request)
+        typed, page = request.query_params.get("q", ""), page_request(request)
         match request.query_params.get("type") or "latest":
             case "latest":
                 return json(present.tweets(results.latest(self.viewer, typed, page)))
@@ -45,7 +46,7 @@ class TagTimeline(View):
 
     @operation("tag_timeline", "The tweets with a hashtag", shapes.TweetList)
     def get(self, request: Request, tag: str) -> HttpResponse:
-        page = results.tagged(self.viewer, tag, parsing.page_request(request))
+        page = results.tagged(self.viewer, tag, page_request(request))
         return json(present.tweets(page))
 
 
@@ -54,4 +55,4 @@ class PublicTimeline(View):
 
     @operation("public_timeline", "Everyone's public tweets", shapes.TweetList)
     def get(self, request: Request) -> HttpResponse:
-        return json(present.tweets(public.timeline(self.viewer, parsing.page_request(request))))
+        return json(present.tweets(public.timeline(self.viewer, page_request(request))))

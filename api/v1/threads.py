@@ -2,7 +2,8 @@ from django.http import HttpResponse
 from msgspec import Struct
 from rest_framework.request import Request
 
-from api.v1 import parsing, present, shapes
+from api.http.paging import page_request
+from api.v1 import present, shapes
 from api.v1.schema import operation
 from api.v1.view import View, json
 from tweets.threads import reading
@@ -21,7 +22,7 @@ class Thread(View):
 
     @operation("get_thread", "What a tweet answers, and the replies below it", ThreadPage)
     def get(self, request: Request, tweet_id: int) -> HttpResponse:
-        thread = reading.read(self.viewer, tweet_id, parsing.page_request(request))
+        thread = reading.read(self.viewer, tweet_id, page_request(request))
         ancestors = [_present(entry) for entry in thread.ancestors]
         descendants = [_present(entry) for entry in thread.descendants]
         return json(ThreadPage(ancestors, descendants, thread.next_cursor))

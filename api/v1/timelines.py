@@ -2,7 +2,8 @@ from django.http import HttpResponse
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework.request import Request
 
-from api.v1 import parsing, present, shapes
+from api.http.paging import page_request
+from api.v1 import present, shapes
 from api.v1.schema import operation
 from api.v1.view import View, json
 from timelines import authors, home
@@ -18,7 +19,7 @@ class Home(View):
     @operation("home_timeline", "You and those you follow", shapes.Home, parameters=[SINCE])
     def get(self, request: Request) -> HttpResponse:
         since = request.query_params.get("since")
-        wanted = parsing.page_request(request)
+        wanted = page_request(request)
         page = home.read(self.viewer, wanted, since=since, viewer_as_of=self.began)
         tweets = [present.tweet(shown) for shown in page.items]
         return json(shapes.Home(tweets, page.next_cursor, page.poll_cursor))
@@ -29,5 +30,5 @@ class UserTimeline(View):
 
     @operation("user_timeline", "An account's tweets, replies and retweets", shapes.TweetList)
     def get(self, request: Request, user_id: int) -> HttpResponse:
-        page = authors.read(self.viewer, user_id, parsing.page_request(request))
+        page = authors.read(self.viewer, user_id, page_request(request))
         return json(present.tweets(page))

@@ -3,6 +3,7 @@ from rest_framework.request import Request
 
 from accounts import access, models
 from accounts.auth import signin, tokens
+from api.http.paging import page_request
 from api.v1 import account_forms, parsing, present, shapes
 from api.v1.schema import operation
 from api.v1.view import View, json, no_content
@@ -22,7 +23,7 @@ class Tokens(View):
 
     @operation("list_tokens", "Your tokens", shapes.TokenList)
     def get(self, request: Request) -> HttpResponse:
-        page = tokens.of(self.viewer.id, parsing.page_request(request))
+        page = tokens.of(self.viewer.id, page_request(request))
         return json(shapes.TokenList([self._present(t) for t in page.items], page.next_cursor))
 
     def _present(self, token: models.Token) -> shapes.Token:

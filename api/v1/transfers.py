@@ -6,6 +6,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 
 from api.http import multipart
+from api.http.paging import page_request
 from api.v1 import parsing
 from api.v1 import transfer_shapes as shapes
 from api.v1.schema import operation
@@ -39,7 +40,7 @@ class Imports(View):
 
     @operation("list_imports", "Your imports", shapes.ImportList)
     def get(self, request: Request) -> HttpResponse:
-        page = jobs.page(models.Import.objects.all(), self.viewer.id, parsing.page_request(request))
+        page = jobs.page(models.Import.objects.all(), self.viewer.id, page_request(request))
         return json(shapes.ImportList(list(map(shapes.of_import, page.items)), page.next_cursor))
 
 
@@ -75,7 +76,7 @@ class Exports(ExportView):
 
     @operation("list_exports", "Your exports", shapes.ExportList)
     def get(self, request: Request) -> HttpResponse:
-        page = jobs.page(models.Export.objects.all(), self.viewer.id, parsing.page_request(request))
+        page = jobs.page(models.Export.objects.all(), self.viewer.id, page_request(request))
         return json(shapes.ExportList(list(map(shapes.of_export, page.items)), page.next_cursor))
 
 
