@@ -129,7 +129,7 @@ CORS_EXPOSE_HEADERS = [
     "X-Request-Id",
 ]
 
-# `api.http.view.Gate` authenticates, authorises and limits.
+# `api.http.view.BaseView` authenticates, authorises and limits.
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [],
     "DEFAULT_PERMISSION_CLASSES": [],

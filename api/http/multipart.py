@@ -8,6 +8,7 @@ from django.core.files.uploadhandler import TemporaryFileUploadHandler
 from django.http import HttpRequest
 from django.http.multipartparser import MultiPartParser, MultiPartParserError
 
+from api.http.parsing import BodyStream
 from core.errors import Code, Problem, invalid
 
 
@@ -25,7 +26,7 @@ def parts(request: HttpRequest, max_bytes: int) -> Iterator[tuple[Any, Any]]:
         raise Problem(Code.UNSUPPORTED_MEDIA_TYPE, "Send `Content-Type: multipart/form-data`.")
     # The parser only asks whether the length is zero, which for a chunked body nobody knows.
     meta = {"CONTENT_TYPE": request.META["CONTENT_TYPE"], "CONTENT_LENGTH": max_bytes}
-    body: Any = _Body(request, max_bytes)
+    body: Any = BodyStream(request, max_bytes)
     try:
         texts, files = MultiPartParser(meta, body, [_Spool()], "utf-8").parse()
     except MultiPartParserError as error:
@@ -44,24 +45,3 @@ class _Spool(TemporaryFileUploadHandler):
     def new_file(self, field_name: str, file_name: str, *args: Any, **kwargs: Any) -> None:
         # Django would end the temporary file's name as the client ended this one.
         super().new_file(field_name, "upload", *args, **kwargs)
-
-
-class _Body:
-    """The body up to a limit, chunked or not. Django takes a chunked one for empty."""
-
-    def __init__(self, request: HttpRequest, max_bytes: int) -> None:
-        meta = request.META
-        is_chunked = "HTTP_TRANSFER_ENCODING" in meta and not meta.get("CONTENT_LENGTH")
-        self._stream = meta["wsgi.input"] if is_chunked else request
-        self._max_bytes, self._count = max_bytes, 0
-
-    def read(self, size: int) -> bytes:
-        try:
-            chunk: bytes = self._stream.read(size)
-        except OSError as error:
-            raise Problem(Code.MALFORMED_REQUEST, f"The body could not be read: {error}.") from None
-        self._count += len(chunk)
-        if self._count > self._max_bytes:
-            detail = f"This route takes a body of at most {self._max_bytes:,} bytes."
-            raise Problem(Code.TOO_LARGE, detail)
-        return chunk

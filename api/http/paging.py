@@ -2,7 +2,7 @@
 
 from rest_framework.request import Request
 
-from api.v1.parsing import DEFAULT_LIMIT, MAX_LIMIT, parse_id
+from api.http.parsing import DEFAULT_LIMIT, MAX_LIMIT, parse_id
 from core.errors import invalid
 from core.paging.cursors import PageRequest
 

@@ -9,14 +9,14 @@ from typing import IO, Any
 from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpRequest, QueryDict
 
-from api.http import multipart
-from api.v1 import parsing
+from api.http import multipart, parsing
 from core.errors import Code, Problem, invalid
 from core.paging.cursors import TOP
 
 MAX_DEPTH = 4
 MAX_IDS = 200
 
+_TYPES = ("", "application/x-www-form-urlencoded", "application/json")
 _LIST_SUFFIX = re.compile(r"\[\d*\]\Z")
 _NUMBER = re.compile(r"(-?)0*([0-9]+)")
 _NOT_TEXT = re.compile(r"[\0\ud800-\udfff]")
@@ -58,9 +58,12 @@ class Params:
             for value in values
         )
 
+    def values(self, name: str) -> list[Any]:
+        return self._values.get(name, [])
+
     def texts(self, name: str) -> list[str]:
         """All that are not blank."""
-        return [text for value in self._values.get(name, ()) if (text := _text(name, value))]
+        return [text for value in self.values(name) if (text := _text(name, value))]
 
     def text(self, name: str) -> str | None:
         values = self._values.get(name)
@@ -103,25 +106,27 @@ class Params:
 
 
 @contextmanager
-def read(request: HttpRequest, max_bytes: int) -> Iterator[Params]:
-    """The query and the body together. Files last as long as the block."""
-    params = Params(request.GET)
+def add_body(
+    params: Params, request: HttpRequest, max_bytes: int, *, of_any_type: bool = False
+) -> Iterator[Params]:
+    """Files last as long as the block. With `of_any_type`, an unknown type is read as a form."""
+    kind = request.content_type
     is_chunked = "HTTP_TRANSFER_ENCODING" in request.META
     if not is_chunked and not int(request.META.get("CONTENT_LENGTH") or 0):
         yield params
-    elif request.content_type == "multipart/form-data":
+    elif kind == "multipart/form-data":
         with multipart.parts(request, max_bytes) as (texts, files):
             params.add_form(texts)
             params.add_form(files)
             yield params
     else:
-        parsing.check_size(request, parsing.MAX_BODY_BYTES)
-        if request.content_type in ("", "application/x-www-form-urlencoded"):
-            params.add_form(QueryDict(parsing.raw_body(request), encoding="utf-8"))
-        elif request.content_type == "application/json":
-            params.add_json("", parsing.json_object(request))
-        else:
+        raw = parsing.raw_body(request)
+        if kind not in _TYPES and not of_any_type:
             raise Problem(Code.UNSUPPORTED_MEDIA_TYPE, "Send JSON, a form or multipart.")
+        if (raw and kind == "application/json") or raw.startswith(b"{"):  # `curl -d` says form.
+            params.add_json("", parsing.decode_object(raw))
+        else:
+            params.add_form(QueryDict(raw, encoding="utf-8"))
         yield params
 
 

@@ -19,7 +19,7 @@ from core.ratelimit.rates import Allowance, RateLimit
 from core.ratelimit.tallies import OverLimit
 
 
-class Gate(APIView):
+class BaseView(APIView):
     """An active account's token with the right scope is required, unless a subclass says not."""
 
     # Methods that work without a token.

@@ -9,11 +9,10 @@ from rest_framework.request import Request
 
 from accounts import access, signup, users
 from accounts.auth import signin
-from api.http import limits
+from api.http import forms, limits, parsing
 from api.mastodon import present
 from api.mastodon.answers import json
 from api.mastodon.view import View
-from api.v1 import account_forms, parsing
 from core.errors import Code, Problem, invalid
 from tweets import blocklist
 
@@ -24,11 +23,15 @@ def domain() -> str:
     return urlsplit(settings.BASE_URL).netloc
 
 
-def local_name(acct: str) -> str:
-    """`ada` for `@ada` or `ada@this.server`. Another server's address keeps its `@`."""
+def local_name(acct: str, *, is_partial: bool = False) -> str:
+    """`ada` for `@ada` or `ada@this.server`. Another server's address keeps its `@`.
+
+    With `is_partial`, the beginning of our domain will do, as people search while they type.
+    """
     name, _, host = acct.strip().removeprefix("@").partition("@")
-    # A prefix will do, as people search while they type.
-    return name if domain().lower().startswith(host.lower()) else acct
+    host, ours = host.lower(), domain().lower()
+    is_ours = host in ("", ours, urlsplit(settings.BASE_URL).hostname)
+    return name if is_ours or (is_partial and ours.startswith(host)) else acct
 
 
 class Accounts(View):
@@ -44,7 +47,7 @@ class Accounts(View):
         if not self.params.flag("agreement"):
             raise invalid("agreement", "You must agree to this server's rules.")
         sent = {name: self.params.text(name) for name in _SIGN_UP_FIELDS}
-        fields = parsing.checked(account_forms.SignUp, sent)
+        fields = parsing.checked(forms.SignUp, sent)
         blocklist.check(username=fields["username"])
         user = signup.sign_up(address=self.address, **fields)
         users.update(user.id, display_name="")  # Or apps would show the name twice.

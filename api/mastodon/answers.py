@@ -6,8 +6,7 @@ from typing import Any
 import msgspec
 from django.http import HttpRequest, HttpResponse
 
-from api.http import problems
-from api.v1 import view
+from api.http import problems, responses
 from core.errors import Code, Problem, invalid
 
 _TAKEN = (Code.USERNAME_TAKEN, Code.EMAIL_TAKEN)
@@ -25,7 +24,7 @@ _FIELD_NAMES = {
 
 
 def json(body: object, status: int = 200) -> HttpResponse:
-    return view.json(body, status, "application/json; charset=utf-8")
+    return responses.json(body, status, "application/json; charset=utf-8")
 
 
 def error(problem: Problem) -> HttpResponse:

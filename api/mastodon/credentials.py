@@ -10,11 +10,11 @@ from rest_framework.request import Request
 from accounts import access
 from accounts.limits import UPLOADING
 from accounts.models import FollowRequest
+from api.http import forms, parsing
 from api.http.params import Params
 from api.mastodon import present
 from api.mastodon.answers import json, lacking
 from api.mastodon.view import View
-from api.v1 import forms, parsing
 from attachments import limits, uploads
 from core.errors import invalid
 from tweets import posting

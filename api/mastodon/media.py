@@ -2,11 +2,11 @@ from django.http import HttpResponse
 from rest_framework.request import Request
 
 from accounts.limits import UPLOADING
+from api.http import parsing
 from api.http.params import Params
 from api.mastodon import present
 from api.mastodon.answers import json, lacking
 from api.mastodon.view import View
-from api.v1 import parsing
 from attachments import limits, uploads
 from attachments.media import Media
 from core.errors import invalid

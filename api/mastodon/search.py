@@ -12,11 +12,11 @@ from rest_framework.request import Request
 
 from accounts import access
 from accounts.cache import Profile
+from api.http.parsing import parse_id
 from api.mastodon import present
 from api.mastodon.accounts import local_name
 from api.mastodon.answers import json
 from api.mastodon.view import OTHERS_A_PAGE, STATUSES_A_PAGE, OpenView, View
-from api.v1.parsing import parse_id
 from core.errors import Code, Problem, invalid
 from core.paging.cursors import PageRequest
 from idgen import base62
@@ -55,7 +55,7 @@ class SearchView(View):
     def people(self, typed: str, count: int) -> list[Profile]:
         if match := _PROFILE_PATH.fullmatch(_own_path(typed)):
             return [access.profile_named(match[1])]
-        name = local_name(typed)
+        name = local_name(typed, is_partial=not self.params.flag("resolve"))
         if "@" in name or name.startswith("#"):
             return []
         found = people.find(self.viewer, name, PageRequest(limit=count + 1)).items

@@ -9,11 +9,11 @@ from rest_framework.request import Request
 from accounts import access
 from accounts.cache import Viewer
 from accounts.limits import POSTING
+from api.http import forms, parsing
 from api.http.params import Params
 from api.mastodon import present
 from api.mastodon.answers import json, lacking
 from api.mastodon.view import View
-from api.v1 import forms, parsing
 from core.errors import invalid, not_found
 from tweets import hydration, posting
 from tweets.drafts import Draft

@@ -2,7 +2,6 @@
 
 from django.urls import path
 
-import api.v1.urls  # noqa: F401 (registers the `id` converter)
 import tweets.lists
 from accounts.graph import edges, lists
 from api.mastodon import (

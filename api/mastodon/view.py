@@ -11,11 +11,10 @@ from django.http import HttpResponse
 from rest_framework.request import Request
 
 from accounts.cache import Profile
-from api.http import limits, params
+from api.http import limits, params, parsing
 from api.http.params import Params
-from api.http.view import Gate
+from api.http.view import BaseView
 from api.mastodon import answers, present
-from api.v1 import parsing
 from core.errors import Code, Problem
 from core.paging.cursors import TOP
 from core.paging.ranges import Bounds, Stretch
@@ -31,7 +30,7 @@ OTHERS_A_PAGE = 40
 _PAGING = ("max_id", "since_id", "min_id")
 
 
-class View(Gate):
+class View(BaseView):
     schema = None  # Not part of /v1.
     max_body_bytes = parsing.MAX_BODY_BYTES
 
@@ -57,7 +56,8 @@ class View(Gate):
             return found
 
     def params_with_files(self) -> AbstractContextManager[Params]:
-        return params.read(self.request._request, self.max_body_bytes)
+        http = self.request._request
+        return params.add_body(Params(http.GET), http, self.max_body_bytes)
 
     def limit(self, usual: int) -> int:
         return min(self.params.number("limit") or usual, 2 * usual)

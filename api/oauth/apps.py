@@ -5,9 +5,9 @@ from rest_framework.request import Request
 
 from accounts.models import App
 from accounts.oauth import registration, scopes
+from api.http.responses import json
 from api.oauth.parameters import Parameters
 from api.oauth.view import View, secret
-from api.v1.view import json
 from core.errors import Code, Problem
 
 

@@ -3,13 +3,13 @@
 from django.http import HttpResponse
 
 from api.http import limits
-from api.http.view import Gate
-from api.v1.view import json
+from api.http.responses import json
+from api.http.view import BaseView
 from core.errors import Problem
 from core.ratelimit.rates import Allowance
 
 
-class View(Gate):
+class View(BaseView):
     schema = None  # Not part of /v1.
     http_method_names = ["get", "head", "post"]
 

@@ -8,10 +8,12 @@ from rest_framework.request import Request
 
 from accounts.auth import credentials, signin, totp
 from accounts.models import State, User
-from api.v1 import account_forms, parsing
+from api.http import parsing
+from api.http.responses import json, no_content
+from api.v1 import account_forms
 from api.v1.schema import operation
 from api.v1.shapes import Time
-from api.v1.view import View, json, no_content
+from api.v1.view import View
 from core.times import rfc3339
 
 

@@ -1,44 +1,23 @@
-"""The request bodies of signing up, signing in and looking after an account."""
+"""The request bodies of signing in and looking after an account."""
 
 from typing import Any
 
-from django.core.validators import RegexValidator
 from rest_framework import serializers
 
-from accounts.models import USERNAME_PATTERN, USERNAME_RULE
 from accounts.oauth.scopes import MEANINGS
-from accounts.users import MAX_PASSWORD
-from api.v1 import forms
-from api.v1.fields import Choice, Email, Text
-from api.v1.forms import Form
-
-_PASSWORD_RULE = "At least 8 characters, and not a common password."
-_OPTIONAL: dict[str, Any] = {"required": False, "allow_blank": True, "allow_null": True}
-
-
-def _username(**options: Any) -> Text:
-    return Text(validators=[RegexValidator(rf"^{USERNAME_PATTERN}$", USERNAME_RULE)], **options)
-
-
-def _password(help_text: str = "Your present password.") -> Text:
-    return Text(max_length=MAX_PASSWORD, trim_whitespace=False, help_text=help_text)
+from api.http import forms
+from api.http.fields import Choice, Email, Text
+from api.http.forms import OPTIONAL, PASSWORD_RULE, Form, password_field, username_field
 
 
 def _otp(**options: Any) -> Text:
     return Text(max_length=16, help_text="The code from your authenticator app.", **options)
 
 
-class SignUp(Form):
-    username = _username()
-    email = Email(max_length=254)
-    password = _password(_PASSWORD_RULE)
-    invite_code = Text(max_length=100, **_OPTIONAL)
-
-
 class SignIn(Form):
     username = Text(max_length=254, help_text="Or the account's e-mail address.")
-    password = _password()
-    otp = _otp(**_OPTIONAL)
+    password = password_field()
+    otp = _otp(**OPTIONAL)
     scopes = serializers.ListField(
         child=Choice(list(MEANINGS)),
         required=False,
@@ -51,15 +30,15 @@ class SignIn(Form):
 
 
 class ProfileEdit(forms.ProfileEdit):
-    username = _username(required=False, help_text="A new name ends `verified`.")
+    username = username_field(required=False, help_text="A new name ends `verified`.")
 
 
 class Password(Form):
-    password = _password()
+    password = password_field()
 
 
 class PasswordChange(Password):
-    new_password = _password(_PASSWORD_RULE)
+    new_password = password_field(PASSWORD_RULE)
 
 
 class EmailChange(Password):

@@ -8,9 +8,10 @@ from rest_framework.request import Request
 
 from accounts.cache import Profile
 from api.http.paging import page_request
+from api.http.responses import json
 from api.v1 import present, shapes
 from api.v1.schema import operation
-from api.v1.view import View, json
+from api.v1.view import View
 from core.paging.cursors import Page
 from tweets.hydration import ShownTweet
 

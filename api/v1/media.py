@@ -2,10 +2,11 @@ from django.http import HttpResponse
 from rest_framework.request import Request
 
 from accounts.limits import UPLOADING
-from api.http import multipart
-from api.v1 import forms, parsing, present, shapes
+from api.http import forms, multipart, parsing
+from api.http.responses import json
+from api.v1 import present, shapes
 from api.v1.schema import operation
-from api.v1.view import View, json
+from api.v1.view import View
 from attachments import limits, uploads
 from tweets import blocklist
 

@@ -4,12 +4,14 @@ from django.http import HttpResponse
 from msgspec import Meta, Struct
 from rest_framework.request import Request
 
+from api.http import parsing
+from api.http.fields import Choice, Id, Text
+from api.http.forms import Form
 from api.http.paging import page_request
-from api.v1 import parsing, shapes
-from api.v1.fields import Choice, Id, Text
-from api.v1.forms import Form
+from api.http.responses import json
+from api.v1 import shapes
 from api.v1.schema import operation
-from api.v1.view import View, json
+from api.v1.view import View
 from core.times import rfc3339
 from moderation import appeals, models, notices, reports
 

@@ -5,11 +5,13 @@ from drf_spectacular.utils import OpenApiParameter
 from msgspec import Meta, Struct
 from rest_framework.request import Request
 
+from api.http import fields, parsing
+from api.http.forms import Form
 from api.http.paging import page_request
-from api.v1 import fields, parsing, present, shapes
-from api.v1.forms import Form
+from api.http.responses import json
+from api.v1 import present, shapes
 from api.v1.schema import operation
-from api.v1.view import View, json
+from api.v1.view import View
 from core.errors import invalid
 from core.paging.cursors import TOP
 from notifications import inbox

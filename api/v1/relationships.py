@@ -7,9 +7,10 @@ from rest_framework.request import Request
 from accounts import access
 from accounts.graph import edges, relationships
 from accounts.limits import FOLLOWING
+from api.http.responses import json
 from api.v1 import shapes
 from api.v1.schema import operation
-from api.v1.view import View, json
+from api.v1.view import View
 
 
 class RelationshipView(View):

@@ -12,9 +12,9 @@ from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.renderers import OpenApiJsonRenderer
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
 
-from api.http import limits, problems
-from api.v1 import parsing, shapes
-from api.v1.fields import ID_SCHEMA
+from api.http import limits, parsing, problems
+from api.http.fields import ID_SCHEMA
+from api.v1 import shapes
 from api.v1.view import View
 
 F = TypeVar("F", bound=Callable[..., Any])

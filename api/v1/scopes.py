@@ -49,7 +49,7 @@ LISTED = {*_AREA_OF, *_EXCEPTIONS, *OWNER_ONLY}
 
 
 def of(route: str) -> dict[str, Any]:
-    """The attributes of `api.http.view.Gate` for this route, to pass to `as_view`."""
+    """The attributes of `api.http.view.BaseView` for this route, to pass to `as_view`."""
     if route in OWNER_ONLY or route not in LISTED:
         return {"closed_to_apps": METHODS}
     area = _AREA_OF.get(route)

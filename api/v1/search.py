@@ -5,9 +5,10 @@ from drf_spectacular.utils import OpenApiParameter
 from rest_framework.request import Request
 
 from api.http.paging import page_request
+from api.http.responses import json
 from api.v1 import present, shapes
 from api.v1.schema import PAGING, operation
-from api.v1.view import View, json
+from api.v1.view import View
 from core.errors import invalid
 from search import people, public, results, syntax
 

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from api.v1.fields import ID_SCHEMA
+from api.http.fields import ID_SCHEMA
 from core.errors import Code
 
 Id = Annotated[str, Meta(extra_json_schema=ID_SCHEMA)]

@@ -3,9 +3,10 @@ from msgspec import Struct
 from rest_framework.request import Request
 
 from api.http.paging import page_request
+from api.http.responses import json
 from api.v1 import present, shapes
 from api.v1.schema import operation
-from api.v1.view import View, json
+from api.v1.view import View
 from tweets.threads import reading
 
 

@@ -3,10 +3,12 @@ from rest_framework.request import Request
 
 from accounts import access, models
 from accounts.auth import signin, tokens
+from api.http import parsing
 from api.http.paging import page_request
-from api.v1 import account_forms, parsing, present, shapes
+from api.http.responses import json, no_content
+from api.v1 import account_forms, present, shapes
 from api.v1.schema import operation
-from api.v1.view import View, json, no_content
+from api.v1.view import View
 from core.times import rfc3339
 
 

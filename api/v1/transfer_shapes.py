@@ -6,7 +6,7 @@ from django.conf import settings
 from msgspec import Meta, Struct, convert
 from rest_framework import serializers
 
-from api.v1.fields import Choice
+from api.http.fields import Choice
 from api.v1.shapes import Id, NextCursor, Time, Url
 from core.times import rfc3339
 from transfer import models

@@ -5,12 +5,12 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 
-from api.http import multipart
+from api.http import multipart, parsing
 from api.http.paging import page_request
-from api.v1 import parsing
+from api.http.responses import json, no_content
 from api.v1 import transfer_shapes as shapes
 from api.v1.schema import operation
-from api.v1.view import View, json, no_content
+from api.v1.view import View
 from transfer import jobs, limits, models
 from transfer.exports import exporting
 from transfer.imports import importing, undoing

@@ -6,9 +6,11 @@ from rest_framework.request import Request
 
 from accounts.cache import Viewer
 from accounts.limits import POSTING
-from api.v1 import forms, parsing, present, shapes
+from api.http import forms, parsing
+from api.http.responses import json, no_content
+from api.v1 import present, shapes
 from api.v1.schema import operation
-from api.v1.view import View, json, no_content
+from api.v1.view import View
 from tweets import bookmarks, hydration, likes, posting
 from tweets.drafts import Draft
 

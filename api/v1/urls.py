@@ -1,4 +1,4 @@
-from django.urls import path, register_converter
+from django.urls import path
 from drf_spectacular.views import SpectacularSwaggerView
 
 from accounts.graph import lists
@@ -18,12 +18,9 @@ from api.v1 import (
     users,
 )
 from api.v1.listing import of_people, of_tweets
-from api.v1.parsing import IdConverter
 from api.v1.scopes import of as scopes_of
 from api.v1.view import View
 from tweets.lists import bookmarks, liked_by, likers, quotes, retweeters
-
-register_converter(IdConverter, "id")
 
 USER = "users/<id:user_id>"
 TWEET = "tweets/<id:tweet_id>"

@@ -5,20 +5,20 @@ from rest_framework.request import Request
 
 from accounts import access, deletion, signup
 from accounts.auth import signin
-from api.v1 import account_forms, parsing, present, shapes
+from api.http import forms, parsing
+from api.http.responses import json, no_content
+from api.v1 import account_forms, present, shapes
 from api.v1.schema import operation
-from api.v1.view import View, json, no_content
+from api.v1.view import View
 from tweets import blocklist, posting
 
 
 class Users(View):
     by_password = ("POST",)
 
-    @operation(
-        "sign_up", "Create an account", shapes.SignedUp, takes=account_forms.SignUp, status=201
-    )
+    @operation("sign_up", "Create an account", shapes.SignedUp, takes=forms.SignUp, status=201)
     def post(self, request: Request) -> HttpResponse:
-        fields = parsing.body(request, account_forms.SignUp)
+        fields = parsing.body(request, forms.SignUp)
         blocklist.check(username=fields["username"])
         user = signup.sign_up(address=self.address, **fields)
         profile = present.user(access.own_profile(user.id))

@@ -2,31 +2,14 @@
 
 from typing import Any
 
-import msgspec
-from django.http import HttpResponse
 from rest_framework.request import Request
 
-from api.http.view import Gate
-from api.v1 import parsing
-
-_encode = msgspec.json.Encoder().encode
+from api.http import parsing
+from api.http.view import BaseView
 
 
-def json(body: object, status: int = 200, content_type: str = "application/json") -> HttpResponse:
-    content = _encode(body)
-    response = HttpResponse(content, status=status, content_type=content_type)
-    response["Content-Length"] = len(content)
-    return response
-
-
-def no_content() -> HttpResponse:
-    response = HttpResponse(status=204)
-    del response["Content-Type"]
-    return response
-
-
-class View(Gate):
-    """Past the gate, the size of the body and the ids in the path are checked."""
+class View(BaseView):
+    """After authentication, the size of the body and the ids in the path are checked."""
 
     max_body_bytes = parsing.MAX_BODY_BYTES
 

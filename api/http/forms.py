@@ -1,15 +1,36 @@
-"""Request bodies."""
+"""The request bodies that more than one API checks in the same way."""
 
 from typing import Any
 
+from django.core.validators import RegexValidator
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from api.v1.fields import Flag, Id, Text
+from accounts.models import USERNAME_PATTERN, USERNAME_RULE
+from accounts.users import MAX_PASSWORD
+from api.http.fields import Email, Flag, Id, Text
 from attachments import formats, limits
 from tweets.drafts import MAX_CONTENT_WARNING
 
 Form = serializers.Serializer[Any]
+
+PASSWORD_RULE = "At least 8 characters, and not a common password."
+OPTIONAL: dict[str, Any] = {"required": False, "allow_blank": True, "allow_null": True}
+
+
+def username_field(**options: Any) -> Text:
+    return Text(validators=[RegexValidator(rf"^{USERNAME_PATTERN}$", USERNAME_RULE)], **options)
+
+
+def password_field(help_text: str = "Your present password.") -> Text:
+    return Text(max_length=MAX_PASSWORD, trim_whitespace=False, help_text=help_text)
+
+
+class SignUp(Form):
+    username = username_field()
+    email = Email(max_length=254)
+    password = password_field(PASSWORD_RULE)
+    invite_code = Text(max_length=100, **OPTIONAL)
 
 
 class ProfileEdit(Form):

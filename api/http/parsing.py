@@ -4,6 +4,7 @@ import json
 from typing import Any, NoReturn
 
 from django.http import HttpRequest
+from django.urls import register_converter
 from rest_framework.request import Request
 from rest_framework.serializers import Serializer
 
@@ -40,6 +41,9 @@ class IdConverter:
         return str(value)
 
 
+register_converter(IdConverter, "id")
+
+
 def idempotency_key(request: Request) -> str | None:
     key: str | None = request.META.get("HTTP_IDEMPOTENCY_KEY")
     if key is None or (0 < len(key) <= MAX_IDEMPOTENCY_KEY and key.isascii() and key.isprintable()):
@@ -72,10 +76,12 @@ def checked(form: type[Serializer[Any]], fields: dict[str, Any]) -> dict[str, An
 
 def json_object(request: HttpRequest) -> dict[str, Any]:
     raw = raw_body(request)
-    if not raw:
-        return {}
-    if request.content_type != "application/json":
+    if raw and request.content_type != "application/json":
         raise Problem(Code.UNSUPPORTED_MEDIA_TYPE, "Send `Content-Type: application/json`.")
+    return decode_object(raw or b"{}")
+
+
+def decode_object(raw: bytes) -> dict[str, Any]:
     try:
         value = json.loads(raw.decode("utf-8-sig"), parse_constant=_refuse_constant)
     except RecursionError:
@@ -88,16 +94,28 @@ def json_object(request: HttpRequest) -> dict[str, Any]:
 
 
 def raw_body(request: HttpRequest) -> bytes:
-    if request.META.get("CONTENT_LENGTH") or "HTTP_TRANSFER_ENCODING" not in request.META:
-        return request.body
-    # Django takes a chunked body for an empty one, though the web server has put it together.
-    try:
-        raw: bytes = request.META["wsgi.input"].read(MAX_BODY_BYTES + 1)
-    except OSError as error:
-        raise Problem(Code.MALFORMED_REQUEST, f"The body could not be read: {error}.") from None
-    if len(raw) > MAX_BODY_BYTES:
-        raise _too_large(MAX_BODY_BYTES)
-    return raw
+    check_size(request, MAX_BODY_BYTES)
+    return BodyStream(request, MAX_BODY_BYTES).read(MAX_BODY_BYTES + 1)
+
+
+class BodyStream:
+    """The body up to a limit, chunked or not. Django takes a chunked one for empty."""
+
+    def __init__(self, request: HttpRequest, max_bytes: int) -> None:
+        meta = request.META
+        is_chunked = "HTTP_TRANSFER_ENCODING" in meta and not meta.get("CONTENT_LENGTH")
+        self._stream = meta["wsgi.input"] if is_chunked else request
+        self._max_bytes, self._count = max_bytes, 0
+
+    def read(self, size: int) -> bytes:
+        try:
+            chunk: bytes = self._stream.read(size)
+        except OSError as error:
+            raise Problem(Code.MALFORMED_REQUEST, f"The body could not be read: {error}.") from None
+        self._count += len(chunk)
+        if self._count > self._max_bytes:
+            raise _too_large(self._max_bytes)
+        return chunk
 
 
 def _messages(errors: Any) -> list[str]:
