@@ -16,6 +16,6 @@ def ready(request: HttpRequest) -> HttpResponse:
     try:
         sql.rows("SELECT 1")
         cache = "in use" if generation.for_reading() else "bypassed"
-    except sql.OUTAGES as error:
+    except Exception as error:
         return problems.respond(problems.explain(error))
     return JsonResponse({"status": "ok", "cache": cache})

@@ -68,6 +68,10 @@ class Problem(Exception):
         self.retry_after = retry_after
 
 
+class TransientError(Exception):
+    """The same work should succeed later, with nothing changed. See `core.outages`."""
+
+
 def invalid(field: str, *reasons: str, code: Code = Code.INVALID_INPUT) -> Problem:
     return Problem(code, f"{field}: {' '.join(reasons)}", errors={field: reasons})
 

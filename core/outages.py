@@ -1,10 +1,46 @@
-"""When an optional engine, such as OpenSearch or S3, cannot do its part."""
+"""What an outage is. The APIs, the pages, the admin and the workers all ask here."""
 
-from core.errors import Code, Problem
+import logging
+
+from django.db import InterfaceError, OperationalError
+
+from core.errors import Code, Problem, TransientError, unavailable
+
+log = logging.getLogger(__name__)
+
+_TIMED_OUT = "57014"
+# SQLSTATEs that Django calls operational, but that blame the statement: too big, or too slow.
+_OWN_FAULT = ("54", _TIMED_OUT)
+# And those that it does not: the server has become a standby, or ended a transaction that idled.
+_ALSO_OUTAGES = ("25006", "25P03")
 
 
-class Outage(Problem):
-    """A request gets a 503. A job waits and tries again, for as long as it takes."""
+class Outage(Problem, TransientError):
+    """An optional engine, such as OpenSearch or S3, cannot do its part."""
 
     def __init__(self, what: str) -> None:
         super().__init__(Code.UNAVAILABLE, f"{what} is unavailable just now.", retry_after=1)
+
+
+def is_outage(error: BaseException) -> bool:
+    """Should the same work succeed later? A request then gets 503, and a job waits its turn."""
+    state = _sqlstate(error)
+    if isinstance(error, TransientError) or state in _ALSO_OUTAGES:
+        return True
+    return isinstance(error, OperationalError | InterfaceError) and not state.startswith(_OWN_FAULT)
+
+
+def as_problem(error: Exception) -> Problem:
+    """What to tell a caller. An error that is our own fault is raised again, to be logged."""
+    if isinstance(error, Problem):
+        return error
+    if isinstance(error, TransientError):
+        return unavailable(str(error))
+    if is_outage(error) or _sqlstate(error) == _TIMED_OUT:
+        log.warning("Postgres is unavailable: %s", error)
+        return unavailable("The database is unavailable. Try again shortly.")
+    raise error
+
+
+def _sqlstate(error: BaseException) -> str:
+    return getattr(error.__cause__, "sqlstate", None) or ""

@@ -3,27 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from django.db import InterfaceError, OperationalError, connection
+from django.db import connection
 from psycopg.rows import namedtuple_row
-
-from core.outages import Outage
-
-# What Django raises when Postgres is away, as opposed to when a statement is wrong.
-OUTAGES = (OperationalError, InterfaceError)
-# Among those, the SQLSTATEs that blame the statement: too big for a limit, and out of time.
-_OWN_FAULT = ("54", "57014")
-# What a process finds when it wakes from a freeze, if Postgres has given its locks to others.
-_IDLED_TOO_LONG = "25P03"
-
-
-def is_passing(error: Exception) -> bool:
-    """Should the same work succeed later, with nothing changed?"""
-    if isinstance(error, Outage):
-        return True
-    state = getattr(error.__cause__, "sqlstate", None) or ""
-    if state == _IDLED_TOO_LONG:
-        return True
-    return isinstance(error, OUTAGES) and not state.startswith(_OWN_FAULT)
 
 
 def allow_pauses() -> None:

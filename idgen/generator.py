@@ -5,13 +5,14 @@ import threading
 import time
 from collections.abc import Callable
 
+from core.errors import TransientError
 from idgen import leases
 from idgen.snowflake import MAX_SEQUENCE, Snowflake
 
 MAX_STEP_BACK_MS = 5_000
 
 
-class IdUnavailable(RuntimeError):
+class IdUnavailable(RuntimeError, TransientError):
     """No id can be issued just now. Trying again later may work."""
 
 

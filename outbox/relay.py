@@ -10,6 +10,7 @@ from django.db import connection
 from kombu.exceptions import OperationalError as BrokerDown
 
 from core import heartbeat, sql
+from core.outages import is_outage
 from outbox.subscriptions import QUEUES, Queue
 from outbox.tasks import run_jobs
 
@@ -58,7 +59,9 @@ def run(stopping: threading.Event, chores: Chores) -> None:
                     _do(chore)
             if relay_due_jobs():
                 busy_until = now + _BUSY_FOR_SECONDS
-        except (*sql.OUTAGES, BrokerDown) as error:
+        except Exception as error:
+            if not (isinstance(error, BrokerDown) or is_outage(error)):
+                raise
             if not failing:
                 log.warning("The relay is waiting for Postgres or the broker: %s", error)
             failing = True
@@ -73,9 +76,9 @@ def run(stopping: threading.Event, chores: Chores) -> None:
 def _do(chore: Callable[[], object]) -> None:
     try:
         chore()
-    except sql.OUTAGES:
-        raise
-    except Exception:
+    except Exception as error:
+        if is_outage(error):
+            raise
         # Chores come first, so one that ended the relay would do so at every restart.
         log.exception("The relay's chore %s failed", chore)
 

@@ -11,6 +11,7 @@ from django.db.models.functions import Now
 
 from core import logs, sql
 from core.cache import generation
+from core.outages import is_outage
 from outbox import subscriptions
 from outbox.models import Job
 
@@ -65,7 +66,7 @@ def _attempt(job_id: int, handler: str, stored: str, attempts: int) -> bool:
         rest = subscription.handler(event)
     except Exception as error:
         close_old_connections()  # If this one was cut, the outcome needs another to be noted.
-        if sql.is_passing(error):
+        if is_outage(error):
             _reschedule(job_id, stored, wait=1, attempts=attempts - 1, error=repr(error))
             return False
         log.exception("Job %s (%s) failed on attempt %s", job_id, handler, attempts)

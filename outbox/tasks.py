@@ -3,7 +3,7 @@ import logging
 from celery import shared_task
 from django.db import close_old_connections
 
-from core import sql
+from core.outages import is_outage
 from outbox import running
 
 log = logging.getLogger(__name__)
@@ -15,5 +15,7 @@ def run_jobs(job_ids: list[int]) -> None:
     close_old_connections()
     try:
         running.run(job_ids)
-    except sql.OUTAGES as error:
+    except Exception as error:
+        if not is_outage(error):
+            raise
         log.warning("Postgres is unavailable; %s jobs will come back: %s", len(job_ids), error)

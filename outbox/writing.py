@@ -4,6 +4,7 @@ import logging
 import time
 
 import msgspec
+from django.db import Error as DatabaseError
 from django.db import connection, transaction
 
 from core import logs, sql
@@ -63,5 +64,5 @@ def _run_inline(event: Event, jobs: dict[int, Subscription], written_at: float) 
             subscription.handler(event)
     try:
         sql.execute(_DELETE, ids=list(jobs))
-    except sql.OUTAGES:
+    except DatabaseError:
         log.warning("Postgres went away after a write; a worker will repeat its handlers")

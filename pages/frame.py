@@ -11,11 +11,10 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from accounts import limits
-from core import sql
-from core.errors import Code, Problem, unavailable
+from core import outages
+from core.errors import Code, Problem
 from core.ratelimit import addresses
 from core.ratelimit.tallies import OverLimit
-from idgen import IdUnavailable
 
 Page = Callable[..., HttpResponse]
 
@@ -67,10 +66,8 @@ def _framed(view: Page) -> Page:
         try:
             _spend(request)
             response = view(request, **parts)
-        except Problem as problem:
-            response = refusal(request, problem)
-        except (*sql.OUTAGES, IdUnavailable):
-            response = refusal(request, unavailable("Twite is unavailable. Try again shortly."))
+        except Exception as error:
+            response = refusal(request, outages.as_problem(error))
         response.headers.setdefault("Content-Security-Policy", f"{policy()}; form-action 'self'")
         response.headers.setdefault("Cache-Control", "no-cache")  # A delete holds at once.
         return response

@@ -9,8 +9,7 @@ from django.utils.cache import get_conditional_response
 from django.views.decorators.http import require_safe
 
 from attachments import files, reading
-from core import sql
-from core.outages import Outage
+from core import outages
 from tweets.withdrawal import is_withdrawn
 
 _CHUNK_BYTES = 256 * 1024
@@ -30,8 +29,8 @@ def serve(request: HttpRequest, name: str) -> HttpResponseBase:
         response = _file(request, name)
     except FileNotFoundError:
         response = _refusal(404, "There is no such file.")
-    except (*sql.OUTAGES, Outage):
-        response = _refusal(503, "Twite is unavailable just now.")
+    except Exception as error:
+        response = _refusal(503, outages.as_problem(error).detail)
         response["Retry-After"] = "1"
     for header, value in _HEADERS.items():
         response[header] = value

@@ -1,6 +1,5 @@
 """Errors as RFC 9457 `application/problem+json`."""
 
-import logging
 from http import HTTPStatus
 from typing import Any
 
@@ -9,11 +8,8 @@ from django.core.exceptions import SuspiciousOperation
 from django.http import HttpRequest, HttpResponse, UnreadablePostError
 from rest_framework.exceptions import MethodNotAllowed
 
-from core import sql
-from core.errors import Code, Problem, unavailable
-from idgen import IdUnavailable
-
-log = logging.getLogger(__name__)
+from core import outages
+from core.errors import Code, Problem
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -39,18 +35,11 @@ def respond(problem: Problem) -> HttpResponse:
 
 def explain(error: Exception) -> Problem:
     """What to tell the client. An error that is our own fault is raised again, to be logged."""
-    if isinstance(error, Problem):
-        return error
-    if isinstance(error, sql.OUTAGES) or sql.is_passing(error):
-        log.warning("Postgres is unavailable: %s", error)
-        return unavailable("The database is unavailable. Try again shortly.")
-    if isinstance(error, IdUnavailable):
-        return unavailable(str(error))
     if isinstance(error, MethodNotAllowed):
         return Problem(Code.METHOD_NOT_ALLOWED, "This route does not take that method.")
     if isinstance(error, SuspiciousOperation | UnreadablePostError):
         return Problem(Code.MALFORMED_REQUEST, f"The request could not be read: {error}")
-    raise error
+    return outages.as_problem(error)
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:

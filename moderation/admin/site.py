@@ -13,8 +13,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
 
 from accounts.models import User
-from core import sql
-from core.outages import Outage
+from core import outages
+from core.errors import Code
 from moderation import staff
 from moderation.admin import dashboard, files, signin
 from moderation.admin.screen import Screen
@@ -75,10 +75,12 @@ def _guarded(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
     def guarded(request: HttpRequest, **kwargs: Any) -> HttpResponse:
         try:
             response = view(request, **kwargs)
-        except (*sql.OUTAGES, Outage) as error:
-            detail = error.detail if isinstance(error, Outage) else "Twite is unavailable just now."
+        except Exception as error:
+            problem = outages.as_problem(error)
+            if problem.code is not Code.UNAVAILABLE:
+                raise
             headers = {"Retry-After": "1", "Cache-Control": "no-store"}
-            response = HttpResponse(detail, "text/plain", status=503, headers=headers)
+            response = HttpResponse(problem.detail, "text/plain", status=503, headers=headers)
         response.setdefault("Content-Security-Policy", _POLICY)
         return response
 

@@ -4,7 +4,7 @@ import pytest
 from django.db import DatabaseError, transaction
 
 from api.http import problems
-from core import sql
+from core import outages, sql
 
 
 def pause_in_a_transaction(first):
@@ -18,7 +18,7 @@ def pause_in_a_transaction(first):
 def test_a_transaction_that_was_ended_for_idling_is_worth_trying_again(servers):
     with pytest.raises(DatabaseError) as ended:
         pause_in_a_transaction(lambda: None)
-    assert sql.is_passing(ended.value)
+    assert outages.is_outage(ended.value)
     assert problems.respond(problems.explain(ended.value)).status_code == 503
     assert sql.column("SELECT 7") == [7]
 
