@@ -7,6 +7,8 @@ from tests.drill.drill import SHORT, Drill
 from tests.drill.faults import FAULTS
 from tests.stack.harness import Stack
 
+pytestmark = pytest.mark.alone
+
 
 @pytest.fixture(scope="module")
 def drill():

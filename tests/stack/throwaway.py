@@ -1,4 +1,4 @@
-"""What `bin/test` runs: pytest, on a Postgres and two Redis servers that last as long as it."""
+"""Runs Python on a Postgres and two Redis servers that last as long as it: pytest, or a worker."""
 
 import os
 import signal
@@ -23,19 +23,19 @@ def neutral_environment():
     return {k: v for k, v in os.environ.items() if k in KEPT or not k.startswith(DROPPED)}
 
 
-def main(pytest_args):
+def main(python_args):
     with tempfile.TemporaryDirectory(prefix="twite-test-") as temporary:
         folder = DataFolder(Path(temporary).resolve())
         with folder.claimed(), Supervisor(folder) as supervisor:
             settings = servers.start(supervisor, given={}, durable=False)
             # With this data folder, no command in a test can find the developer's own stack.
             env = neutral_environment() | settings | {"TWITE_DATA_DIR": str(folder.path)}
-            return run_pytest(pytest_args, env)
+            return run_python(python_args, env)
 
 
-def run_pytest(args, env):
-    pytest = subprocess.Popen(
-        [sys.executable, "-m", "pytest", *args],
+def run_python(args, env):
+    python = subprocess.Popen(
+        [sys.executable, *args],
         env=env,
         preexec_fn=signal_when_orphaned(signal.SIGINT),
     )
@@ -43,11 +43,11 @@ def run_pytest(args, env):
     def interrupt(number, frame):
         # Ctrl-C reaches pytest by itself, and a second one would cut its clean-up short.
         if number != signal.SIGINT or not in_foreground():
-            pytest.send_signal(signal.SIGINT)
+            python.send_signal(signal.SIGINT)
 
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, interrupt)
-    return pytest.wait()
+    return python.wait()
 
 
 def in_foreground():
