@@ -73,3 +73,19 @@ def pytest_runtest_protocol(item):
     if runs_alone(item) and is_worker(item.config):
         fcntl.flock(item.session.stash[LOCK], fcntl.LOCK_EX)
     return (yield)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_report_to_serializable():
+    return escape_surrogates((yield))
+
+
+def escape_surrogates(value):
+    """Tests of bad input log them, and a worker that cannot encode its report ends the run."""
+    if isinstance(value, str):
+        return value.encode(errors="backslashreplace").decode()
+    if isinstance(value, dict):
+        return {key: escape_surrogates(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(map(escape_surrogates, value))
+    return value

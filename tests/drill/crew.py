@@ -25,6 +25,14 @@ class Crew:
             thread.result()
 
     @contextmanager
+    def at_work(self):
+        self.start()
+        try:
+            yield
+        finally:
+            self.stop()
+
+    @contextmanager
     def resting(self):
         self.stop()
         yield

@@ -1,7 +1,6 @@
 """One fault's round: load, the fault, the recovery, and an audit of everything."""
 
 import time
-from contextlib import contextmanager
 from dataclasses import dataclass
 
 from tests.drill import checks, community, rows, verdict
@@ -54,7 +53,7 @@ class Drill:
         self.writer.use_new_tokens()
         existing = self.model.all("exists")
         revoked = len(self.model.all("revoked"))
-        with self._load():
+        with self.readers.at_work(), self.writers.at_work():
             time.sleep(self.pace.lead_in)
             fault.apply(self)
             ended = tally.fault_ended = time.monotonic()
@@ -91,18 +90,6 @@ class Drill:
             yield from checks.polls_missed_nothing(self.model, viewer, self.reader.polled[viewer])
         ids = [account.id for account in self.writer.accounts.values()]
         yield from rows.at_rest(self.model, self.machine.sql, ids)
-
-    @contextmanager
-    def _load(self):
-        self.writers.start()
-        self.readers.start()
-        try:
-            yield
-        finally:
-            try:
-                self.writers.stop()
-            finally:
-                self.readers.stop()
 
     def _recover(self, deadline):
         """Is Redis back in use, fan-out at work, and every home the model's, by the deadline?"""

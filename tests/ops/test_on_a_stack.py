@@ -15,7 +15,7 @@ import pytest
 from core import heartbeat
 from tests.ops.visitors import join, scrape, visitor
 from tests.stack.harness import Stack, wait_for
-from tests.stack.observe import is_serving
+from tests.stack.observe import is_serving, own_processes
 from twitter.stack.application import Application
 from twitter.stack.folder import DataFolder, read_json
 from twitter.stack.processes import Started, living, send, stop
@@ -45,11 +45,6 @@ def frozen(processes):
         yield
     finally:
         send(signal.SIGCONT, processes)
-
-
-def own_processes(stack):
-    pids = stack.status()["pids"]
-    return [psutil.Process(pid) for role in ("web", "relay", "worker") for pid in pids[role]]
 
 
 def test_a_restart_under_load_drops_no_request(stack):

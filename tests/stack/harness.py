@@ -5,7 +5,6 @@ with Stack(env={"TWITE_RATE_LIMITS": "off"}) as stack:
     httpx.get(f"{stack.url}/v1/timeline/home", headers={"Authorization": f"Bearer {token}"})
 """
 
-import json
 import signal
 import subprocess
 import sys
@@ -14,6 +13,8 @@ import time
 from pathlib import Path
 
 from tests.stack.throwaway import neutral_environment
+from twitter.stack import status
+from twitter.stack.folder import DataFolder
 from twitter.stack.ports import free_port
 from twitter.stack.program import signal_when_orphaned
 
@@ -21,13 +22,13 @@ ROOT = Path(__file__).resolve().parents[2]
 TWITE = (sys.executable, str(ROOT / "manage.py"))
 
 
-def wait_for(condition, *, seconds=30):
+def wait_for(condition, *, seconds=30, every=0.05):
     """Poll until `condition` returns something true, and return that."""
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"{condition.__qualname__} was still false after {seconds} s")
-        time.sleep(0.05)
+        time.sleep(every)
     return result
 
 
@@ -116,11 +117,13 @@ class Stack:
         return result
 
     def status(self):
-        return json.loads(self.twite("status", "--json").stdout)
+        """What `twite status --json` prints, without the cost of starting Python."""
+        return status.read(DataFolder(self.data_dir))
 
     def drain(self, seconds=60):
         """Wait until the workers have handled every event."""
-        wait_for(lambda: self.status()["outbox_pending"] == 0, seconds=seconds)
+        database = self.status()["database_url"]
+        wait_for(lambda: status.outbox_pending(database) == 0, seconds=seconds, every=0.2)
 
     def log(self, name):
         """The log of web, relay, worker, postgres, cache or broker."""

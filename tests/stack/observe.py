@@ -11,6 +11,11 @@ def processes_of(stack):
     return living(psutil.Process(stack.process.pid).children(recursive=True))
 
 
+def own_processes(stack):
+    pids = stack.status()["pids"]
+    return [psutil.Process(pid) for role in ("web", "relay", "worker") for pid in pids[role]]
+
+
 def is_serving(stack):
     try:
         return httpx.get(f"{stack.url}/readyz", trust_env=False).status_code == 200

@@ -1,5 +1,6 @@
 """One stack, shared by these tests, in as awkward a folder as a user might choose."""
 
+import json
 import os
 import shlex
 import signal
@@ -49,8 +50,12 @@ def test_the_web_processes_divide_the_cores_between_them(stack):
     wait_for(lambda: cores() == sorted(os.sched_getaffinity(0)))
 
 
+def printed_status(stack):
+    return json.loads(stack.twite("status", "--json").stdout)
+
+
 def test_status_lists_every_process(stack):
-    status = stack.status()
+    status = printed_status(stack)
     assert status.keys() == {"url", *URLS, "outbox_pending", "pids"}
     assert (status["url"], status["outbox_pending"]) == (stack.url, 0)
     pids = status["pids"]
@@ -192,6 +197,6 @@ def test_status_answers_while_postgres_does_not(stack):
     postgres = psutil.Process(stack.status()["pids"]["postgres"][0])
     postgres.suspend()
     try:
-        assert stack.status()["outbox_pending"] is None
+        assert printed_status(stack)["outbox_pending"] is None
     finally:
         postgres.resume()

@@ -15,7 +15,10 @@ from twitter.stack.supervisor import StopRequested, Supervisor
 
 # These say where files are, not how Twite behaves.
 KEPT = {"TWITE_TEST_DATA", "TWITE_CACHE_DIR", "TWITE_CONDA_CHANNEL"}
-DROPPED = ("TWITE_", "CELERY_", "DJANGO_SETTINGS_MODULE", *servers.URL_SETTINGS)
+DROPPED = (
+    *("TWITE_", "CELERY_", "DJANGO_SETTINGS_MODULE", *servers.URL_SETTINGS),
+    "PYTHONDONTWRITEBYTECODE",  # Or each of the many processes that tests start compiles Twite.
+)
 
 
 def neutral_environment():
