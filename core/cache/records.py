@@ -3,10 +3,14 @@
 Whoever fills a key, reader or writer, takes a numbered ticket from it *before* reading Postgres,
 and the key refuses a ticket older than the one that filled it last. Deleting or evicting the key
 voids its tickets. So a slow fill can never put back what a later write has changed.
+
+Each record carries the version of its shape, and any other version is a miss. Releases share the
+keys, so a write by either invalidates what the other reads.
 """
 
 import contextlib
 import secrets
+import zlib
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
@@ -35,6 +39,7 @@ class Records(Generic[K, V]):
         self, kind: str, shape: type[V], load: Callable[[Collection[K]], Mapping[K, V]]
     ) -> None:
         self._kind = kind
+        self._version = _version_of(shape)
         self._decode = msgspec.msgpack.Decoder(shape).decode
         self._load = load
 
@@ -79,12 +84,13 @@ class Batch(dict[K, V]):
         self._wanted = wanted
 
     def _complete(self, stored: Iterable[bytes | None]) -> None:
-        decode = self._records._decode
+        decode, version = self._records._decode, self._records._version
+        start = _HEADER_BYTES + len(version)
         found, missing = {}, []
         for key, value in zip(self._wanted, stored, strict=False):
-            try:
-                found[key] = decode(value[_HEADER_BYTES:] if value else b"")
-            except msgspec.DecodeError:  # Absent, only claimed, or in another release's shape.
+            if value and value[_HEADER_BYTES:start] == version:
+                found[key] = decode(value[start:])
+            else:  # Absent, only claimed, or in another release's shape.
                 missing.append(key)
         self.update(found)
         metrics.count_lookups(self._records._kind, wanted=len(self._wanted), missed=len(missing))
@@ -94,7 +100,8 @@ class Batch(dict[K, V]):
     def _reload(self) -> list[bytes]:
         """From Postgres. Returns what to store for each wanted key."""
         self.update(self._records._load(self._wanted) if self._wanted else {})
-        return [_encode(self[key]) if key in self else b"" for key in self._wanted]
+        version = self._records._version
+        return [version + _encode(self[key]) if key in self else b"" for key in self._wanted]
 
 
 def fetch(*batches: Batch[Any, Any]) -> None:
@@ -114,6 +121,13 @@ def fetch(*batches: Batch[Any, Any]) -> None:
 def refresh(*batches: Batch[Any, Any]) -> None:
     """`Records.refresh` for several kinds, in the same two round trips."""
     generation.update(lambda cache: _fill(cache, batches))
+
+
+def _version_of(shape: type) -> bytes:
+    """A hash of the fields' names and types, so that nobody has to remember to raise it."""
+    fields = repr(msgspec.inspect.type_info(shape)).encode()
+    # MessagePack never uses 0xC1, so release 1, which expects no version, takes it for a miss.
+    return b"\xc1" + zlib.crc32(fields).to_bytes(4)
 
 
 def _fill(cache: Cache, batches: Sequence[Batch[Any, Any]]) -> None:

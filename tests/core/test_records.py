@@ -1,3 +1,4 @@
+import msgspec
 import pytest
 
 from core.cache import generation, records
@@ -81,6 +82,16 @@ def test_a_ticket_does_not_outlive_the_eviction_of_its_key(table, notes):
 def test_a_record_in_another_shape_is_loaded_again(notes):
     notes.get("a")
     assert Records("note", int, lambda keys: {"a": 7}).get("a") == 7
+
+
+def test_a_new_field_is_neither_defaulted_nor_ignored_across_releases(servers):
+    before = msgspec.defstruct("Note", [("text", str)], array_like=True)
+    after = msgspec.defstruct("Note", [("text", str), ("is_private", bool, False)], array_like=True)
+    old = Records("note", before, lambda keys: {"a": before("loaded by the old")})
+    new = Records("note", after, lambda keys: {"a": after("loaded by the new", True)})
+    old.get("a")
+    assert new.get("a").is_private
+    assert old.get("a").text == "loaded by the old"
 
 
 def test_several_kinds_come_in_one_round_trip(table, notes):
