@@ -13,7 +13,7 @@ from django.db.models.functions import Now
 
 import outbox
 from accounts.auth import tokens, totp
-from accounts.events import AccountDeleted, ConnectionsErased, Unfollowed
+from accounts.events import AccountDeleted, ConnectionsErased, EverySweepDue, SweepDue, Unfollowed
 from accounts.graph import counts
 from accounts.mail import links
 from accounts.models import Block, Edge, Follow, FollowRequest, Letter, Mute, State, User
@@ -50,7 +50,16 @@ def sweep() -> None:
     with transaction.atomic():
         for user_id in due.values_list("id", flat=True)[:_SWEEPS_A_BATCH]:
             User.objects.filter(id=user_id).update(sweep_at=None)
-            outbox.emit(AccountDeleted(user_id=user_id))
+            outbox.emit(SweepDue(user_id=user_id))
+
+
+def sweep_all(event: EverySweepDue) -> EverySweepDue | None:
+    deleted = User.objects.filter(state=State.DELETED, id__gt=event.after_user_id).order_by("id")
+    user_ids = list(deleted.values_list("id", flat=True)[:_SWEEPS_A_BATCH])
+    with transaction.atomic():
+        for user_id in user_ids:
+            outbox.emit(SweepDue(user_id=user_id))
+    return EverySweepDue(after_user_id=user_ids[-1]) if user_ids else None
 
 
 def erase_account(event: AccountDeleted) -> AccountDeleted | None:

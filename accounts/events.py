@@ -6,7 +6,17 @@ class UserChanged(Event, frozen=True):
 
 
 class AccountDeleted(UserChanged, frozen=True):
-    """Comes twice, some minutes apart, so that writes which raced the deletion are erased too."""
+    pass
+
+
+class SweepDue(AccountDeleted, frozen=True):
+    """Erase a deleted account once more, for the writes that raced its deletion."""
+
+
+class EverySweepDue(Event, frozen=True):
+    """Erase every deleted account once more. A migration queues it when erasing covers more."""
+
+    after_user_id: int = 0
 
 
 class StandingChanged(Event, frozen=True):

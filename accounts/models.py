@@ -57,7 +57,7 @@ class Delivery(models.IntegerChoices):
     PUSHED = 0
     RISING = 1  # Still pushed, while followers are told to merge.
     CELEBRITY = 2  # Only merged.
-    FADED = 3  # Pushed again, and still merged, because windows lack the years of fame.
+    FADED = 3  # Pushed again, and still merged: its tweets as a celebrity were never fanned out.
 
 
 class User(SnowflakeModel, AbstractBaseUser, PermissionsMixin):

@@ -49,4 +49,4 @@ def _move(user_id: int, state: State, until: datetime | None) -> None:
         if user.state not in (State.ACTIVE, State.SUSPENDED):
             raise Problem(Code.WRONG_STATE, f"This account is still {user.state}.")
         users.update(user_id, state=state, suspended_until=until)
-        outbox.emit(StandingChanged(user_id=user_id))
+        outbox.emit(StandingChanged(user_id=user_id), is_repeat=user.state == state)

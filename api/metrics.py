@@ -22,7 +22,7 @@ from timelines import fanout
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 PATIENCE_SECONDS = 4
 
-_CACHE_IS_LIVE = "SELECT count(*) FROM core_generation WHERE server <> ''"
+_CACHE_IS_LIVE = "SELECT count(*) FROM core_generations WHERE server <> ''"
 _BY_QUEUE = {
     "pending": ("twite_outbox_pending", "Jobs that wait or run."),
     "parked": ("twite_outbox_parked", "Jobs that kept failing, and wait for an operator."),

@@ -2,12 +2,23 @@ from django.db import models
 
 
 class Generation(models.Model):
-    """The one row that says which of Redis's keys may be believed. See `core.cache.generation`."""
+    """The one row that says which of Redis's keys are valid. See `core.cache.generation`."""
 
     id = models.SmallIntegerField(primary_key=True, default=1)
     name = models.CharField(max_length=16)
     # What `redis.probe` calls the holder of the keys. Empty once the generation is retired.
     server = models.CharField(max_length=64, blank=True)
+
+    class Meta:
+        db_table = "core_generations"  # `core_generation` is the first release's view of it.
+
+
+class OlderRelease(models.Model):
+    """A release that has been superseded. See `core.releases`."""
+
+    number = models.SmallIntegerField(primary_key=True)
+    seen_at = models.DateTimeField()
+    is_shut_out = models.BooleanField(db_default=False)
 
 
 class Tally(models.Model):

@@ -12,9 +12,11 @@ import msgspec
 from django.db import transaction
 from django.db.models import QuerySet
 
+import outbox
 from accounts.cache import PROFILES, VIEWERS
 from core import sql
 from idgen import IdUnavailable, Snowflake, next_id
+from notifications.events import Notified
 from notifications.models import Inbox, Notification, State, Type
 from notifications.rules import Action, Candidate, Screen
 
@@ -23,7 +25,7 @@ MAX_CLOCK_WAIT_MS = 2_000
 
 _LOCK = """
     INSERT INTO notifications_inbox AS inbox (user_id)
-    SELECT id FROM accounts_user WHERE id = %(id)s
+    SELECT id FROM accounts_user WHERE id = %(id)s AND state <> 'deleted'
     ON CONFLICT (user_id) DO UPDATE SET newest_id = inbox.newest_id
     RETURNING newest_id
 """
@@ -59,11 +61,13 @@ class Recipient:
             request = self._rows(Type.FOLLOW_REQUEST, actor_id)
             request.exclude(state=State.WITHDRAWN).update(type=Type.FOLLOW)
 
-    def add(self, **fields: object) -> int:
-        self._newest_id = _id_above(self._newest_id)
-        Notification.objects.create(id=self._newest_id, recipient_id=self._id, **fields)
-        Inbox.objects.filter(user_id=self._id).update(newest_id=self._newest_id)
-        return self._newest_id
+    def add(self, *, state: State = State.STANDING, **fields: object) -> int:
+        new_id = self._newest_id = _id_above(self._newest_id)
+        if Inbox.objects.filter(user_id=self._id).update(newest_id=new_id):  # Unless deleted.
+            Notification.objects.create(id=new_id, recipient_id=self._id, state=state, **fields)
+            if state == State.STANDING:
+                outbox.emit(Notified(recipient_id=self._id, notification_id=new_id))
+        return new_id
 
     def _rows(
         self, kind: Type, actor_id: int, tweet_id: int | None = None

@@ -26,6 +26,6 @@ class Job(models.Model):
         indexes = [
             models.Index(fields=["queue", "due_at"], condition=Q(parked_at=None), name="job_due"),
             models.Index(
-                fields=["queue", "created_at"], condition=Q(parked_at=None), name="job_oldest"
+                fields=["handler", "created_at"], condition=Q(parked_at=None), name="job_by_handler"
             ),
         ]

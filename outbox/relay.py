@@ -7,11 +7,14 @@ from collections.abc import Callable, Mapping
 
 from django.conf import settings
 from django.db import connection
+from django.db.models.functions import Now
 from kombu.exceptions import OperationalError as BrokerDown
 
-from core import heartbeat, sql
+from core import heartbeat, releases, sql
 from core.outages import is_outage
-from outbox.subscriptions import QUEUES, Queue
+from outbox import subscriptions
+from outbox.models import Job
+from outbox.subscriptions import HELD, QUEUES, Queue
 from outbox.tasks import run_jobs
 
 log = logging.getLogger(__name__)
@@ -20,6 +23,7 @@ BUSY_POLL_SECONDS = 0.05
 IDLE_POLL_SECONDS = 0.1
 OUTAGE_POLL_SECONDS = 0.5
 _BUSY_FOR_SECONDS = 2
+_HELD_A_BATCH = 5000
 
 Chores = Mapping[Callable[[], object], float]
 
@@ -81,6 +85,18 @@ def _do(chore: Callable[[], object]) -> None:
             raise
         # Chores come first, so one that ended the relay would do so at every restart.
         log.exception("The relay's chore %s failed", chore)
+
+
+def release_held_jobs() -> None:
+    """A chore: give jobs to their queues once every running release can run them."""
+    held = Job.objects.filter(queue=HELD, parked_at=None)
+    if not held.exists():
+        return
+    oldest = releases.oldest_running()
+    for kind, each in subscriptions.every():
+        if 1 < each.since <= oldest:
+            batch = held.filter(handler=each.name, event__type=kind.__name__)[:_HELD_A_BATCH]
+            held.filter(id__in=batch).update(queue=each.queue.name, created_at=Now())
 
 
 def relay_due_jobs() -> int:

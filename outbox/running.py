@@ -91,8 +91,6 @@ def _reschedule(job_id: int, event: str, *, wait: int, attempts: int, error: str
 def _park(job_id: int, handler: str, error: str) -> None:
     log.error("Parked job %s (%s); see `twite outbox`: %s", job_id, handler, error)
     with transaction.atomic():
-        job = Job.objects.filter(id=job_id)
-        job.update(parked_at=Now(), leased=False, last_error=error)
-        # The cache will never get this job's change, so nothing in it can be believed.
-        if not job.filter(queue__in=subscriptions.OUTWARD).exists():
+        Job.objects.filter(id=job_id).update(parked_at=Now(), leased=False, last_error=error)
+        if any(each.affects_cache for _, each in subscriptions.every() if each.name == handler):
             generation.retire()

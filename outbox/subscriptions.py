@@ -11,7 +11,7 @@ from django.utils.module_loading import import_string
 
 
 class Event(msgspec.Struct, frozen=True, kw_only=True, tag=True):
-    """Names what changed. Handlers read its present state from Postgres, so order is no matter."""
+    """Names what changed. Handlers read its present state from Postgres, so any order works."""
 
 
 E = TypeVar("E", bound=Event)
@@ -37,8 +37,8 @@ MEDIA = Queue("media", lease_seconds=360, max_in_flight=8, batch_size=1, time_li
 SEARCH = Queue("search", lease_seconds=30, max_in_flight=200, batch_size=20)
 CDN = Queue("cdn", lease_seconds=60, max_in_flight=8, batch_size=1)
 QUEUES = (EVENTS, FANOUT, MEDIA, SEARCH, CDN)
-# Their jobs deliver no tweet and change nothing that is cached.
-OUTWARD = (SEARCH.name, CDN.name)
+# No worker reads this one. Jobs wait in it while a release that lacks their handler is running.
+HELD = "held"
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,21 +47,41 @@ class Subscription:
     name: str
     # Safe to run twice, late and out of order. It may return an event for the rest of its work.
     handler: Callable[[Any], Event | None]
-    queue: Queue
-    is_inline: bool
+    queue: Queue = EVENTS
+    is_inline: bool = False
+    # If such a job is parked, the cache has missed a change for good, and is discarded.
+    affects_cache: bool = False
+    # The poll horizon waits for such a job, because homes are incomplete until it has run.
+    holds_horizon: bool = False
+    # The first release that can run it for this event. See `core.releases`.
+    since: int = 1
 
 
-def inline(name: str, handler: Callable[[E], None]) -> Subscription:
+def inline(name: str, handler: Callable[[E], None], *, since: int = 1) -> Subscription:
     """Run right after the commit, before the answer; and by a worker if that never finished.
 
     For carrying the commit to the cache. A handler that writes to Postgres must be `queued`.
     """
-    return Subscription(name, handler, EVENTS, is_inline=True)
+    return Subscription(
+        name, handler, is_inline=True, affects_cache=True, holds_horizon=True, since=since
+    )
 
 
-def queued(name: str, handler: Callable[[E], E | None], queue: Queue = EVENTS) -> Subscription:
+def queued(
+    name: str,
+    handler: Callable[[E], E | None],
+    queue: Queue = EVENTS,
+    *,
+    affects_cache: bool = False,
+    holds_horizon: bool = False,
+    since: int = 1,
+) -> Subscription:
     """Run by a worker."""
-    return Subscription(name, handler, queue, is_inline=False)
+    return Subscription(name, handler, queue, False, affects_cache, holds_horizon, since)
+
+
+def every() -> list[tuple[type[Event], Subscription]]:
+    return [(kind, each) for kind, subscriptions in _table().items() for each in subscriptions]
 
 
 def of(event: Event) -> Sequence[Subscription]:
@@ -70,10 +90,9 @@ def of(event: Event) -> Sequence[Subscription]:
 
 def restore(handler: str, stored: Mapping[str, Any]) -> tuple[Subscription, Event]:
     """The subscription and the event that a job was written for."""
-    for kind, subscriptions in _table().items():
-        for subscription in subscriptions:
-            if kind.__name__ == stored["type"] and subscription.name == handler:
-                return subscription, msgspec.convert(stored, kind)
+    for kind, subscription in every():
+        if subscription.name == handler and kind.__name__ == stored["type"]:
+            return subscription, msgspec.convert(stored, kind)
     raise LookupError(f"{handler} is not subscribed to {stored['type']}")
 
 

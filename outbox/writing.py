@@ -7,10 +7,10 @@ import msgspec
 from django.db import Error as DatabaseError
 from django.db import connection, transaction
 
-from core import logs, sql
+from core import logs, releases, sql
 from core.cache import generation
 from outbox import subscriptions
-from outbox.subscriptions import Event, Subscription
+from outbox.subscriptions import HELD, Event, Subscription
 
 log = logging.getLogger(__name__)
 
@@ -43,12 +43,13 @@ def emit(event: Event, *, is_repeat: bool = False) -> None:
     subscribers = [each for each in subscriptions.of(event) if each.is_inline or not is_repeat]
     if not subscribers:
         return
+    oldest = releases.oldest_running() if any(each.since > 1 for each in subscribers) else 1
     inserted = sql.rows(
         _INSERT,
         event=msgspec.json.encode(event).decode(),
         request=logs.request_id.get(),
         handlers=[each.name for each in subscribers],
-        queues=[each.queue.name for each in subscribers],
+        queues=[each.queue.name if each.since <= oldest else HELD for each in subscribers],
         waits=[INLINE_HEAD_START_SECONDS if each.is_inline else 0 for each in subscribers],
     )
     job_ids: dict[str, int] = dict(inserted)

@@ -1,7 +1,10 @@
 """Everything that follows from each event, and what the relay does by the clock.
 
-A job stores its subscription's name and its event's class name, so neither may ever change.
+A job stores its subscription's name and its event's class name, so neither may ever change. A new
+subscription gives the current release as `since`.
 """
+
+from dataclasses import replace
 
 from django.conf import settings
 
@@ -13,10 +16,12 @@ from accounts import deletion, expiry, pictures, standing
 from accounts.events import (
     AccountDeleted,
     ConnectionsErased,
+    EverySweepDue,
     Followed,
     MailDue,
     RelationshipChanged,
     StandingChanged,
+    SweepDue,
     TokenRevoked,
     Unfollowed,
     UserChanged,
@@ -26,8 +31,10 @@ from attachments import public_copies, removal, transcoding
 from attachments.events import AttachmentsDiscarded, CopiesDue, TweetMediaChanged, VideoUploaded
 from moderation import evidence, notices, stats
 from moderation.events import EvidenceExpired, ReportsDismissed
+from notifications import erasing
 from notifications import handlers as notify
-from outbox.relay import Chores
+from notifications.events import Notified
+from outbox import relay
 from outbox.subscriptions import CDN, EVENTS, FANOUT, MEDIA, SEARCH, inline, queued
 from search.indexing import index_tweet
 from timelines import celebrities, fanout, horizon, markers
@@ -50,11 +57,27 @@ from tweets.events import BookmarksChanged, LikeChanged, TweetDeleted, TweetMode
 _INDEX = SEARCH if settings.OPENSEARCH_URL else EVENTS
 _COPIES = CDN if public_copies.are_kept() else EVENTS
 
+_ERASERS = [
+    inline("accounts.cache.refresh_user", accounts.cache.refresh_user),
+    queued("accounts.deletion.erase_account", deletion.erase_account, FANOUT),
+    queued("tweets.erasure.erase_activity", tweets.erasure.erase_activity, FANOUT),
+    queued("timelines.markers.erase", markers.erase),
+    queued("accounts.pictures.erase_uploads", pictures.erase_uploads),
+    queued("transfer.cleanup.erase_account", cleanup.erase_account, MEDIA),
+    queued("notifications.erase_for_account", erasing.erase_for_account, since=2),
+]
+
 SUBSCRIPTIONS = {
     TweetPosted: [
         inline("tweets.cache.refresh_tweet", tweets.cache.refresh_tweet),
         inline("timelines.fanout.deliver_to_author", fanout.deliver_to_author),
-        queued(fanout.TO_FOLLOWERS, fanout.deliver_to_followers, FANOUT),
+        queued(
+            fanout.TO_FOLLOWERS,
+            fanout.deliver_to_followers,
+            FANOUT,
+            affects_cache=True,
+            holds_horizon=True,
+        ),
         queued("search.indexing.index_tweet", index_tweet, _INDEX),
         queued("notifications.handlers.tweet_posted", notify.tweet_posted),
     ],
@@ -99,18 +122,15 @@ SUBSCRIPTIONS = {
             "timelines.celebrities.tell_followers_to_merge",
             celebrities.tell_followers_to_merge,
             FANOUT,
+            affects_cache=True,
         )
     ],
     UserChanged: [inline("accounts.cache.refresh_user", accounts.cache.refresh_user)],
     TokenRevoked: [inline("accounts.cache.forget_token", accounts.cache.forget_token)],
-    AccountDeleted: [
-        inline("accounts.cache.refresh_user", accounts.cache.refresh_user),
-        queued("accounts.deletion.erase_account", deletion.erase_account, FANOUT),
-        queued("tweets.erasure.erase_activity", tweets.erasure.erase_activity, FANOUT),
-        queued("timelines.markers.erase", markers.erase),
-        queued("accounts.pictures.erase_uploads", pictures.erase_uploads),
-        queued("transfer.cleanup.erase_account", cleanup.erase_account, MEDIA),
-    ],
+    AccountDeleted: _ERASERS,
+    SweepDue: [replace(each, since=2) for each in _ERASERS],
+    EverySweepDue: [queued("accounts.sweep_all", deletion.sweep_all, since=2)],
+    Notified: [],
     ConnectionsErased: [inline("accounts.cache.forget_connected", accounts.cache.forget_connected)],
     ReportsDismissed: [queued("moderation.notices.tell_reporters", notices.tell_reporters, FANOUT)],
     EvidenceExpired: [queued("moderation.evidence.remove_files", evidence.remove_files, MEDIA)],
@@ -124,7 +144,8 @@ SUBSCRIPTIONS = {
 }
 
 # Seconds between runs.
-CHORES: Chores = {
+CHORES: relay.Chores = {
+    relay.release_held_jobs: 2,
     horizon.publish: 0.5,
     idempotency.purge_expired: 10,
     sending.call_for_worker: 1,

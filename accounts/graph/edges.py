@@ -1,11 +1,9 @@
 """Following, blocking and muting.
 
-Each write locks both accounts first, so that writes to one pair happen one after another. Each
-emits its event even if nothing changed: the request that did change it may have died before it
-reached the cache, and our answer promises that the change holds.
+Each write locks both accounts first, so that writes to one pair happen one after another.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from django.conf import settings
@@ -31,8 +29,7 @@ def follow(actor_id: int, target_id: int) -> None:
         if not is_following:
             _check_room(actor, target_id)
         if (target.protected or actor.limited) and not is_following:
-            _add(FollowRequest, actor_id, target_id)
-            outbox.emit(RelationshipChanged(source_id=actor_id, target_id=target_id))
+            _change(_add, FollowRequest, actor_id, target_id)
         else:
             _start_following(actor_id, target_id)
 
@@ -52,36 +49,32 @@ def accept_request(actor_id: int, requester_id: int) -> None:
 
 def reject_request(actor_id: int, requester_id: int) -> None:
     with _locked(actor_id, requester_id):
-        _remove(FollowRequest, requester_id, actor_id)
-        outbox.emit(RelationshipChanged(source_id=requester_id, target_id=actor_id))
+        _change(_remove, FollowRequest, requester_id, actor_id)
 
 
 def block(actor_id: int, target_id: int) -> None:
     """Block an account, which ends follows and requests in both directions."""
     with _locked(actor_id, target_id):
-        _add(Block, actor_id, target_id)
+        _change(_add, Block, actor_id, target_id)
         _stop_following(actor_id, target_id)
         _stop_following(target_id, actor_id)
 
 
 def unblock(actor_id: int, target_id: int) -> None:
     with _locked(actor_id, target_id):
-        _remove(Block, actor_id, target_id)
-        outbox.emit(RelationshipChanged(source_id=actor_id, target_id=target_id))
+        _change(_remove, Block, actor_id, target_id)
 
 
 def mute(actor_id: int, target_id: int) -> None:
     with _locked(actor_id, target_id):
         mutes = Mute.objects.filter(source_id=actor_id)
-        if _add(Mute, actor_id, target_id) and mutes.count() > MUTE_LIMIT:
+        if _change(_add, Mute, actor_id, target_id) and mutes.count() > MUTE_LIMIT:
             raise Problem(Code.MUTE_LIMIT, f"You can mute at most {MUTE_LIMIT:,} accounts.")
-        outbox.emit(RelationshipChanged(source_id=actor_id, target_id=target_id))
 
 
 def unmute(actor_id: int, target_id: int) -> None:
     with _locked(actor_id, target_id):
-        _remove(Mute, actor_id, target_id)
-        outbox.emit(RelationshipChanged(source_id=actor_id, target_id=target_id))
+        _change(_remove, Mute, actor_id, target_id)
 
 
 @contextmanager
@@ -108,16 +101,26 @@ def _check_room(actor: User, target_id: int) -> None:
 
 def _start_following(source_id: int, target_id: int) -> None:
     _remove(FollowRequest, source_id, target_id)
-    if _add(Follow, source_id, target_id):
+    if added := _add(Follow, source_id, target_id):
         _count_follow(source_id, target_id, +1)
-    outbox.emit(Followed(source_id=source_id, target_id=target_id))
+    outbox.emit(Followed(source_id=source_id, target_id=target_id), is_repeat=not added)
 
 
 def _stop_following(source_id: int, target_id: int) -> None:
-    _remove(FollowRequest, source_id, target_id)
-    if _remove(Follow, source_id, target_id):
+    if _remove(FollowRequest, source_id, target_id):
+        outbox.emit(RelationshipChanged(source_id=source_id, target_id=target_id))
+    if removed := _remove(Follow, source_id, target_id):
         _count_follow(source_id, target_id, -1)
-    outbox.emit(Unfollowed(source_id=source_id, target_id=target_id))
+    outbox.emit(Unfollowed(source_id=source_id, target_id=target_id), is_repeat=not removed)
+
+
+def _change(
+    write: Callable[[type[Edge], int, int], bool], kind: type[Edge], source_id: int, target_id: int
+) -> bool:
+    changed = write(kind, source_id, target_id)
+    event = RelationshipChanged(source_id=source_id, target_id=target_id)
+    outbox.emit(event, is_repeat=not changed)
+    return changed
 
 
 def _count_follow(source_id: int, target_id: int, change: int) -> None:

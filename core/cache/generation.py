@@ -1,9 +1,9 @@
-"""When Redis may be believed.
+"""When the cache is valid.
 
 Every cached key starts with the name of a generation, which Postgres keeps. A process trusts a
 generation for `TRUST_SECONDS` after it last saw it live. When Redis may have missed a write, the
 generation is retired; the next begins, empty, only when every process's trust has run out. So at
-most one generation is ever in use, and a write either reaches it or outlasts it.
+most one generation is ever in use, and a write either reaches it or waits until it is unused.
 """
 
 import contextlib
@@ -21,7 +21,7 @@ from typing import Any
 from django.db import Error as DatabaseError
 from django.db import connection, transaction
 
-from core import metrics, sql
+from core import metrics, releases, sql
 from core.cache import redis
 
 log = logging.getLogger(__name__)
@@ -29,18 +29,18 @@ log = logging.getLogger(__name__)
 TRUST_SECONDS = 1.0
 POLL_SECONDS = 0.25
 
-# Every process reads the row all day, so it is spared the ORM. `core.models` describes it.
-_READ = "SELECT name, server FROM core_generation"
+# Plain SQL, as every process reads the row four times a second. `core.models` describes it.
+_READ = f"SELECT name, server FROM core_generations WHERE core_check_in({releases.CURRENT})"
 _CREATE = """
-    INSERT INTO core_generation (id, name, server) VALUES (1, %(name)s, %(server)s)
+    INSERT INTO core_generations (id, name, server) VALUES (1, %(name)s, %(server)s)
     ON CONFLICT DO NOTHING
 """
 _BEGIN = """
-    UPDATE core_generation SET name = %(name)s, server = %(server)s
+    UPDATE core_generations SET name = %(name)s, server = %(server)s
     WHERE name = %(retired)s AND server = ''
 """
-_RETIRE = "UPDATE core_generation SET server = '' WHERE name = %(name)s AND server = %(server)s"
-_RETIRE_ANY = "UPDATE core_generation SET name = %(name)s, server = ''"
+_RETIRE = "UPDATE core_generations SET server = '' WHERE name = %(name)s AND server = %(server)s"
+_RETIRE_ANY = "UPDATE core_generations SET name = %(name)s, server = ''"
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,22 +55,24 @@ class Cache:
 
 
 @dataclass(frozen=True, slots=True)
-class _Sighting:
+class _State:
+    """The generation as this process last read it."""
+
     name: str
     cache: Cache | None  # None: the generation is retired.
     expires: float
     since: float  # When this process first saw it in this state.
 
     @property
-    def abandoned_at(self) -> float:
+    def unused_at(self) -> float:
         """For a retired one, when no process can trust it any longer."""
         return self.since + TRUST_SECONDS
 
 
-_NEVER_SEEN = _Sighting("", None, expires=0, since=0)
-_latest = _NEVER_SEEN
+_UNKNOWN = _State("", None, expires=0, since=0)
+_latest = _UNKNOWN
 _written_at = ContextVar("written_at", default=math.inf)
-_last_outlasted = ContextVar("last_outlasted", default=-math.inf)
+_last_waited = ContextVar("last_wait_outed", default=-math.inf)
 
 
 def for_reading() -> Cache | None:
@@ -80,29 +82,29 @@ def for_reading() -> Cache | None:
     _poller.start()
     if redis.is_down():
         return None  # Only the poller spends time-outs on asking whether it is back.
-    sighting = _latest
-    if sighting.expires < time.monotonic():
-        sighting = poll()
-    return None if redis.is_down() else sighting.cache
+    state = _latest
+    if state.expires < time.monotonic():
+        state = poll()
+    return None if redis.is_down() else state.cache
 
 
 def update(change: Callable[[Cache], object]) -> None:
     """Apply a committed change to the cache. On return, no reader can see the old state."""
-    if _last_outlasted.get() > _written_at.get():
+    if _last_waited.get() > _written_at.get():
         return  # Whichever generation is live now began after the commit.
-    sighting = _latest
-    if sighting.cache is None or sighting.expires < time.monotonic():
-        sighting = _look()
-    if sighting.cache is None:
-        _outlast(sighting)
+    state = _latest
+    if state.cache is None or state.expires < time.monotonic():
+        state = _read_state()
+    if state.cache is None:
+        _wait_out(state)
         return
     # Trying a Redis that has just failed would add a second time-out to the wait.
-    if not redis.went_down_after(sighting.since):
+    if not redis.went_down_after(state.since):
         with contextlib.suppress(redis.RedisDown):
-            change(sighting.cache)
+            change(state.cache)
             return
-    _retire(sighting.cache, "Redis missed a write")
-    _outlast(_look())
+    _retire(state.cache, "Redis missed a write")
+    _wait_out(_read_state())
 
 
 @contextlib.contextmanager
@@ -122,37 +124,37 @@ def retire() -> None:
     """Discard everything cached. In a transaction, this takes effect with its commit."""
     # The new name defeats a poller that was about to start a generation ahead of that commit.
     sql.execute(_RETIRE_ANY, name=_new_name())
-    transaction.on_commit(lambda: _outlast(_look()))
+    transaction.on_commit(lambda: _wait_out(_read_state()))
 
 
-def poll() -> _Sighting:
+def poll() -> _State:
     """Renew this process's trust, and end or start a generation if it is time to."""
     server = redis.probe()
     metrics.note_breaker("cache", is_open=redis.is_down())
-    sighting = _look(first_server=server)
+    state = _read_state(first_server=server)
     if server is None:
-        return sighting
-    if sighting.cache is None and sighting.abandoned_at <= time.monotonic() and redis.has_room():
-        sql.execute(_BEGIN, retired=sighting.name, name=_new_name(), server=server)
-        return _look()
-    if sighting.cache is not None and sighting.cache.server != server:
-        _retire(sighting.cache, "Redis was restarted or replaced")
-        return _look()
-    return sighting
+        return state
+    if state.cache is None and state.unused_at <= time.monotonic() and redis.has_room():
+        sql.execute(_BEGIN, retired=state.name, name=_new_name(), server=server)
+        return _read_state()
+    if state.cache is not None and state.cache.server != server:
+        _retire(state.cache, "Redis was restarted or replaced")
+        return _read_state()
+    return state
 
 
-def _look(first_server: str | None = None) -> _Sighting:
+def _read_state(first_server: str | None = None) -> _State:
     global _latest
     asked_at = time.monotonic()
     if not (rows := sql.rows(_READ)):
         sql.execute(_CREATE, name=_new_name(), server=first_server or "")
-        return _look()
+        return _read_state()
     ((name, server),) = rows
     cache = Cache(name, server) if server else None
     previous = _latest
     since = previous.since if (previous.name, previous.cache) == (name, cache) else time.monotonic()
-    sighting = _latest = _Sighting(name, cache, asked_at + TRUST_SECONDS, since)
-    return sighting
+    state = _latest = _State(name, cache, asked_at + TRUST_SECONDS, since)
+    return state
 
 
 def _retire(cache: Cache, reason: str) -> None:
@@ -160,11 +162,11 @@ def _retire(cache: Cache, reason: str) -> None:
         log.warning("Retired cache generation %s: %s", cache.name, reason)
 
 
-def _outlast(sighting: _Sighting) -> None:
-    if sighting.cache is None:
-        time.sleep(max(0.0, sighting.abandoned_at - time.monotonic()))
+def _wait_out(state: _State) -> None:
+    if state.cache is None:
+        time.sleep(max(0.0, state.unused_at - time.monotonic()))
         if not connection.in_atomic_block:
-            _last_outlasted.set(time.monotonic())
+            _last_waited.set(time.monotonic())
 
 
 def _new_name() -> str:

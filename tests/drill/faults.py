@@ -126,7 +126,7 @@ def restore_snapshot(drill):
 
 def fill_evicting(drill):
     cache = drill.machine.cache
-    ((generation,),) = drill.machine.sql("SELECT name FROM core_generation")
+    ((generation,),) = drill.machine.sql("SELECT name FROM core_generations")
     in_use = cache.keys(f"{generation}:*")
     with _filling(cache, "allkeys-lru") as fill:
         # The keys of earlier generations are evicted first.

@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection, transaction
 
+from accounts import deletion
 from accounts.models import Follow
 from idgen import IdUnavailable, next_id
 from notifications import delivery, erasing
@@ -12,7 +13,7 @@ from notifications.rules import Action
 from outbox import subscriptions
 from outbox.models import Job
 from tests.jobs import drain
-from tests.notifications.reading import PATH, delivered, listed, moderate
+from tests.notifications.reading import PATH, delivered, listed
 from tweets.models import Tweet
 
 
@@ -177,16 +178,19 @@ def test_a_moderation_notice_commits_with_its_action(ada):
     assert notice["action"] == {"id": str(2**62 + 1), "kind": "limit", "reason": "Spam"}
 
 
-def test_erasing_an_account_removes_all_to_and_from_it_and_no_more(ada, bob, cy):
+def test_erasing_an_account_removes_all_to_and_from_it_and_no_more(ada, bob, cy, monkeypatch):
     for source, target in ((ada, bob), (ada, cy), (bob, ada), (bob, cy)):
         source.follow(target)
     jobs = take_jobs()
     for job in jobs:
         job()
-    moderate(ada, state="suspended")
-    assert [erasing.erase_for_account(int(ada.id), limit=2) for _ in range(3)] == [2, 1, 0]
+    monkeypatch.setattr(erasing, "BATCH_SIZE", 1)
+    deletion.delete(int(ada.id))
+    drain()
     assert not Inbox.objects.filter(user_id=ada.id).exists()
     for job in jobs:
         job()
+    delivery.notify_of_moderation(int(ada.id), Action(1, "warn", "Too late"))
+    assert not Inbox.objects.filter(user_id=ada.id).exists()
     assert Notification.objects.count() == 1
     assert listed(cy) == [("follow", "bob", None)]

@@ -24,7 +24,7 @@ EXCUSED = dict.fromkeys(
         "tweets.0004_moderation",
     ],
     "It is part of the first release, so no older code runs beside it.",
-)
+) | {"core.0003_releases": "A view takes the place of the table that it renames."}
 
 INDEX = models.Index(fields=["handler"], name="job_handler")
 CHECK = models.CheckConstraint(condition=models.Q(attempts__gte=0), name="job_sane")

@@ -57,7 +57,7 @@ def test_a_restored_site_is_the_one_that_was_saved(new_stack, tmp_path):
     (first.data_dir / "media" / "evidence").mkdir()
     (first.data_dir / "media" / "evidence" / "private").write_bytes(b"for moderators")
     before = everything(first, tokens)
-    generation = sql(first.status()["database_url"], "SELECT name FROM core_generation")
+    generation = sql(first.status()["database_url"], "SELECT name FROM core_generations")
     assert "3 files" in first.twite("backup", backup).stdout
     assert "is running" in refusal(first, backup)
     first.stop()
@@ -73,7 +73,7 @@ def test_a_restored_site_is_the_one_that_was_saved(new_stack, tmp_path):
     assert everything(second, tokens) == before
     assert (second.data_dir / "media" / "evidence" / "private").read_bytes() == b"for moderators"
     assert credentials(second)["secret_key"] == credentials(first)["secret_key"]
-    assert sql(second.status()["database_url"], "SELECT name FROM core_generation") != generation
+    assert sql(second.status()["database_url"], "SELECT name FROM core_generations") != generation
     with visitor(second, tokens["ada"]) as ada:
         ada.post("/v1/tweets", json={"text": "life goes on"}).raise_for_status()
     second.drain()

@@ -23,6 +23,9 @@ class Subscriber:
         self.seen.append(event.page)
         return self.behaviour(event)
 
+    def subscribe(self, **options):
+        self._table[Happened] = [queued("tests.handle", self.handle, **options)]
+
     def become_inline(self):
         self._table[Happened] = [inline("tests.handle", self.handle)]
 

@@ -57,7 +57,21 @@ def test_the_wait_doubles_with_each_failure(subscriber):
         assert before <= Job.objects.get().due_at - timedelta(seconds=seconds) <= timezone.now()
 
 
+def test_a_parked_job_that_changes_nothing_cached_leaves_the_cache(subscriber):
+    cache = generation.for_reading()
+    park_one(subscriber)
+    assert generation.poll().cache == cache
+
+
+@pytest.mark.parametrize("holds_horizon", [True, False])
+def test_the_horizon_waits_only_for_jobs_that_hold_it(subscriber, holds_horizon):
+    subscriber.subscribe(holds_horizon=holds_horizon)
+    subscriber.emit()
+    assert (progress.settled_until() <= Job.objects.get().created_at) == holds_horizon
+
+
 def test_a_parked_job_discards_the_cache_and_holds_no_poll_back(subscriber):
+    subscriber.subscribe(affects_cache=True, holds_horizon=True)
     cache = generation.for_reading()
     job = park_one(subscriber)
     running.run([job.id])

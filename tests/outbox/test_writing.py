@@ -65,6 +65,7 @@ def test_the_events_of_one_commit_wait_out_one_generation(subscriber):
 
 
 def test_progress_stops_at_the_oldest_job_until_it_is_done(subscriber):
+    subscriber.subscribe(holds_horizon=True)
     subscriber.emit()
     written = Job.objects.get().created_at
     assert progress.settled_until() <= written

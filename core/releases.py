@@ -1,0 +1,38 @@
+"""The gate between releases: may a process of an older one still be running, on any host?
+
+Every process checks in with Postgres as it reads the cache's generation, four times a second and
+before it trusts or changes the cache. `core_check_in` notes the time for any release that a
+migration has marked as older. One that has been silent for ten seconds is gone.
+
+It may still come back, as after a rollback. Its first check-in then retires the generation, so no
+process goes on trusting a cache that was filled while the gate was open. Once `require` has shut a
+release out, its check-ins fail, and it answers 503.
+
+Each release that stores something new raises `CURRENT`, and adds a row for the one before.
+"""
+
+from core import sql
+from core.errors import unavailable
+
+CURRENT = 2
+
+# Twice the silence after which `core_check_in` takes a release to have come back.
+_IS_GONE = "seen_at < clock_timestamp() - interval '10 seconds'"
+_RUNNING = f"SELECT number FROM core_olderrelease WHERE NOT {_IS_GONE}"
+_OLDER = "number < %(release)s AND NOT is_shut_out"
+_ADMITTED = f"SELECT number FROM core_olderrelease WHERE {_OLDER}"
+_SHUT_OUT = f"UPDATE core_olderrelease SET is_shut_out = true WHERE {_OLDER} AND {_IS_GONE}"
+
+
+def oldest_running() -> int:
+    return min(sql.column(_RUNNING), default=CURRENT)
+
+
+def require(release: int) -> None:
+    """Call this before storing what an older release would get wrong. It shuts them out for good.
+
+    While one is still running, the write is refused with 503.
+    """
+    sql.execute(_SHUT_OUT, release=release)
+    if sql.column(_ADMITTED, release=release):
+        raise unavailable("This has to wait until the server's upgrade has finished.")
