@@ -39,7 +39,7 @@ def follows():
 
 @pytest.mark.parametrize("content", SAME_GRAPH.values(), ids=SAME_GRAPH)
 def test_files_as_people_save_them(load, content, monkeypatch):
-    monkeypatch.setattr("core.generation.TRUST_SECONDS", 0.01)
+    monkeypatch.setattr("core.cache.generation.TRUST_SECONDS", 0.01)
     assert load(content).startswith("Added 3 accounts and 2 follows.")
     assert follows() == [("u1", "u2"), ("u2", "u3")]
 
