@@ -24,10 +24,6 @@ def discard(attachments: QuerySet[Attachment]) -> int:
     return len(ids)
 
 
-def discard_of_tweet(tweet_id: int) -> None:
-    discard(Attachment.objects.filter(tweet_id=tweet_id))
-
-
 def discard_of_owner(owner_id: int) -> int:
     """For an account that is going. Call it until it returns 0."""
     return discard(uploads.owned_by(owner_id))

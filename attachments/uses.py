@@ -1,6 +1,7 @@
-"""Putting an upload to its one use. Call these in the transaction of the tweet or the profile."""
+"""Attaching uploads to tweets and profiles, in their transactions. An upload is used only once."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 
 from attachments import limits, media, removal, uploads
 from attachments.media import Media
@@ -20,6 +21,15 @@ def attach(owner_id: int, attachment_ids: Sequence[int], tweet_id: int) -> None:
     for position, each in enumerate(chosen):
         each.use, each.tweet_id, each.position = Use.TWEET, tweet_id, position
     Attachment.objects.bulk_update(chosen, ["use", "tweet_id", "position"])
+
+
+def by_tweet(tweet_ids: Collection[int]) -> Mapping[int | None, list[Attachment]]:
+    """Each tweet's attachments, in order."""
+    found = defaultdict(list)
+    shown = Attachment.objects.filter(tweet_id__in=tweet_ids, use=Use.TWEET)
+    for each in shown.order_by("position"):
+        found[each.tweet_id].append(each)
+    return found
 
 
 def set_picture(owner_id: int, use: Use, attachment_id: int | None) -> Media | None:

@@ -19,7 +19,7 @@ from attachments.models import Attachment, Use
 from attachments.models import State as MediaState
 from moderation.events import EvidenceExpired
 from moderation.models import Appeal, Case, Evidence, Outcome
-from tweets.models import LIVE, Tweet
+from tweets.store import lookups
 
 # From the last report or action, and for as long as a report or an appeal is open.
 KEPT_FOR = timedelta(days=180)
@@ -70,8 +70,8 @@ def _content(case: Case) -> dict[str, Any] | None:
         accounts = User.objects.filter(id=case.account_id).exclude(state=State.DELETED)
         profile = accounts.values("username", "display_name", "bio").first()
         return dict(profile) if profile else None
-    tweet = Tweet.objects.filter(LIVE, id=case.tweet_id).values("text", "content_warning").first()
-    return dict(tweet) if tweet else None
+    tweet = lookups.get_live(case.tweet_id)
+    return {"text": tweet.text, "content_warning": tweet.content_warning} if tweet else None
 
 
 def _attachments(case: Case) -> list[Attachment]:

@@ -14,18 +14,23 @@ from idgen import Snowflake
 from moderation.models import Reading
 from outbox.models import Job
 from outbox.subscriptions import FANOUT
+from tweets.store.stats import CREATION_TIMES
 
 KEPT_FOR = timedelta(days=15)
 ROWS_A_RUN = 10_000
 # A row that commits later than this after its id was drawn is not counted.
 SETTLE_MS = 2_000
 
-_TABLES = {"tweets": "tweets_tweet", "sign-ups": "accounts_user", "reports": "moderation_report"}
+_SOURCES = {
+    "tweets": f"({CREATION_TIMES}) tweet",
+    "sign-ups": "accounts_user",
+    "reports": "moderation_report",
+}
 _ONLY_RELAY = "SELECT pg_try_advisory_xact_lock(hashtext('moderation.readings'))"
 _COUNT = """
     INSERT INTO moderation_reading AS reading (metric, hour, value, counted_to)
     SELECT %(metric)s, date_trunc('hour', created_at), count(*), max(id) FROM (
-        SELECT id, created_at FROM {table}
+        SELECT id, created_at FROM {source}
         WHERE id < %(ceiling)s AND id > (
             SELECT greatest(max(counted_to), %(floor)s) FROM moderation_reading
             WHERE metric = %(metric)s
@@ -51,8 +56,8 @@ def take() -> None:
     with transaction.atomic():
         if sql.column(_ONLY_RELAY) != [True]:
             return
-        for metric, table in _TABLES.items():
-            count = _COUNT.format(table=table)
+        for metric, source in _SOURCES.items():
+            count = _COUNT.format(source=source)
             sql.execute(count, metric=metric, floor=floor, ceiling=ceiling, limit=ROWS_A_RUN)
         sql.execute(_WORST_LAG, lag=fanout_lag())
         Reading.objects.filter(counted_to__lt=floor, hour__lt=Now() - KEPT_FOR).delete()

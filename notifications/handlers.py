@@ -1,21 +1,18 @@
 """From events to notifications.
 
-An event only says where to look. Each handler takes the recipient's lock and then asks Postgres
-whether the action stands, so the last to run leaves the truth, in whatever order they came.
+Each handler locks the recipient and then reads from Postgres whether the like, follow or tweet
+still exists. So handlers may run twice or out of order, and the result is the same.
 """
 
 from collections.abc import Callable
+from functools import partial
 
 from accounts.events import Followed, RelationshipChanged
 from accounts.graph import relationships
-from core import sql
 from notifications import delivery, erasing
 from notifications.models import Type
 from tweets.events import LikeChanged, TweetChanged, TweetDeleted, TweetPosted
-from tweets.models import LIVE, Like, Tweet
-
-# Makes a delete wait for us, so that its handler finds the notification that we write.
-_HOLD = "SELECT id FROM tweets_tweet WHERE id = %(id)s AND deleted_at IS NULL FOR SHARE"
+from tweets.store import lookups, marks
 
 
 def tweet_posted(event: TweetPosted) -> None:
@@ -25,7 +22,8 @@ def tweet_posted(event: TweetPosted) -> None:
     for user_id, kind in _addressees(event.tweet_id).items():
         if user_id != event.author_id:
             with delivery.locked(user_id) as recipient:
-                if _hold(event.tweet_id):
+                # Locked, so that a delete waits and its handler finds this notification.
+                if lookups.lock_if_live(event.tweet_id):
                     recipient.give(kind, event.author_id, event.tweet_id)
 
 
@@ -37,8 +35,8 @@ def tweet_deleted(event: TweetDeleted) -> TweetDeleted | None:
 
 
 def like_changed(event: LikeChanged) -> None:
-    like = Like.objects.filter(user_id=event.user_id, tweet_id=event.tweet_id)
-    _reconcile_reaction(Type.LIKE, event.user_id, event.tweet_id, like.exists)
+    find_like = partial(marks.among, "like", event.user_id, [event.tweet_id])
+    _reconcile_reaction(Type.LIKE, event.user_id, event.tweet_id, find_like)
 
 
 def relationship_changed(event: RelationshipChanged) -> None:
@@ -60,41 +58,37 @@ def relationship_changed(event: RelationshipChanged) -> None:
 
 def _addressees(tweet_id: int) -> dict[int, Type]:
     """Whom a tweet concerns, each in one way: a reply outranks a quote, and that a mention."""
-    tweet = Tweet.objects.filter(LIVE, id=tweet_id, imported=False)
-    fields = "entities", "quote_of__author_id", "reply_to__author_id"
-    addressees: dict[int, Type] = {}
-    for entities, quoted_id, answered_id in tweet.values_list(*fields):
-        for mention in entities["mentions"] if entities else ():
-            addressees[int(mention["user_id"])] = Type.MENTION
-        if quoted_id:
-            addressees[quoted_id] = Type.QUOTE
-        if answered_id:
-            addressees[answered_id] = Type.REPLY
+    tweet = lookups.get_live(tweet_id)
+    if tweet is None or tweet.imported:
+        return {}
+    mentions = tweet.entities["mentions"] if tweet.entities else ()
+    addressees = {int(mention["user_id"]): Type.MENTION for mention in mentions}
+    for linked_id, kind in ((tweet.quote_of_id, Type.QUOTE), (tweet.reply_to_id, Type.REPLY)):
+        if linked_id:
+            addressees[lookups.author_ids([linked_id])[linked_id]] = kind
     return addressees
 
 
 def _reconcile_retweet(event: TweetChanged) -> None:
     # By the original, because a retweet that is redone has a new id.
     for original_id in event.counted_in:
-        retweet = Tweet.objects.filter(
-            LIVE, author_id=event.author_id, retweet_of_id=original_id, imported=False
-        )
-        _reconcile_reaction(Type.RETWEET, event.author_id, original_id, retweet.exists)
+        find_retweet = partial(_has_retweeted, event.author_id, original_id)
+        _reconcile_reaction(Type.RETWEET, event.author_id, original_id, find_retweet)
+
+
+def _has_retweeted(actor_id: int, original_id: int) -> bool:
+    retweet = lookups.retweet_by(actor_id, original_id)
+    return retweet is not None and not retweet.imported
 
 
 def _reconcile_reaction(
-    kind: Type, actor_id: int, tweet_id: int, stands: Callable[[], bool]
+    kind: Type, actor_id: int, tweet_id: int, find: Callable[[], object]
 ) -> None:
-    author_id = Tweet.objects.filter(id=tweet_id).values_list("author_id", flat=True).first()
+    author_id = lookups.author_ids([tweet_id]).get(tweet_id)
     if author_id is None or author_id == actor_id:
         return
     with delivery.locked(author_id) as recipient:
-        if stands() and _hold(tweet_id):
+        if find() and lookups.lock_if_live(tweet_id):
             recipient.give(kind, actor_id, tweet_id)
         else:
             recipient.withdraw(kind, actor_id, tweet_id)
-
-
-def _hold(tweet_id: int) -> bool:
-    """Is the tweet still there? If so, it stays until this transaction ends."""
-    return bool(sql.column(_HOLD, id=tweet_id))

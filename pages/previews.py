@@ -1,4 +1,4 @@
-"""What other sites and chat apps show for a link. They cannot fold anything behind a warning."""
+"""Link previews (Open Graph). They cannot be folded, so they omit what is behind a warning."""
 
 from dataclasses import dataclass
 
@@ -7,6 +7,7 @@ from accounts.cache import Profile
 from tweets.html import profile_url
 from tweets.hydration import ShownTweet
 from tweets.links import tweet_url
+from tweets.visibility import may_crawl
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +35,7 @@ def of_tweet(shown: ShownTweet) -> Preview:
         image=picture.preview_url if picture else pictures.avatar_url(shown.author),
         image_alt=picture.alt_text if picture else "",
         is_large=picture is not None,
-        is_indexed=not shown.author.limited,
+        is_indexed=may_crawl(shown.author, tweet),
     )
 
 
@@ -45,7 +46,7 @@ def of_profile(account: Profile) -> Preview:
         url=profile_url(account.username),
         type="profile",
         image=pictures.avatar_url(account),
-        is_indexed=not (account.limited or account.protected),
+        is_indexed=may_crawl(account),
     )
 
 

@@ -1,4 +1,4 @@
-"""Bookmarks. Only their owner ever learns of them."""
+"""Bookmarks, which only their owner sees. Each function returns False if it changed nothing."""
 
 from django.db import transaction
 
@@ -6,22 +6,20 @@ import outbox
 from accounts.cache import Viewer
 from tweets import hydration
 from tweets.events import BookmarksChanged
-from tweets.models import Bookmark
+from tweets.store import marks
 
 
-def add(actor: Viewer, tweet_id: int) -> int:
-    """Bookmark a tweet that the actor can see. Returns the original's id."""
+def add(actor: Viewer, tweet_id: int) -> bool:
     original_id = hydration.visible_original(actor, tweet_id).tweet.id
     with transaction.atomic():
-        bookmark = Bookmark(user_id=actor.id, tweet_id=original_id)
-        Bookmark.objects.bulk_create([bookmark], ignore_conflicts=True)
-        outbox.emit(BookmarksChanged(user_id=actor.id))
-    return original_id
+        added = bool(marks.add("bookmark", actor.id, {original_id: None}))
+        outbox.emit(BookmarksChanged(user_id=actor.id), is_repeat=not added)
+    return added
 
 
-def remove(actor: Viewer, tweet_id: int) -> int:
+def remove(actor: Viewer, tweet_id: int) -> bool:
     original_id = hydration.original_id(tweet_id)
     with transaction.atomic():
-        Bookmark.objects.filter(user_id=actor.id, tweet_id=original_id).delete()
-        outbox.emit(BookmarksChanged(user_id=actor.id))
-    return original_id
+        removed = marks.remove("bookmark", actor.id, [original_id])
+        outbox.emit(BookmarksChanged(user_id=actor.id), is_repeat=not removed)
+    return removed

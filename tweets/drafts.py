@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any
 
 from accounts.models import User
 from core.errors import invalid
 from tweets import text
+from tweets.store.content import Content, Entities
 
 MAX_CONTENT_WARNING = 100
 # Byte-order marks and non-characters, which Twitter refuses too.
@@ -23,8 +23,8 @@ class Draft:
     sensitive: bool = False
 
 
-def content_of(draft: Draft) -> dict[str, Any]:
-    """The checked text and its entities, as fields of a `Tweet`."""
+def content_of(draft: Draft) -> Content:
+    """Validate and normalize the text, and find its entities."""
     if (excess := len(draft.text) - text.MAX_CODE_POINTS) > 0:
         raise invalid(
             "text",
@@ -51,7 +51,7 @@ def content_of(draft: Draft) -> dict[str, Any]:
     }
 
 
-def _entities(body: str) -> dict[str, list[dict[str, Any]]] | None:
+def _entities(body: str) -> Entities | None:
     found = text.extract(body)
     if not found.mentions:
         return entities_of(found, {})
@@ -60,9 +60,7 @@ def _entities(body: str) -> dict[str, list[dict[str, Any]]] | None:
     return entities_of(found, ids)
 
 
-def entities_of(
-    found: text.Entities, ids: Mapping[str, int]
-) -> dict[str, list[dict[str, Any]]] | None:
+def entities_of(found: text.Entities, ids: Mapping[str, int]) -> Entities | None:
     """As they are stored. `ids` has the accounts to link to, by their names in lower case."""
     entities = {
         "mentions": [

@@ -1,4 +1,4 @@
-"""Erasing what a deleted account posted, liked and bookmarked, just as it could have itself."""
+"""Erasing a deleted account's tweets, likes and bookmarks, through the ordinary services."""
 
 from django.db import transaction
 
@@ -7,33 +7,28 @@ from accounts.cache import viewer_of
 from accounts.events import AccountDeleted
 from tweets import likes, posting
 from tweets.events import BookmarksChanged
-from tweets.models import LIVE, Bookmark, IdempotencyKey, Like, Tweet
+from tweets.models import IdempotencyKey
+from tweets.store import lookups, marks
 
 BATCH = 50  # Each is a transaction of its own.
 BULK_BATCH = 5000
 
 
 def erase_activity(event: AccountDeleted) -> AccountDeleted | None:
-    """One batch."""
+    """Erase one batch, and return the event while there may be more."""
     owner = viewer_of(event.user_id)
-    tweets = Tweet.objects.filter(LIVE, author_id=owner.id).order_by("-author_id", "-id")
-    liked = Like.objects.filter(user_id=owner.id).order_by("tweet_id")
-    if tweet_ids := list(tweets.values_list("id", flat=True)[:BATCH]):
+    if tweet_ids := lookups.newest_ids_by(owner.id, BATCH):
         for tweet_id in tweet_ids:
             posting.delete(owner, tweet_id)
-    elif tweet_ids := list(liked.values_list("tweet_id", flat=True)[:BATCH]):
-        for tweet_id in tweet_ids:
-            likes.unlike(owner, tweet_id)
-    elif not _erase_private_rows(owner.id):
-        return None
+    elif liked := next(marks.pages("like", owner.id, BATCH), None):
+        for like in liked:
+            likes.unlike(owner, like.tweet_id)
+    elif bookmarked := next(marks.pages("bookmark", owner.id, BULK_BATCH), None):
+        with transaction.atomic():
+            marks.remove("bookmark", owner.id, [bookmark.tweet_id for bookmark in bookmarked])
+            outbox.emit(BookmarksChanged(user_id=owner.id))
+    else:
+        keys = IdempotencyKey.objects.filter(user_id=owner.id)
+        if not keys.filter(id__in=keys.values("id")[:BULK_BATCH]).delete()[0]:
+            return None
     return event
-
-
-def _erase_private_rows(user_id: int) -> bool:
-    erased = 0
-    with transaction.atomic():
-        for model in (Bookmark, IdempotencyKey):
-            own = model.objects.filter(user_id=user_id)
-            erased += own.filter(id__in=own.values_list("id", flat=True)[:BULK_BATCH]).delete()[0]
-        outbox.emit(BookmarksChanged(user_id=user_id))
-    return erased > 0

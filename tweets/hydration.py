@@ -1,4 +1,4 @@
-"""From candidate ids to tweets as one viewer sees them."""
+"""Hydration: loading tweets by id, dropping the hidden ones, and adding what is shown with each."""
 
 from collections.abc import Callable, Iterable, Sequence
 
@@ -49,20 +49,20 @@ class Hydrator:
         found = [tweet for i in ids if (tweet := self._tweets.get(i)) and not tweet.is_deleted]
         if wanted:
             found = list(filter(wanted, found))
-        self._load_what_they_display(found)
+        self._load_related(found)
         viewer, tweets, authors = self._viewer, self._tweets, self._authors
         return [tweet for tweet in found if visibility.may_see(viewer, tweet.id, tweets, authors)]
 
     def show(self, tweets: Sequence[CachedTweet]) -> list[ShownTweet]:
-        """Dress tweets that `visible` has returned."""
+        """Add authors, originals, quotes and the viewer's marks to tweets from `visible`."""
         marks = self._marks or _NO_MARKS
         if marks.floor:
             ids = {t.original_id for t in tweets} | {t.quotes.id for t in tweets if t.quotes}
             if ids and min(ids) < marks.floor:
                 marks = marks_among(self._viewer.id, ids)
-        return [self._dress(tweet, marks) for tweet in tweets]
+        return [self._shown(tweet, marks) for tweet in tweets]
 
-    def _load_what_they_display(self, tweets: Iterable[CachedTweet]) -> None:
+    def _load_related(self, tweets: Iterable[CachedTweet]) -> None:
         tweet_ids, author_ids = set(), set()
         for tweet in tweets:
             author_ids.add(tweet.author_id)
@@ -81,14 +81,14 @@ class Hydrator:
     def _may_see(self, tweet_id: int) -> bool:
         return visibility.may_see(self._viewer, tweet_id, self._tweets, self._authors)
 
-    def _dress(self, tweet: CachedTweet, marks: Marks, *, as_quote: bool = False) -> ShownTweet:
+    def _shown(self, tweet: CachedTweet, marks: Marks, *, as_quote: bool = False) -> ShownTweet:
         original = None
         quoted: ShownTweet | Gone | None = None
         if tweet.retweet_of:
-            original = self._dress(self._tweets[tweet.retweet_of.id], marks)
+            original = self._shown(self._tweets[tweet.retweet_of.id], marks)
         elif tweet.quotes and not as_quote:
             if self._may_see(tweet.quotes.id):
-                quoted = self._dress(self._tweets[tweet.quotes.id], marks, as_quote=True)
+                quoted = self._shown(self._tweets[tweet.quotes.id], marks, as_quote=True)
             else:
                 quoted = Gone(tweet.quotes.id)
         marked_id = tweet.original_id
@@ -125,17 +125,18 @@ def tweet_or_gone(viewer: Viewer, tweet_id: int) -> ShownTweet | Gone:
     return next(iter(hydrate(viewer, [tweet_id])), Gone(tweet_id))
 
 
-def emptied(viewer: Viewer, tweet_id: int) -> ShownTweet:
-    """One's own tweet without its content, to answer for one that was deleted while hidden."""
-    tweet, author = TWEETS.get(tweet_id), PROFILES.get(viewer.id)
-    if tweet is None or author is None or tweet.author_id != viewer.id:
-        raise not_found("tweet")
-    empty = msgspec.structs.replace(tweet, text="", entities=b"", content_warning="", media=())
-    return ShownTweet(empty, author, liked=False, retweeted=False, bookmarked=False)
+def after_reaction(viewer: Viewer, tweet_id: int, changed: bool) -> ShownTweet | Gone:
+    """The answer to a like, a retweet, a bookmark or its undoing: the original, as it is now."""
+    for shown in hydrate(viewer, [tweet_id]):
+        return shown.original or shown
+    # Otherwise undoing a like that was never made would reveal what a hidden retweet shows.
+    if (tweet := TWEETS.get(tweet_id)) and (changed or tweet.author_id == viewer.id):
+        return tweet_or_gone(viewer, tweet.original_id)
+    return Gone(tweet_id)
 
 
 def original_id(tweet_id: int) -> int:
-    """For undoing, which must work on a tweet that has become hidden."""
+    """Checks no visibility, because undoing must work on a tweet that has become hidden."""
     tweet = TWEETS.get(tweet_id)
     if tweet is None:
         raise not_found("tweet")

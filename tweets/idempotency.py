@@ -9,6 +9,7 @@ from django.db.models.functions import Now
 from core.errors import Code, Problem
 from tweets.drafts import Draft
 from tweets.models import IdempotencyKey, Tweet
+from tweets.store import lookups
 
 LIFETIME = timedelta(hours=24)
 _PURGE_BATCH = 10_000
@@ -19,23 +20,19 @@ def earlier_tweet(user_id: int, key: str | None, draft: Draft) -> Tweet | None:
     if key is None:
         return None
     keys = IdempotencyKey.objects.filter(user_id=user_id, key=key, created_at__gt=Now() - LIFETIME)
-    used = keys.select_related("tweet").first()
-    if used is None:
+    if (used := keys.first()) is None:
         return None
-    if used.tweet.deleted_at:
+    if (tweet := lookups.get_live(used.tweet_id)) is None:
         raise Problem(Code.IDEMPOTENCY_CONFLICT, "This Idempotency-Key's tweet has been deleted.")
     if used.fingerprint != _fingerprint(draft):
         raise Problem(Code.IDEMPOTENCY_CONFLICT, "This Idempotency-Key was used with another body.")
-    return used.tweet
+    return tweet
 
 
 def remember(key: str, draft: Draft, tweet: Tweet) -> None:
+    digest = _fingerprint(draft)
     IdempotencyKey.objects.bulk_create(
-        [
-            IdempotencyKey(
-                user_id=tweet.author_id, key=key, tweet=tweet, fingerprint=_fingerprint(draft)
-            )
-        ],
+        [IdempotencyKey(user_id=tweet.author_id, key=key, tweet=tweet, fingerprint=digest)],
         update_conflicts=True,  # With an expired use of the key that is not yet purged.
         unique_fields=["user", "key"],
         update_fields=["tweet", "fingerprint", "created_at"],
@@ -43,6 +40,7 @@ def remember(key: str, draft: Draft, tweet: Tweet) -> None:
 
 
 def forget_text(tweet: Tweet) -> None:
+    """When it is deleted: the fingerprint could confirm a guess at what it said."""
     IdempotencyKey.objects.filter(tweet=tweet).update(fingerprint="")
 
 

@@ -1,31 +1,27 @@
-"""Posting, retweeting, pinning and deleting."""
+"""Posting, retweeting and deleting."""
 
-import re
 from typing import Any
 
-from accounts import pictures, users
 from accounts.cache import Viewer
-from core.errors import Code, Problem, invalid
-from tweets import blocklist, hydration, idempotency
+from core.errors import Code, Problem
+from tweets import blocklist, hydration, idempotency, profiles, visibility
 from tweets.drafts import Draft, content_of
-from tweets.models import LIVE, Tweet
-from tweets.store import rows
+from tweets.store import lookups, rows
 
-# Controls, line breaks, and the marks of direction that carry on into the text beside a name.
-_NOT_IN_A_NAME = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+edit_profile = profiles.edit  # The name by which `api.v1.users` calls it.
 
 
 def post(actor: Viewer, draft: Draft, *, idempotency_key: str | None = None) -> int:
     """Post a tweet, reply or quote, and return its id."""
-    # A repeat gets its tweet even if what it answered has been hidden since.
+    # A repeat is not checked again, so it succeeds even if its parent has been hidden since.
     is_repeat = idempotency.earlier_tweet(actor.id, idempotency_key, draft) is not None
-    fields = content_of(draft)
+    fields: dict[str, Any] = {**content_of(draft)}
     if not is_repeat:
         blocklist.check(text=draft.text, content_warning=draft.content_warning)
         fields |= _links(actor, draft)
     with rows.locked(actor.id) as own:
         if earlier := idempotency.earlier_tweet(actor.id, idempotency_key, draft):
-            own.announce(earlier)
+            own.refresh_cache(earlier)
             return earlier.id
         if is_repeat:  # The key expired just now.
             fields |= _links(actor, draft)
@@ -38,56 +34,30 @@ def post(actor: Viewer, draft: Draft, *, idempotency_key: str | None = None) -> 
 def delete(actor: Viewer, tweet_id: int) -> bool:
     """Erase one's own tweet, or undo the retweet that has this id. False if it was gone already."""
     with rows.locked(actor.id) as own:
-        tweet = Tweet.objects.filter(id=tweet_id, author_id=actor.id).first()
-        if tweet:
-            was_there = tweet.deleted_at is None
-            own.erase(tweet)
+        if (tweet := lookups.get(tweet_id)) and tweet.author_id == actor.id:
             idempotency.forget_text(tweet)
-            return was_there
+            return own.erase(tweet)
     hydration.visible_tweet(actor, tweet_id)
     raise Problem(Code.NOT_OWNER, "Only its author can delete a tweet.")
 
 
-def retweet(actor: Viewer, tweet_id: int) -> int:
-    """Retweet, unless the actor already has. Returns the original's id."""
+def retweet(actor: Viewer, tweet_id: int) -> bool:
+    """False if the actor has retweeted it already."""
     original_id = _shareable_id(actor, tweet_id)
     with rows.locked(actor.id) as own:
-        if existing := _retweet_by(actor, original_id):
-            own.announce(existing)
+        if existing := lookups.retweet_by(actor.id, original_id):
+            own.refresh_cache(existing)
         else:
             own.insert(retweet_of_id=original_id)
-    return original_id
+    return existing is None
 
 
-def unretweet(actor: Viewer, tweet_id: int) -> int:
+def unretweet(actor: Viewer, tweet_id: int) -> bool:
+    """False if there was no retweet to undo."""
     original_id = hydration.original_id(tweet_id)
     with rows.locked(actor.id) as own:
-        retweets = Tweet.objects.filter(author_id=actor.id, retweet_of_id=original_id)
-        if latest := _retweet_by(actor, original_id) or retweets.order_by("id").last():
-            own.erase(latest)
-    return original_id
-
-
-def edit_profile(actor: Viewer, **changes: Any) -> None:
-    """`accounts.users.update`, which also takes `avatar_id`, `header_id` and a pinned tweet."""
-    check_profile(**changes)
-    with rows.locked(actor.id):
-        if (pinned_id := changes.get("pinned_tweet_id")) is not None:
-            own = Tweet.objects.filter(LIVE, author_id=actor.id, retweet_of=None, taken_down=False)
-            if not own.filter(id=pinned_id).exists():
-                raise invalid("pinned_tweet_id", "Only a tweet of your own can be pinned.")
-        if "avatar_id" in changes:
-            changes["avatar"] = pictures.choose_avatar(actor.id, changes.pop("avatar_id"))
-        if "header_id" in changes:
-            changes["header"] = pictures.choose_header(actor.id, changes.pop("header_id"))
-        users.update(actor.id, **changes)
-
-
-def check_profile(**changes: Any) -> None:
-    if found := _NOT_IN_A_NAME.search(changes.get("display_name") or ""):
-        reason = f"A name is one plain line, and cannot contain U+{ord(found[0]):04X}."
-        raise invalid("display_name", reason)
-    blocklist.check(**{name: changes.get(name) for name in ("username", "display_name", "bio")})
+        latest = lookups.retweet_by(actor.id, original_id, or_deleted=True)
+        return latest is not None and own.erase(latest)
 
 
 def _links(actor: Viewer, draft: Draft) -> dict[str, Any]:
@@ -102,10 +72,6 @@ def _links(actor: Viewer, draft: Draft) -> dict[str, Any]:
 
 def _shareable_id(actor: Viewer, tweet_id: int) -> int:
     original = hydration.visible_original(actor, tweet_id)
-    if original.author.protected:
+    if not visibility.may_share(original.tweet, original.author):
         raise Problem(Code.PROTECTED, "A protected tweet cannot be retweeted or quoted.")
     return original.tweet.id
-
-
-def _retweet_by(actor: Viewer, original_id: int) -> Tweet | None:
-    return Tweet.objects.filter(LIVE, author_id=actor.id, retweet_of_id=original_id).first()

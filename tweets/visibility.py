@@ -1,10 +1,29 @@
-"""Who may see a tweet. Every read asks here, by way of `tweets.hydration`."""
+"""A tweet's audience: who may see it, share it, find it and fetch its media.
+
+Only this module decides these. Whatever is missing or unknown is denied.
+"""
 
 from collections.abc import Mapping
+from enum import Enum, auto
 
 from accounts.access import is_open_to
-from accounts.cache import Profile, Viewer
+from accounts.cache import ANONYMOUS, Profile, Viewer
 from tweets.cache import CachedTweet
+
+
+class Audience(Enum):
+    PUBLIC = auto()
+    FOLLOWERS = auto()
+
+
+def widest_audience(author: Profile) -> Audience:
+    """No tweet of the account's reaches further than this."""
+    return Audience.FOLLOWERS if author.protected else Audience.PUBLIC
+
+
+def audience_of(tweet: CachedTweet, author: Profile) -> Audience:
+    """A tweet has no audience of its own: it follows its author's lock."""
+    return widest_audience(author)
 
 
 def may_see(
@@ -13,7 +32,7 @@ def may_see(
     tweets: Mapping[int, CachedTweet],
     authors: Mapping[int, Profile],
 ) -> bool:
-    """Whatever is missing from `tweets` or `authors` counts as hidden."""
+    """Every read asks this, through `tweets.hydration`."""
     tweet = tweets.get(tweet_id)
     if tweet is None or tweet.is_deleted:
         return False
@@ -21,6 +40,11 @@ def may_see(
     if author is None or not is_open_to(viewer, author):
         return False
     return tweet.retweet_of is None or may_see(viewer, tweet.retweet_of.id, tweets, authors)
+
+
+def may_share(tweet: CachedTweet, author: Profile) -> bool:
+    """May those who see the tweet retweet it or quote it?"""
+    return audience_of(tweet, author) is Audience.PUBLIC
 
 
 def is_discoverable(viewer: Viewer, account: Profile) -> bool:
@@ -32,11 +56,29 @@ def is_listed_publicly(viewer: Viewer, tweet: CachedTweet, author: Profile) -> b
     """Does a tweet that the viewer may see belong in the public timeline?"""
     if tweet.is_deleted or tweet.imported or tweet.retweet_of is not None:
         return False
-    return not author.protected and is_discoverable(viewer, author)
+    return audience_of(tweet, author) is Audience.PUBLIC and is_discoverable(viewer, author)
+
+
+def may_crawl(account: Profile, tweet: CachedTweet | None = None) -> bool:
+    """May search engines index the account's page, or that of this tweet of the account's?"""
+    audience = audience_of(tweet, account) if tweet else widest_audience(account)
+    return audience is Audience.PUBLIC and is_discoverable(ANONYMOUS, account)
+
+
+def may_fetch_media(
+    owner: Profile | None, tweet_id: int | None, tweets: Mapping[int, CachedTweet]
+) -> bool:
+    """May an upload be served to whoever has its address? `tweet_id` is the tweet that shows it.
+
+    Browsers send no token for a file, so its unguessable address stands in for the audience.
+    """
+    if owner is None or not owner.is_active:
+        return False
+    return tweet_id is None or (tweet_id in tweets and not tweets[tweet_id].is_deleted)
 
 
 def is_muted(viewer: Viewer, tweet: CachedTweet) -> bool:
-    """Is it by a muted account, or does it put one's tweet on display?"""
+    """Is it by a muted account, or does it retweet or quote one?"""
     muting = viewer.muting
     return (
         tweet.author_id in muting

@@ -1,30 +1,28 @@
-"""Whether an upload may still be served to someone who knows its address."""
+"""Withdrawing the media of hidden tweets and accounts, from /media/ and from the public bucket."""
 
 from django.db.models import QuerySet
 from msgspec.structs import replace
 
-from accounts.access import is_open_to
-from accounts.cache import ANONYMOUS, PROFILES
+from accounts.cache import PROFILES
 from accounts.events import StandingChanged
 from attachments import public_copies
 from attachments.events import CopiesDue
 from attachments.models import Attachment
+from core.cache import records
+from tweets import visibility
+from tweets.cache import TWEETS
 from tweets.events import TweetChanged
-from tweets.hydration import Hydrator
 
 BATCH = 20
 
 
 def is_withdrawn(owner_id: int, tweet_id: int | None) -> bool:
-    """A browser sends no token for a file, so the visibility rule is asked about a follower."""
-    follower = replace(ANONYMOUS, following=frozenset([owner_id]))
-    if tweet_id is not None:
-        return not Hydrator(follower).visible([tweet_id])
-    owner = PROFILES.get(owner_id)
-    return owner is None or not is_open_to(follower, owner)
+    owners, tweets = PROFILES.batch([owner_id]), TWEETS.batch([tweet_id] if tweet_id else [])
+    records.fetch(owners, tweets)
+    return not visibility.may_fetch_media(owners.get(owner_id), tweet_id, tweets)
 
 
-# The public bucket cannot ask on each request, so these handlers take the answer to it.
+# A CDN serves the public bucket without asking Twite, so these handlers add and remove its copies.
 
 
 def review_uploads(event: CopiesDue) -> CopiesDue | None:

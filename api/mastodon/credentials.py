@@ -14,10 +14,11 @@ from api.http import forms, parsing
 from api.http.params import Params
 from api.mastodon import present
 from api.mastodon.answers import json, lacking
+from api.mastodon.statuses import posts_publicly
 from api.mastodon.view import View
 from attachments import limits, uploads
 from core.errors import invalid
-from tweets import posting
+from tweets import profiles
 
 MAX_REQUESTS_COUNTED = 1000
 PICTURES = ("avatar", "header")
@@ -40,7 +41,7 @@ class OwnAccount(View):
         source = {
             "note": me.bio,
             "fields": [],
-            "privacy": present.visibility(me),
+            "privacy": present.default_visibility(me),
             "sensitive": False,
             "language": "",
             "follow_requests_count": requests.count(),
@@ -67,7 +68,7 @@ class Update(OwnAccount):
                     if settings.ACTION_LIMITS:
                         self._spend(UPLOADING.of(self.viewer), self.viewer.id, UPLOADING.what)
                     changes[f"{name}_id"] = uploads.store(self.viewer.id, file).id
-        posting.edit_profile(self.viewer, **changes)
+        profiles.edit(self.viewer, **changes)
         return self.credentials()
 
     def _changes(self, params: Params) -> dict[str, Any]:
@@ -78,8 +79,8 @@ class Update(OwnAccount):
             raise lacking("fields_attributes", "profile fields")
         locked = params.flag("locked")
         if (privacy := params.text("source[privacy]")) not in (None, "", "public"):
-            # As it was counts too: a form that unlocks an account still carries "private".
-            is_locked = locked or access.profile(self.viewer.id).protected
+            # The old lock counts too: a form that unlocks an account still carries "private".
+            is_locked = locked or not posts_publicly(self.viewer)
             if privacy not in ("private", "unlisted") or not is_locked:
                 reason = "Posts are public, or for followers alone if the account is locked."
                 raise invalid("source[privacy]", reason)
@@ -96,7 +97,7 @@ class Picture(OwnAccount):
     scopes = {"DELETE": "write:accounts"}
 
     def delete(self, request: Request, picture: str) -> HttpResponse:
-        posting.edit_profile(self.viewer, **{f"{picture}_id": None})
+        profiles.edit(self.viewer, **{f"{picture}_id": None})
         return self.credentials()
 
 
@@ -106,7 +107,9 @@ class Preferences(View):
     def get(self, request: Request) -> HttpResponse:
         return json(
             {
-                "posting:default:visibility": present.visibility(access.profile(self.viewer.id)),
+                "posting:default:visibility": present.default_visibility(
+                    access.profile(self.viewer.id)
+                ),
                 "posting:default:sensitive": False,
                 "posting:default:language": None,
                 "reading:expand:media": "default",

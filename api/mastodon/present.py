@@ -6,20 +6,25 @@ from html import escape
 from typing import Any
 
 import msgspec
+from django.conf import settings
 
 from accounts.cache import Profile, Viewer
 from accounts.graph.relationships import Ties
-from accounts.pictures import avatar_url, header_url
+from accounts.pictures import avatar_url, default_avatar_url, default_header_url, header_url
 from api.mastodon import entities
 from attachments import files
 from attachments.media import Media
+from core.times import rfc3339
+from idgen import Snowflake
 from tweets import text
 from tweets.html import Span, Spans, as_html, profile_url, spans_of, tag_url
 from tweets.hydration import Gone, ShownTweet
-from tweets.links import short_url
+from tweets.links import short_url, tweet_url
+from tweets.visibility import Audience, audience_of, widest_audience
 
 PREVIEW_SIDE = 680  # As in the converter, which the web server does not import.
 
+_VISIBILITIES = {Audience.PUBLIC: "public", Audience.FOLLOWERS: "private"}
 _encode = msgspec.json.Encoder().encode
 
 
@@ -49,8 +54,8 @@ def accounts(profiles: Sequence[Profile]) -> list[entities.Account]:
     return [account(profile) for profile in profiles]
 
 
-def visibility(author: Profile) -> str:
-    return "private" if author.protected else "public"
+def default_visibility(author: Profile) -> str:
+    return _VISIBILITIES[widest_audience(author)]
 
 
 def relationship(ties: Ties) -> entities.Relationship:
@@ -69,7 +74,7 @@ def relationship(ties: Ties) -> entities.Relationship:
 
 
 def attachment(media: Media) -> entities.MediaAttachment:
-    """Apps cannot bear a null address, so a video that is not ready has those it is to have."""
+    """Apps crash on a null URL, so a video that is still processing gets its future URLs."""
     original = _size(media.width, media.height)
     if media.type == "video":
         original["duration"] = (media.duration_ms or 0) / 1000
@@ -107,7 +112,7 @@ class Statuses:
             created_at=tweet.created_at,
             account=account_json,
             content=content + _quotation(shown.quoted) if shown.quoted else content,
-            visibility=visibility(author),
+            visibility=_VISIBILITIES[audience_of(tweet, author)],
             sensitive=tweet.sensitive or bool(tweet.content_warning),
             spoiler_text=tweet.content_warning,
             in_reply_to_id=str(parent.id) if parent else None,
@@ -124,6 +129,34 @@ class Statuses:
             bookmarked=shown.bookmarked,
             pinned=author.pinned_tweet_id == tweet.id and author.id == self._viewer_id,
         )
+
+
+def blank_status(tweet_id: int, author: Profile | None = None) -> entities.Status:
+    """The answer to an undo on a hidden tweet. Apps need a status; this tells only its id."""
+    url, created_at = tweet_url(tweet_id), rfc3339(Snowflake.from_int(tweet_id).time)
+    fields: dict[str, Any] = {
+        **dict.fromkeys(("content", "spoiler_text"), ""),
+        **dict.fromkeys(("in_reply_to_id", "in_reply_to_account_id", "reblog")),
+        **dict.fromkeys(("media_attachments", "mentions", "tags"), ()),
+        **dict.fromkeys(("reblogs_count", "favourites_count", "replies_count"), 0),
+        **dict.fromkeys(("sensitive", "favourited", "reblogged", "bookmarked", "pinned"), False),
+        "account": account(author) if author else _nobody(created_at),
+    }
+    return entities.Status(
+        id=str(tweet_id), uri=url, url=url, created_at=created_at, visibility="private", **fields
+    )
+
+
+def _nobody(created_at: str) -> entities.Account:
+    """Stands in for a hidden author. No account has this id or this name."""
+    fields: dict[str, Any] = {
+        **dict.fromkeys(("username", "acct", "display_name"), "[unavailable]"),
+        **dict.fromkeys(("url", "uri"), settings.BASE_URL),
+        **dict.fromkeys(("avatar", "avatar_static"), default_avatar_url()),
+        **dict.fromkeys(("header", "header_static"), default_header_url()),
+        **dict.fromkeys(("statuses_count", "followers_count", "following_count"), 0),
+    }
+    return entities.Account(id="0", note="", locked=True, created_at=created_at, **fields)
 
 
 @lru_cache(maxsize=8192)  # By the whole profile, so it cannot go stale.

@@ -8,20 +8,30 @@ from rest_framework.request import Request
 from accounts import access
 from accounts.cache import Viewer
 from accounts.limits import POSTING
+from api.mastodon import present
+from api.mastodon.answers import json
 from api.mastodon.statuses import check_visibility
 from api.mastodon.view import View
-from tweets import hydration, posting
-from tweets.models import LIVE, Tweet
+from core.errors import not_found
+from tweets import hydration, posting, profiles
+from tweets.hydration import ShownTweet
+from tweets.store import lookups
 
 
-def reaction(action: Callable[[Viewer, int], int], scope: str) -> type[View]:
-    """A view that answers with the tweet whose id `action` returns, as the caller now sees it."""
+def reaction(action: Callable[[Viewer, int], bool], scope: str) -> type[View]:
+    """A view that runs `action`, which returns whether it changed anything."""
 
     class Reaction(View):
         scopes = {"POST": scope}
 
         def post(self, request: Request, tweet_id: int) -> HttpResponse:
-            return self.status(hydration.visible_tweet(self.viewer, action(self.viewer, tweet_id)))
+            changed = action(self.viewer, tweet_id)
+            shown = hydration.after_reaction(self.viewer, tweet_id, changed)
+            if isinstance(shown, ShownTweet):
+                return self.status(shown)
+            if not changed:
+                raise not_found("tweet")
+            return json(present.blank_status(shown.id))
 
     return Reaction
 
@@ -34,19 +44,18 @@ class Reblog(View):
         """Answers with the boost itself."""
         # No retweet is in search or a public timeline, which is all that "unlisted" asks.
         check_visibility(self.viewer, self.params, honoured=["public", "unlisted"])
-        original_id = posting.retweet(self.viewer, tweet_id)
-        own = Tweet.objects.filter(LIVE, author_id=self.viewer.id, retweet_of_id=original_id)
-        boost_id = own.values_list("id", flat=True).first() or original_id
-        return self.status(hydration.visible_tweet(self.viewer, boost_id))
+        posting.retweet(self.viewer, tweet_id)
+        boost = lookups.retweet_by(self.viewer.id, hydration.original_id(tweet_id))
+        return self.status(hydration.visible_tweet(self.viewer, boost.id if boost else tweet_id))
 
 
-def pin(viewer: Viewer, tweet_id: int) -> int:
-    hydration.visible_tweet(viewer, tweet_id)
-    posting.edit_profile(viewer, pinned_tweet_id=tweet_id)
-    return tweet_id
+def pin(viewer: Viewer, tweet_id: int) -> bool:
+    author = hydration.visible_tweet(viewer, tweet_id).author
+    profiles.edit(viewer, pinned_tweet_id=tweet_id)
+    return author.pinned_tweet_id != tweet_id
 
 
-def unpin(viewer: Viewer, tweet_id: int) -> int:
-    if access.profile(viewer.id).pinned_tweet_id == tweet_id:
-        posting.edit_profile(viewer, pinned_tweet_id=None)
-    return tweet_id
+def unpin(viewer: Viewer, tweet_id: int) -> bool:
+    if is_pinned := access.profile(viewer.id).pinned_tweet_id == tweet_id:
+        profiles.edit(viewer, pinned_tweet_id=None)
+    return is_pinned

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 
 from django.http import HttpResponse
+from msgspec.structs import replace
 from rest_framework.request import Request
 
 from accounts import access
@@ -19,12 +20,17 @@ from tweets import hydration, posting
 from tweets.drafts import Draft
 from tweets.hydration import ShownTweet
 from tweets.threads import reading
+from tweets.visibility import Audience, widest_audience
 
 _REASONS = {
     "direct": "This server has no direct messages.",
     "private": "Only a locked account can post to its followers alone.",
     "unlisted": "This server has no unlisted posts: an unlocked account's are all public.",
 }
+
+
+def posts_publicly(viewer: Viewer) -> bool:
+    return widest_audience(access.profile(viewer.id)) is Audience.PUBLIC
 
 
 def check_visibility(viewer: Viewer, params: Params, honoured: Collection[str]) -> None:
@@ -35,7 +41,7 @@ def check_visibility(viewer: Viewer, params: Params, honoured: Collection[str]) 
     for each in asked:
         if each in honoured:
             continue
-        if each not in ("private", "unlisted") or not access.profile(viewer.id).protected:
+        if each not in ("private", "unlisted") or posts_publicly(viewer):
             reason = _REASONS.get(each, "This must be public, unlisted or private.")
             raise invalid("visibility", reason, "Nothing was posted.")
 
@@ -83,7 +89,8 @@ class Status(View):
         if not posting.delete(self.viewer, tweet_id):
             raise not_found("tweet")
         if not isinstance(shown, ShownTweet):  # Taken down, or a boost of something hidden.
-            shown = hydration.emptied(self.viewer, tweet_id)
+            blank = present.blank_status(tweet_id, access.profile(self.viewer.id))
+            return json(replace(blank, text=""))
         status = present.Statuses(self.viewer).one(shown)
         status.text = shown.tweet.text
         return json(status)

@@ -54,10 +54,9 @@ class Tweet(View):
 
 
 class ReactionView(View):
-    def react(self, action: Callable[[Viewer, int], int], tweet_id: int) -> HttpResponse:
-        """Answers with the original as the caller now sees it."""
-        original_id = action(self.viewer, tweet_id)
-        return json(present.tweet_or_gone(hydration.tweet_or_gone(self.viewer, original_id)))
+    def react(self, action: Callable[[Viewer, int], bool], tweet_id: int) -> HttpResponse:
+        changed = action(self.viewer, tweet_id)
+        return json(present.tweet_or_gone(hydration.after_reaction(self.viewer, tweet_id, changed)))
 
 
 class Like(ReactionView):

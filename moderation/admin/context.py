@@ -1,20 +1,17 @@
 """All that a moderator is shown about a target, in a fixed number of queries."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import BooleanField, QuerySet
-from django.db.models.expressions import RawSQL
-
 from accounts.models import User
-from attachments.models import Attachment, Use
+from attachments import uses
+from attachments.models import Attachment
 from moderation import staff
 from moderation.admin import labels
 from moderation.models import Action, Case, Evidence, Report
 from tweets.cache import TWEETS
-from tweets.models import LIVE, Tweet
-from tweets.store import reply_tree
+from tweets.models import Tweet
+from tweets.store import for_staff, reply_tree
 
 NEARBY = 10  # Of ancestors, of replies, and of an account's newest tweets.
 LISTED = 50  # Of reports, of evidence, and of earlier actions.
@@ -42,16 +39,6 @@ def of(moderator: User, account: User, tweet_id: int | None) -> dict[str, Any]:
     return shown | _record(account, tweet_id) if shown["is_within_reach"] else shown
 
 
-def newest_by(tweets: QuerySet[Tweet], author_id: int) -> QuerySet[Tweet]:
-    return _along(tweets, "author_id", author_id).order_by("-author_id", "-id")
-
-
-def _along(tweets: QuerySet[Tweet], column: str, value: int) -> QuerySet[Tweet]:
-    # With `=`, the planner drops the column from the order and may walk the primary key.
-    condition = f"tweets_tweet.{column} = ANY(ARRAY[%s::bigint])"
-    return tweets.filter(RawSQL(condition, [value], BooleanField()))
-
-
 def _record(account: User, tweet_id: int | None) -> dict[str, Any]:
     cases = Case.objects.filter(account=account)
     case = cases.filter(tweet=tweet_id).first()
@@ -70,27 +57,21 @@ def _record(account: User, tweet_id: int | None) -> dict[str, Any]:
 def _thread(tweet_id: int) -> list[tuple[int, str]]:
     focus = TWEETS.get(tweet_id)
     assert focus
-    replies = _along(Tweet.objects.exclude(reply_to=None), "reply_to_id", tweet_id)
-    reply_ids = replies.order_by("reply_to_id", "id").values_list("id", flat=True)[:NEARBY]
     return [
         *((node.id, "ancestor") for node in reply_tree.ancestors(focus, NEARBY)),
         (tweet_id, "focus"),
         *([(focus.quotes.id, "quoted")] if focus.quotes else []),
-        *((each, "reply") for each in reply_ids),
+        *((each, "reply") for each in for_staff.first_reply_ids(tweet_id, NEARBY)),
     ]
 
 
 def _newest(account: User) -> list[tuple[int, str]]:
-    own = newest_by(Tweet.objects.filter(LIVE, retweet_of=None), account.id)
-    return [(each, "own") for each in own.values_list("id", flat=True)[:NEARBY]]
+    return [(each, "own") for each in for_staff.newest_ids(account.id, NEARBY)]
 
 
 def _cards(roles: list[tuple[int, str]]) -> list[Card]:
     ids = [tweet_id for tweet_id, _ in roles]
-    tweets = Tweet.objects.select_related("author").in_bulk(ids)
-    media = defaultdict(list)
-    for each in Attachment.objects.filter(tweet_id__in=ids, use=Use.TWEET).order_by("position"):
-        media[each.tweet_id].append(each)
+    tweets, media = for_staff.by_id(ids), uses.by_tweet(ids)
     return [
         Card(tweets[i], labels.account(tweets[i].author), labels.state(tweets[i]), media[i], role)
         for i, role in roles

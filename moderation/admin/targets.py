@@ -19,7 +19,8 @@ from moderation.admin.listing import choice, typed_account, typed_id
 from moderation.admin.screen import Screen
 from moderation.models import Case, Evidence, Kind, Reason
 from search import people, results
-from tweets.models import LIVE, Tweet
+from tweets.models import Tweet
+from tweets.store import for_staff, lookups
 
 T = TypeVar("T")
 
@@ -214,7 +215,7 @@ class Tweets(Screen[Tweet]):
     section = "Community"
     page_template = "moderation/target.html"
     list_display = ["tweet", "who", "state", "posted"]
-    list_filter = [choice("state", {"All": LIVE, "Taken down": Q(taken_down=True)})]
+    list_filter = [choice("state", for_staff.STATES)]
     search_help_text = (
         "A tweet's link or id; @username for all of an account's; or words, for the newest 100 "
         "public tweets that have them."
@@ -225,16 +226,15 @@ class Tweets(Screen[Tweet]):
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Tweet]:
-        return Tweet.objects.filter(retweet_of=None).select_related("author")
+        return for_staff.originals()
 
     def search(self, rows: QuerySet[Tweet], typed: str) -> QuerySet[Tweet]:
         if typed.startswith("@") and " " not in typed:
-            return context.newest_by(rows, typed_account(typed))
+            return lookups.newest_by(rows, typed_account(typed))
         if tweet_id := typed_id(typed) or _linked_id(typed):
-            return rows.filter(id=tweet_id)
-        return rows.filter(
-            id__in=[e.tweet.id for e in results.latest(ANONYMOUS, typed, _FOUND).items]
-        )
+            return for_staff.with_ids(rows, [tweet_id])
+        found = results.latest(ANONYMOUS, typed, _FOUND).items
+        return for_staff.with_ids(rows, [each.tweet.id for each in found])
 
     def describe(self, row: Tweet) -> str:
         return f"A tweet by @{row.author.username}"

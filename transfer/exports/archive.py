@@ -56,7 +56,7 @@ def _documents(
     index = _index(user_id, {each.use: described(each, f"media/{each.use}") for each in pictures})
     yield twite.INDEX, [msgspec.json.format(msgspec.json.encode(index)), b"\n"]
     yield f"{Kind.TWEETS}.json", _array(tweets())
-    for kind in marks.TABLES:
+    for kind in marks.KINDS:
         yield f"{kind}.json", _array(rows.marked(user_id, kind))
     for kind in contacts.EDGES:
         yield f"{kind}.json", _array(_listed(user_id, kind))
@@ -78,7 +78,7 @@ def _index(user_id: int, pictures: Record) -> Record:
             "bio": user.bio,
             "protected": user.protected,
             "created_at": rfc3339(user.created_at),
-            "pinned_tweet": rows.own_tweet(user.id, pinned_id) if pinned_id else None,
+            "pinned_tweet": rows.references(user.id, [pinned_id]).get(pinned_id),
             "avatar": pictures.get(Use.AVATAR),
             "header": pictures.get(Use.HEADER),
         },

@@ -150,6 +150,6 @@ def _add_next(job: Import, source: Source, kind: Kind) -> bool:
     jobs.check_account(job)
     if kind in contacts.EDGES:
         return contacts.add_next(job, kind)
-    if kind in marks.TABLES:
+    if kind in marks.KINDS:
         return marks.add_next(job, kind)
     return kind == Kind.TWEETS and publishing.add_next(job, source)

@@ -5,7 +5,6 @@ from itertools import islice
 
 import outbox
 from accounts.cache import viewer_of
-from core import sql
 from core.times import from_unix_us
 from transfer import jobs
 from transfer.events import HistoryChanged
@@ -14,18 +13,10 @@ from transfer.imports.report import Report
 from transfer.models import Addition, Import, Staged
 from transfer.readers.items import Kind, Mark, Reason
 from tweets.hydration import Hydrator
-from tweets.store import counters
+from tweets.store import counters, marks
 
 BATCH = 200
-TABLES = {Kind.LIKES: "tweets_like", Kind.BOOKMARKS: "tweets_bookmark"}
-
-# Not through `tweets.likes`, which would tell each author once more.
-_ADD = """
-    INSERT INTO {} (user_id, tweet_id, created_at)
-    SELECT %(user)s, * FROM unnest(%(ids)s::bigint[], %(times)s::timestamptz[])
-    ON CONFLICT DO NOTHING RETURNING tweet_id
-"""
-_EXISTING = "SELECT tweet_id FROM {} WHERE user_id = %(user)s AND tweet_id = ANY(%(ids)s)"
+KINDS: dict[Kind, marks.Kind] = {Kind.LIKES: "like", Kind.BOOKMARKS: "bookmark"}
 
 
 def add_next(job: Import, kind: Kind) -> bool:
@@ -35,12 +26,11 @@ def add_next(job: Import, kind: Kind) -> bool:
     matches = list(_match(job, rows))
     times = {found: from_unix_us(mark.created_ms * 1000) for _, mark, found in matches if found}
     with jobs.step(job) as tally:
-        insert = _ADD.format(TABLES[kind])
-        added = sql.column(insert, user=job.user_id, ids=list(times), times=list(times.values()))
+        # Not through `tweets.likes`, which would notify each author again.
+        added = marks.add(KINDS[kind], job.user_id, times)
         Addition.objects.bulk_create(Addition(job=job, kind=kind, what=each) for each in added)
         if kind == Kind.LIKES:
-            for tweet_id in sorted(added):
-                counters.add(tweet_id, likes=+1)
+            counters.add([(tweet_id, "likes") for tweet_id in added], +1)
         outbox.emit(HistoryChanged(user_id=job.user_id, stale_tweet_ids=tuple(added)))
         for row, _, found in matches:
             if found in added:
@@ -53,13 +43,13 @@ def add_next(job: Import, kind: Kind) -> bool:
 
 
 def preview(job: Import, tally: Report) -> None:
-    for kind, table in TABLES.items():
+    for kind in KINDS:
         coming = staging.waiting(job, Kind.TWEETS).values("key")
         tally.add(kind, staging.waiting(job, kind).filter(key__in=coming).count())
         others = staging.waiting(job, kind).exclude(key__in=coming).iterator(BATCH)
         while matches := list(_match(job, list(islice(others, BATCH)))):
             ids = [found for _, _, found in matches if found]
-            existing = sql.column(_EXISTING.format(table), user=job.user_id, ids=ids)
+            existing = marks.among(KINDS[kind], job.user_id, ids)
             for row, _, found in matches:
                 if found and found not in existing:
                     tally.add(kind)

@@ -1,23 +1,20 @@
-"""Finding an account's own tweets by the keys that files know them by."""
+"""Keys, such as "x:20", by which archives and exports refer to an account's own tweets."""
 
 from collections.abc import Collection
 from typing import NamedTuple
 
 from core import sql
+from transfer.models import Origin
+from tweets.store import lookups
 
-# The tweet of the key `wanted.key`: one that was imported, or else one that was exported from here.
-OWN_TWEET = """
-    SELECT id, conversation_id, deleted_at FROM tweets_tweet
-    WHERE id = coalesce(
-        (SELECT tweet_id FROM transfer_origin WHERE user_id = %(user)s AND key = wanted.key),
-        CASE WHEN starts_with(wanted.key, 'twite:')
-            THEN least(substr(wanted.key, 7)::numeric, 9223372036854775807)::bigint END
-    ) AND author_id + 0 = %(user)s AND retweet_of_id IS NULL LIMIT 1
-"""
-_FIND = f"""
-    SELECT key, id, conversation_id, deleted_at IS NULL
-    FROM unnest(%(keys)s::text[]) wanted(key), LATERAL ({OWN_TWEET}) own
-"""
+# The id for the key `wanted.key`: of a tweet that was imported, or else was exported from here.
+_ID = """coalesce(
+    (SELECT tweet_id FROM transfer_origin WHERE user_id = %(user)s AND key = wanted.key),
+    CASE WHEN starts_with(wanted.key, 'twite:')
+        THEN least(substr(wanted.key, 7)::numeric, 9223372036854775807)::bigint END
+)"""
+OWN_TWEET = lookups.own_tweet_sql(_ID, "%(user)s")
+_FIND = f"SELECT * FROM unnest(%(keys)s::text[]) wanted(key), LATERAL ({OWN_TWEET}) own"
 
 
 class OwnTweet(NamedTuple):
@@ -27,11 +24,11 @@ class OwnTweet(NamedTuple):
 
 
 def find(user_id: int, keys: Collection[str]) -> dict[str, OwnTweet]:
-    return {key: OwnTweet(*rest) for key, *rest in sql.rows(_FIND, user=user_id, keys=list(keys))}
+    rows = sql.named(_FIND, user=user_id, keys=list(keys))
+    return {row.key: OwnTweet(row.id, row.conversation_id, row.is_live) for row in rows}
 
 
-def key_sql(tweet_id: str) -> str:
-    """The key of the tweet in this column. One that was imported keeps the key it came with."""
-    return f"""coalesce(
-        (SELECT key FROM transfer_origin WHERE tweet_id = {tweet_id}), 'twite:' || {tweet_id}
-    )"""
+def keys_of(tweet_ids: Collection[int]) -> dict[int, str]:
+    """A tweet that was imported keeps the key that it came with."""
+    imported = dict(Origin.objects.filter(tweet_id__in=tweet_ids).values_list("tweet_id", "key"))
+    return {each: imported.get(each, f"twite:{each}") for each in tweet_ids}

@@ -7,9 +7,9 @@ began, each second since 2006 has one. When a block is full, the next takes over
 import time
 from collections.abc import Iterable
 
-from core import sql
 from idgen import EPOCH_MS, Snowflake
 from idgen.leases import IMPORT_WORKER
+from tweets.store import lookups
 
 EARLIEST_MS = 1_136_073_601_000  # A second into 2006, since no id is 0.
 
@@ -18,11 +18,6 @@ _MILLISECOND = 1 << 22
 # The Snowflakes of the first minutes are smaller than the ids of the seconds before them.
 _CHANGEOVER_MS = EPOCH_MS + 600_000
 _FIRST_SNOWFLAKE = int(Snowflake(_CHANGEOVER_MS))
-
-_HIGHEST = """
-    SELECT block, (SELECT max(id) FROM tweets_tweet WHERE id >= block AND id < block + %(size)s)
-    FROM unnest(%(blocks)s::bigint[]) block
-"""
 
 
 class PastIds:
@@ -46,7 +41,7 @@ class PastIds:
         return drawn
 
     def _look_up(self, blocks: Iterable[int]) -> None:
-        for block, highest in sql.rows(_HIGHEST, blocks=list(blocks), size=_BLOCK):
+        for block, highest in lookups.highest_ids(list(blocks), _BLOCK).items():
             self._next[block] = block if highest is None else highest + 1
 
 

@@ -54,9 +54,9 @@ _OUT_OF_RANGE = f"""
 _KEYS = f"SELECT id, key FROM transfer_staged WHERE {_TWEETS}"
 _KNOWN = f"""
     UPDATE transfer_staged staged
-    SET skip = CASE WHEN deleted_at IS NULL THEN 'already_here' ELSE 'deleted_here' END
+    SET skip = CASE WHEN is_live THEN 'already_here' ELSE 'deleted_here' END
     FROM (
-        SELECT wanted.id, deleted_at FROM ({_KEYS}) wanted, LATERAL ({origins.OWN_TWEET}) own
+        SELECT wanted.id, is_live FROM ({_KEYS}) wanted, LATERAL ({origins.OWN_TWEET}) own
     ) known
     WHERE staged.id = known.id
 """

@@ -11,7 +11,7 @@ from transfer.imports import media, origins
 from transfer.imports.report import Report
 from transfer.models import Addition, Import, State
 from transfer.readers.items import File, Kind, Profile, Reason, Source
-from tweets import posting
+from tweets import profiles
 
 _PICTURES = ("avatar", "header")
 
@@ -89,7 +89,7 @@ def revert(user_id: int, what: list[Any]) -> None:
 
 def _is_allowed(field: str, value: object) -> bool:
     try:
-        posting.check_profile(**{field: value})
+        profiles.check(**{field: value})
     except Problem:
         return False
     return True
@@ -98,4 +98,4 @@ def _is_allowed(field: str, value: object) -> bool:
 def _edit(user_id: int, changes: dict[str, Any]) -> None:
     named = {f"{f}_id" if f in _PICTURES else f: value for f, value in changes.items()}
     if named:
-        posting.edit_profile(viewer_of(user_id), **named)
+        profiles.edit(viewer_of(user_id), **named)

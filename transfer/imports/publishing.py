@@ -1,13 +1,9 @@
 """Adding staged tweets, oldest first and in bulk. None is posted, so nobody hears of them."""
 
+import contextlib
 from collections.abc import Mapping, Sequence
-from typing import Any
-
-import msgspec
-from django.db import IntegrityError, transaction
 
 import outbox
-from accounts.graph import counts
 from core import sql
 from core.times import from_unix_us
 from transfer import jobs
@@ -18,40 +14,31 @@ from transfer.imports.past_ids import PastIds
 from transfer.models import Import, Staged
 from transfer.readers.items import Kind, Post, Reason, Source
 from tweets import drafts, text
-from tweets.store import counters
+from tweets.store import rows
+from tweets.store.content import Content
 
 BATCH = 1000
 BATCH_CHARACTERS = 500_000
 
-_TWEETS = """
-    COPY tweets_tweet (
-        id, author_id, created_at, conversation_id, reply_to_id, quote_of_id,
-        text, entities, content_warning, sensitive, imported
-    ) FROM STDIN
-"""
 _ORIGINS = "COPY transfer_origin (tweet_id, user_id, key, job_id) FROM STDIN"
-_COUNT = "UPDATE accounts_user SET tweet_count = tweet_count + %(added)s WHERE id = %(user)s"
 
 
 def add_next(job: Import, source: Source) -> bool:
-    rows, posts = _next_batch(job)
-    if not rows:
+    staged, posts = _next_batch(job)
+    if not staged:
         return False
     last = posts[-1]
     stored = [media.store(job, source, file) for file in last.files]
     upload_ids = [upload_id for upload_id in stored if upload_id]
     contents = _contents(job, source, posts, len(upload_ids))
     added = [post for post in posts if post.key in contents]
-    with jobs.step(job) as tally:
-        # Postgres keeps its plan for checking a reply's parent, though we make a small table large.
+    with jobs.step(job) as tally, rows.locked(job.user_id) as own:
+        # Or Postgres checks each reply's parent by a plan that it cached while the table was small.
         sql.execute("SET LOCAL enable_seqscan = off")
-        counts.lock([job.user_id])
         jobs.check_account(job)
-        ids, links = _insert(job, added, contents)
+        ids, linked_ids = _insert(job, own, added, contents)
         if upload_ids:
             media.attach(upload_ids, ids[-1])
-        sql.execute(_COUNT, user=job.user_id, added=len(ids))
-        linked_ids = counters.add_links(links, +1)
         outbox.emit(HistoryChanged(user_id=job.user_id, stale_tweet_ids=tuple(linked_ids)))
         tally.add(Kind.TWEETS, len(ids))
         tally.skip(Kind.TWEETS, Reason.EMPTY, [last.key], len(posts) - len(added))
@@ -59,29 +46,29 @@ def add_next(job: Import, source: Source) -> bool:
         tally.skip(Kind.MEDIA, Reason.REFUSED, [last.key], len(stored) - len(upload_ids))
         for post in posts:
             tally.skip(Kind.MEDIA, Reason.MISSING, [post.key], post.missing_files)
-        staging.cross_off(job, rows)
+        staging.cross_off(job, staged)
         job.unindexed = ids
     return True
 
 
 def _next_batch(job: Import) -> tuple[list[Staged], list[Post]]:
     """It ends at the first tweet with files, so that a tweet appears whole and a step is short."""
-    rows, posts, characters = [], [], 0
+    staged, posts, characters = [], [], 0
     for row in staging.waiting(job, Kind.TWEETS).only("reply_to", "item")[:BATCH]:
         post = staging.post_in(row.item)
         post.reply_to = row.reply_to  # Planning may have moved it to a later edit.
-        rows.append(row)
+        staged.append(row)
         posts.append(post)
         characters += len(post.text)
         if post.files or characters > BATCH_CHARACTERS:
             break
-    return rows, posts
+    return staged, posts
 
 
 def _contents(
     job: Import, source: Source, posts: Sequence[Post], files_stored: int
-) -> dict[str, tuple[Any, ...]]:
-    """By key, the columns from `text` on. A tweet of which nothing is left has none."""
+) -> dict[str, Content]:
+    """By key. A post that is left with neither text nor media has no entry."""
     names = [name for post in posts for name in post.mentions]
     named = matching.ids_by_name(names) if names else {}
     # Only to the very account that was meant: one with the same id, or the exporter's own new one.
@@ -98,36 +85,34 @@ def _contents(
                 for name, old_id in post.mentions.items()
                 if named.get(name) in (old_id, moved.get(old_id, old_id))
             }
-            entities = drafts.entities_of(text.extract(body), meant)
-            encoded = msgspec.json.encode(entities).decode() if entities else None
-            warning = text.normalize(post.content_warning[: 3 * drafts.MAX_CONTENT_WARNING])
-            contents[post.key] = body, encoded, warning, post.sensitive, True
+            warning = post.content_warning[: 3 * drafts.MAX_CONTENT_WARNING]
+            contents[post.key] = Content(
+                text=body,
+                entities=drafts.entities_of(text.extract(body), meant),
+                content_warning=text.normalize(warning),
+                sensitive=post.sensitive,
+            )
     return contents
 
 
 def _insert(
-    job: Import, posts: Sequence[Post], contents: Mapping[str, tuple[Any, ...]]
-) -> tuple[list[int], list[tuple[int | None, int | None]]]:
-    """Returns the new tweets, and what each answers and quotes."""
+    job: Import, own: rows.AuthorRows, posts: Sequence[Post], contents: Mapping[str, Content]
+) -> tuple[list[int], set[int]]:
+    """Returns the ids of the new tweets, and of the tweets that they answer or quote."""
     earlier = origins.find(job.user_id, {key for p in posts for key in (p.reply_to, p.quote_of)})
     while True:
-        known = dict(earlier)
-        tweets: list[tuple[Any, ...]] = []
+        known, tweets = dict(earlier), []
         ids = PastIds(post.created_ms for post in posts)
         for post in posts:
             parent, quoted = known.get(post.reply_to), known.get(post.quote_of)
-            links = parent and parent.id, quoted and quoted.id
             tweet_id = ids.draw(post.created_ms, above=parent.id if parent else 0)
             conversation_id = parent.conversation_id if parent else tweet_id
             known[post.key] = OwnTweet(tweet_id, conversation_id)
-            head = tweet_id, job.user_id, from_unix_us(post.created_ms * 1000), conversation_id
-            tweets.append((*head, *links, *contents[post.key]))
-        try:
-            with transaction.atomic():
-                sql.copy(_TWEETS, tweets)
+            links = rows.Links(tweet_id, parent and parent.id, quoted and quoted.id)
+            posted_at = from_unix_us(post.created_ms * 1000)
+            tweets.append(rows.ImportedTweet(links, posted_at, conversation_id, contents[post.key]))
+        with contextlib.suppress(rows.IdTaken):
+            linked_ids = own.insert_imported(tweets)
             break
-        except IntegrityError as error:  # Another account's import has taken one of the ids.
-            if "tweets_tweet_pkey" not in str(error):
-                raise
     sql.copy(_ORIGINS, ((known[post.key].id, job.user_id, post.key, job.id) for post in posts))
-    return [row[0] for row in tweets], [row[4:6] for row in tweets]
+    return [tweet.links.id for tweet in tweets], linked_ids

@@ -4,15 +4,12 @@ import contextlib
 import time
 from collections.abc import Iterator
 
-from django.db.models import F, Q
+from django.db.models import F
 from django.utils import timezone
 
 import outbox
 from accounts.cache import viewer_of
 from accounts.graph import edges
-from attachments import removal
-from attachments.models import Attachment
-from core import sql
 from core.errors import Code, Problem
 from notifications.models import Notification
 from transfer import jobs, limits
@@ -21,22 +18,10 @@ from transfer.imports import profiles
 from transfer.models import Addition, Import, Origin, Phase, State
 from transfer.readers.items import Kind
 from tweets import bookmarks, likes
-from tweets.models import Tweet
-from tweets.store import counters, rows
+from tweets.store import lookups, rows
 
 BATCH = 1000
 
-# Tombstones, as for any delete: other people's replies may hang from these tweets.
-_ERASE = """
-    UPDATE tweets_tweet SET deleted_at = now(), text = '', content_warning = '', entities = NULL
-    WHERE id = ANY(%(ids)s) AND deleted_at IS NULL
-    RETURNING id, reply_to_id, quote_of_id
-"""
-_UNCOUNT = """
-    UPDATE accounts_user SET tweet_count = tweet_count - cardinality(%(ids)s::bigint[]),
-        pinned_tweet_id = CASE WHEN pinned_tweet_id <> ALL(%(ids)s) THEN pinned_tweet_id END
-    WHERE id = %(user)s
-"""
 _UNDO_CONTACT = {Kind.FOLLOWS: edges.unfollow, Kind.BLOCKS: edges.unblock, Kind.MUTES: edges.unmute}
 _UNDO_MARK = {Kind.LIKES: likes.unlike, Kind.BOOKMARKS: bookmarks.remove}
 
@@ -98,22 +83,14 @@ def _remove_tweets(job: Import) -> bool:
     if not ids:
         return False
     with jobs.step(job), rows.locked(job.user_id) as own:
-        # These go as if deleted, or a repeat would bring them back without the moderator's mark.
-        moderated = Q(taken_down=True) | Q(marked_sensitive=True)
-        for tweet in Tweet.objects.filter(moderated, id__in=ids):
-            own.erase(tweet)
-        erased = sql.rows(_ERASE, ids=ids)
-        erased_ids = [row[0] for row in erased]
-        sql.execute(_UNCOUNT, user=job.user_id, ids=erased_ids)
-        linked_ids = counters.add_links([row[1:] for row in erased], -1)
-        while removal.discard(Attachment.objects.filter(tweet_id__in=erased_ids)):
-            pass
+        erased_ids, linked_ids = own.erase_imported(ids)
         # The few that people have reacted to get the event that withdraws their notifications.
         noticed = Notification.objects.filter(tweet_id__in=erased_ids)
-        for tweet in Tweet.objects.filter(id__in=set(noticed.values_list("tweet_id", flat=True))):
+        for tweet in lookups.get_many(set(noticed.values_list("tweet_id", flat=True))):
             own.announce(tweet)
         Origin.objects.filter(tweet_id__in=erased_ids).delete()
-        # Those left were deleted by their author, and stay so whatever is imported next.
+        # The rest were deleted by their author or moderated. Their origins stay, so that no
+        # later import brings them back.
         Origin.objects.filter(tweet_id__in=ids).update(job_id=None)
         stale = tuple(linked_ids.union(erased_ids))
         outbox.emit(HistoryChanged(user_id=job.user_id, stale_tweet_ids=stale))

@@ -1,4 +1,4 @@
-"""Counts that change in the write's own transaction, yet give a viral tweet no single hot row."""
+"""A tweet's counts. They are spread over several rows, so that a viral tweet has no hot row."""
 
 import random
 from collections.abc import Collection
@@ -17,14 +17,15 @@ _UPSERT = """
         likes = mine.likes + excluded.likes, retweets = mine.retweets + excluded.retweets,
         replies = mine.replies + excluded.replies, quotes = mine.quotes + excluded.quotes
 """
-_ADD = _UPSERT.format(
-    "VALUES (%(tweet)s, %(shard)s, %(likes)s, %(retweets)s, %(replies)s, %(quotes)s)"
-)
-_ADD_LINKS = _UPSERT.format("""
-    SELECT id, 0, 0, 0, sum(replies), sum(quotes)
-    FROM unnest(%(parents)s::bigint[], %(quoted)s::bigint[]) link(parent, quoted),
-        LATERAL (VALUES (parent, %(change)s, 0), (quoted, 0, %(change)s)) each(id, replies, quotes)
-    WHERE id IS NOT NULL GROUP BY id ORDER BY id
+# In id order, so that two transactions cannot deadlock.
+_ADD = _UPSERT.format("""
+    SELECT id, %(shard)s,
+        %(change)s * count(*) FILTER (WHERE counter = 'likes'),
+        %(change)s * count(*) FILTER (WHERE counter = 'retweets'),
+        %(change)s * count(*) FILTER (WHERE counter = 'replies'),
+        %(change)s * count(*) FILTER (WHERE counter = 'quotes')
+    FROM unnest(%(ids)s::bigint[], %(counters)s::text[]) counted(id, counter)
+    GROUP BY id ORDER BY id
 """)
 # Rows and shards are read in one snapshot, so adding their difference is right under any load.
 _RECOUNT = _UPSERT.format("""
@@ -55,26 +56,15 @@ _RECOUNT_AUTHORS = """
 """
 
 
-def add(
-    tweet_id: int, *, likes: int = 0, retweets: int = 0, replies: int = 0, quotes: int = 0
-) -> None:
-    """To change several tweets in one transaction, go in id order, or two may deadlock."""
-    changes = {"likes": likes, "retweets": retweets, "replies": replies, "quotes": quotes}
-    sql.execute(_ADD, tweet=tweet_id, shard=random.randrange(SHARDS), **changes)
-
-
-def add_links(links: Collection[tuple[int | None, int | None]], change: int) -> set[int]:
-    """Count many tweets' `(reply_to, quote_of)` in or out. Returns the tweets affected."""
-    parents, quoted = [link[0] for link in links], [link[1] for link in links]
-    return set(
-        sql.column(
-            f"{_ADD_LINKS} RETURNING tweet_id", parents=parents, quoted=quoted, change=change
-        )
-    )
+def add(counted: Collection[tuple[int, str]], change: int) -> None:
+    """Add `change` for each pair of a tweet's id and the name of one of its counters."""
+    if counted:
+        ids, names = zip(*counted, strict=True)
+        sql.execute(_ADD, ids=ids, counters=names, change=change, shard=random.randrange(SHARDS))
 
 
 def recount(tweet_ids: Collection[int]) -> int:
-    """Set counts from the rows; return how many tweets were wrong. The caller sees to the cache."""
+    """Set counts from the rows, and return how many were wrong. The caller must drop the cache."""
     return sql.execute(_RECOUNT, ids=tweet_ids)
 
 

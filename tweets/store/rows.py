@@ -1,37 +1,73 @@
-"""Adding and removing an author's tweet rows, with the counts and events that go with them."""
+"""Writing an author's tweets, together with the counts and events that follow from each write."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
-from django.db import transaction
+import msgspec
+from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 import outbox
 from accounts.models import Delivery
 from attachments import removal, uses
+from attachments.models import Attachment
 from core import sql
 from core.errors import unavailable
 from idgen import Snowflake, next_id
 from tweets.events import TweetChanged, TweetDeleted, TweetModerated, TweetPosted
-from tweets.models import Tweet
+from tweets.models import LIVE, Tweet
 from tweets.store import counters
+from tweets.store.content import ERASED, Content
 
 # How far a web server's clock may run behind Postgres's. Polling allows for this much.
 MAX_CLOCK_SKEW = timedelta(seconds=1)
 
 _LOCK_AUTHOR = "SELECT now(), delivery FROM accounts_user WHERE id = %(id)s FOR NO KEY UPDATE"
 _COUNT_FOR_AUTHOR = """
-    UPDATE accounts_user
-    SET tweet_count = tweet_count + %(change)s, pinned_tweet_id = nullif(pinned_tweet_id, %(tweet)s)
+    UPDATE accounts_user SET tweet_count = tweet_count + %(change)s,
+        pinned_tweet_id = CASE WHEN pinned_tweet_id <> ALL(%(tweets)s) THEN pinned_tweet_id END
     WHERE id = %(id)s
 """
 
 
+class Links(NamedTuple):
+    """A tweet's id, and those of the tweets whose counts include it."""
+
+    id: int
+    reply_to_id: int | None
+    quote_of_id: int | None
+    retweet_of_id: int | None = None
+
+
+class ImportedTweet(NamedTuple):
+    links: Links
+    created_at: datetime
+    conversation_id: int
+    content: Content
+
+    def columns(self) -> Iterator[object]:
+        """In the order of `_COPY`, which takes JSON as text."""
+        yield from (self.created_at, self.conversation_id, *self.links)
+        for value in map(self.content.get, Content.__annotations__):
+            yield msgspec.json.encode(value).decode() if isinstance(value, dict) else value
+
+
+_COPY = f"""
+    COPY tweets_tweet (
+        author_id, imported, created_at, conversation_id,
+        {", ".join([*Links._fields, *Content.__annotations__])}
+    ) FROM STDIN
+"""
+
+
+class IdTaken(Exception):
+    """Another account's import has just used one of the ids. Nothing was inserted."""
+
+
 class AuthorRows:
-    """One author's tweets, while `locked` holds them."""
+    """Writes one author's tweets. Get one from `locked`."""
 
     def __init__(self, author_id: int, began_at: datetime, delivery: int) -> None:
         self._author_id = author_id
@@ -55,45 +91,81 @@ class AuthorRows:
         )
         if media_ids:
             uses.attach(self._author_id, media_ids, tweet_id)
-        self._count(tweet, +1)
+        self._count([tweet], +1)
         self.announce(tweet)
         return tweet
 
-    def erase(self, tweet: Tweet) -> None:
-        if tweet.deleted_at is None:
-            tweet.deleted_at = timezone.now()
-            tweet.text, tweet.content_warning, tweet.entities = "", "", None
-            tweet.save(update_fields=["deleted_at", "text", "content_warning", "entities"])
-            if tweet.retweet_of_id is None:
-                removal.discard_of_tweet(tweet.id)
-            if not tweet.taken_down:
-                self._count(tweet, -1)
+    def erase(self, tweet: Tweet) -> bool:
+        """Leave a tombstone. False if the tweet was deleted already."""
+        if tweet.deleted_at:
+            self.refresh_cache(tweet)
+            return False
+        tweet.deleted_at = timezone.now()
+        Tweet.objects.filter(id=tweet.id).update(deleted_at=tweet.deleted_at, **ERASED)
+        if tweet.retweet_of_id is None:
+            removal.discard(Attachment.objects.filter(tweet_id=tweet.id))
+        if not tweet.taken_down:
+            self._count([tweet], -1)
         self.announce(tweet)
+        return True
+
+    def insert_imported(self, tweets: Sequence[ImportedTweet]) -> set[int]:
+        """Emits no event. Returns the tweets whose counts changed, for the caller to invalidate."""
+        copied = ((self._author_id, True, *tweet.columns()) for tweet in tweets)
+        try:
+            with transaction.atomic():
+                sql.copy(_COPY, copied)
+        except IntegrityError as error:
+            if "tweets_tweet_pkey" in str(error):
+                raise IdTaken from error
+            raise
+        return self._count([tweet.links for tweet in tweets], +1)
+
+    def erase_imported(self, ids: Collection[int]) -> tuple[list[int], set[int]]:
+        """Emits no event. Returns the tweets that were erased, and those whose counts changed.
+
+        Those that a moderator has acted on get an ordinary delete instead, and are not returned.
+        """
+        live = Tweet.objects.filter(LIVE, id__in=ids)
+        for moderated in live.exclude(taken_down=False, marked_sensitive=False):
+            self.erase(moderated)
+        erased = [Links(*row) for row in live.values_list(*Links._fields)]
+        live.update(deleted_at=timezone.now(), **ERASED)
+        erased_ids = [tweet.id for tweet in erased]
+        while removal.discard(Attachment.objects.filter(tweet_id__in=erased_ids)):
+            pass
+        return erased_ids, self._count(erased, -1)
 
     def set_taken_down(self, tweet_id: int, taken_down: bool) -> None:
         """A tweet that is taken down is counted nowhere, and loses its pin."""
         tweet = Tweet.objects.get(id=tweet_id, author_id=self._author_id)
-        if tweet.taken_down != taken_down and tweet.deleted_at is None:
-            self._count(tweet, -1 if taken_down else +1)
-        Tweet.objects.filter(id=tweet_id).update(taken_down=taken_down)
-        _emit(TweetModerated, tweet)
+        if _moderate(tweet, taken_down=taken_down) and tweet.deleted_at is None:
+            self._count([tweet], -1 if taken_down else +1)
 
     def set_marked_sensitive(self, tweet_id: int, marked: bool) -> None:
         tweet = Tweet.objects.get(id=tweet_id, author_id=self._author_id)
-        Tweet.objects.filter(id=tweet_id).update(marked_sensitive=marked)
-        _emit(TweetModerated, tweet)
+        _moderate(tweet, marked_sensitive=marked)
 
     def announce(self, tweet: Tweet) -> None:
-        """Also for a repeated request, as the first may have died before it reached the cache."""
-        if tweet.deleted_at:
-            _emit(TweetDeleted, tweet)
-        else:
-            _emit(TweetPosted, tweet, is_merged=self._is_celebrity)
+        """Emit the event that says that the tweet has just been posted, or deleted."""
+        outbox.emit(self._latest_event(tweet))
 
-    def _count(self, tweet: Tweet, change: int) -> None:
-        sql.execute(_COUNT_FOR_AUTHOR, id=self._author_id, tweet=tweet.id, change=change)
-        for tweet_id, names in sorted(_counted_in(tweet).items()):
-            counters.add(tweet_id, **dict.fromkeys(names, change))
+    def refresh_cache(self, tweet: Tweet) -> None:
+        """For a repeated request: the first one may have died before it updated the cache."""
+        outbox.emit(self._latest_event(tweet), is_repeat=True)
+
+    def _latest_event(self, tweet: Tweet) -> TweetChanged:
+        if tweet.deleted_at:
+            return _event(TweetDeleted, tweet)
+        return _event(TweetPosted, tweet, is_merged=self._is_celebrity)
+
+    def _count(self, tweets: Sequence[Tweet | Links], change: int) -> set[int]:
+        """Add tweets to the counts (+1), or take them out (-1). Returns those that they link to."""
+        ids = [tweet.id for tweet in tweets]
+        sql.execute(_COUNT_FOR_AUTHOR, id=self._author_id, tweets=ids, change=change * len(ids))
+        counted = [pair for tweet in tweets for pair in _counted_in(tweet)]
+        counters.add(counted, change)
+        return {tweet_id for tweet_id, _ in counted}
 
 
 @contextmanager
@@ -104,26 +176,27 @@ def locked(author_id: int) -> Iterator[AuthorRows]:
         yield AuthorRows(author_id, began_at, delivery)
 
 
-def _emit(kind: type[TweetChanged], tweet: Tweet, **more: bool) -> None:
-    outbox.emit(
-        kind(
-            tweet_id=tweet.id,
-            author_id=tweet.author_id,
-            counted_in=tuple(_counted_in(tweet)),
-            is_retweet=tweet.retweet_of_id is not None,
-            **more,
-        )
+def _moderate(tweet: Tweet, **flag: bool) -> bool:
+    changed = Tweet.objects.filter(id=tweet.id).exclude(**flag).update(**flag) > 0
+    outbox.emit(_event(TweetModerated, tweet), is_repeat=not changed)
+    return changed
+
+
+def _event(kind: type[TweetChanged], tweet: Tweet, **more: bool) -> TweetChanged:
+    return kind(
+        tweet_id=tweet.id,
+        author_id=tweet.author_id,
+        counted_in=tuple(dict(_counted_in(tweet))),
+        is_retweet=tweet.retweet_of_id is not None,
+        **more,
     )
 
 
-def _counted_in(tweet: Tweet) -> dict[int, list[str]]:
+def _counted_in(tweet: Tweet | Links) -> list[tuple[int, str]]:
+    """Each tweet that this one answers, quotes or retweets, with the name of that counter."""
     links = {
         "replies": tweet.reply_to_id,
         "quotes": tweet.quote_of_id,
         "retweets": tweet.retweet_of_id,
     }
-    counted = defaultdict(list)
-    for name, tweet_id in links.items():
-        if tweet_id is not None:
-            counted[tweet_id].append(name)
-    return counted
+    return [(tweet_id, counter) for counter, tweet_id in links.items() if tweet_id is not None]

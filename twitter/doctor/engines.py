@@ -13,7 +13,7 @@ from django.db import DEFAULT_DB_ALIAS, connection, connections
 from attachments import files, public_copies
 from core import replicas, sql
 from search import engines, reindexing
-from tweets.models import LIVE, Tweet
+from tweets.store import stats
 from twitter import environment
 from twitter.doctor.findings import Finding, advise, require
 
@@ -66,8 +66,7 @@ def opensearch() -> Iterator[Finding]:
     """A reindex reaches the oldest tweet last, and a lost index has lost that too."""
     if not settings.OPENSEARCH_URL:
         return
-    indexed = Tweet.objects.filter(LIVE, retweet_of=None).order_by("id")
-    oldest = indexed.values_list("id", flat=True).first() or 0
+    oldest = stats.oldest_original_id() or 0
     is_filled = bool(engines.opensearch().holds(range(oldest, oldest + 1))) or not oldest
     yield advise(
         is_filled,

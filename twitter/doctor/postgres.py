@@ -1,22 +1,18 @@
 """Checks of Postgres, and of what it holds."""
 
-import random
 import time
 from collections.abc import Callable, Collection, Iterator
 from itertools import islice
-from typing import Any
 
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
-from django.db.models import QuerySet
 
 from accounts.graph.counts import recount_follows
 from accounts.models import User
-from core import sql
+from core import sql, tables
 from outbox import backlog
 from outbox.subscriptions import QUEUES
-from tweets.models import Tweet
-from tweets.store import counters
+from tweets.store import counters, stats
 from tweets.store.rows import MAX_CLOCK_SKEW
 from twitter.doctor.findings import Finding, advise, require
 from twitter.stack.binaries import POSTGRES_MAJOR
@@ -53,10 +49,10 @@ def server() -> Iterator[Finding]:
         f"Postgres has jit {_setting('jit')}",
         "Compiling takes longer than Twite's queries: ALTER SYSTEM SET jit = off, and reload.",
     )
-    patience = _setting("idle_in_transaction_session_timeout")
+    idle_timeout = _setting("idle_in_transaction_session_timeout")
     yield advise(
-        patience != "0",
-        f"Postgres has idle_in_transaction_session_timeout {patience}",
+        idle_timeout != "0",
+        f"Postgres has idle_in_transaction_session_timeout {idle_timeout}",
         "A host that hangs would keep its locks, and stall the others: "
         "ALTER ROLE CURRENT_USER SET idle_in_transaction_session_timeout = '20s'.",
     )
@@ -114,46 +110,29 @@ def outbox() -> Iterator[Finding]:
 
 
 def counts(*, everything: bool = False) -> Iterator[Finding]:
-    users, tweets = User.objects.all(), Tweet.objects.all()
+    users, sample = User.objects.all(), None if everything else SAMPLE
     if not everything:
         users = users.filter(follower_count__lte=MOST_FOLLOWERS_SAMPLED)
-    pick = _all if everything else _sample
-    for what, rows, recount in (
-        ("Follow counts", users, recount_follows),
-        ("Accounts' tweet counts", users, counters.recount_authors),
-        ("Tweets' counts", tweets, counters.recount),
+    for what, ids, recount in (
+        ("Follow counts", tables.ids(users, sample), recount_follows),
+        ("Accounts' tweet counts", tables.ids(users, sample), counters.recount_authors),
+        ("Tweets' counts", stats.ids(sample), counters.recount),
     ):
-        ids, seen, wrong = pick(rows), 0, 0
+        seen = wrong = 0
         while batch := list(islice(ids, _BATCH)):
             seen += len(batch)
-            wrong += _rehearse(recount, batch)
+            wrong += _count_wrong(recount, batch)
         text = f"{what} differ from the rows in {wrong:,} of {seen:,} checked"
         yield require(not wrong, text, "Run `twite recount`.")
 
 
-def _rehearse(recount: Callable[[Collection[int]], int], ids: list[int]) -> int:
+def _count_wrong(recount: Callable[[Collection[int]], int], ids: list[int]) -> int:
     """What a recount would correct. It is rolled back, so the doctor changes nothing."""
     with transaction.atomic():
         sql.execute("SET LOCAL statement_timeout = '30s'")
         wrong = recount(ids)
         transaction.set_rollback(True)
     return wrong
-
-
-def _sample(rows: QuerySet[Any]) -> Iterator[int]:
-    """The newest, and as many from a random point."""
-    ids = rows.order_by("id").values_list("id", flat=True)
-    chosen = set(ids.reverse()[:SAMPLE])
-    if chosen:
-        chosen.update(ids.filter(id__gte=random.randint(ids[0], min(chosen)))[:SAMPLE])
-    return iter(sorted(chosen))
-
-
-def _all(rows: QuerySet[Any]) -> Iterator[int]:
-    ids, last = rows.order_by("id").values_list("id", flat=True), -1
-    while batch := list(ids.filter(id__gt=last)[:SAMPLE]):
-        yield from batch
-        last = batch[-1]
 
 
 def _setting(name: str) -> str:

@@ -1,0 +1,33 @@
+"""Querysets for the moderators' admin, which lists tweets whoever they are hidden from."""
+
+from collections.abc import Collection
+
+from django.db.models import Q, QuerySet
+
+from tweets.models import LIVE, Tweet
+from tweets.store.lookups import along_index, newest_by
+
+STATES = {"All": LIVE, "Taken down": Q(taken_down=True)}
+
+
+def originals() -> QuerySet[Tweet]:
+    """All but retweets, each with its author."""
+    return Tweet.objects.filter(retweet_of=None).select_related("author")
+
+
+def by_id(ids: Collection[int]) -> dict[int, Tweet]:
+    return Tweet.objects.select_related("author").in_bulk(ids)
+
+
+def with_ids(tweets: QuerySet[Tweet], ids: Collection[int]) -> QuerySet[Tweet]:
+    return tweets.filter(id__in=ids)
+
+
+def newest_ids(author_id: int, count: int) -> list[int]:
+    own = newest_by(originals().filter(LIVE), author_id)
+    return list(own.values_list("id", flat=True)[:count])
+
+
+def first_reply_ids(tweet_id: int, count: int) -> list[int]:
+    replies = along_index(Tweet.objects.exclude(reply_to=None), "reply_to_id", tweet_id)
+    return list(replies.values_list("id", flat=True)[:count])

@@ -1,0 +1,118 @@
+"""Reading tweets as they are stored, hidden ones too. To show one, use `tweets.hydration`."""
+
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any
+
+from django.db.models import BooleanField, QuerySet
+from django.db.models.expressions import RawSQL
+
+from attachments import media
+from core import sql
+from tweets.models import LIVE, Tweet
+
+_LINK = "CASE WHEN {0}.id IS NOT NULL THEN ARRAY[{0}.id, {0}.author_id] END"
+# The fields of `for_cache` that are not simply the column of the same name.
+_COMPUTED = {
+    "original_id": "coalesce(t.retweet_of_id, t.id)",
+    "is_deleted": "t.deleted_at IS NOT NULL OR t.taken_down",
+    "entities": "coalesce(t.entities::text, '')",
+    "sensitive": "t.sensitive OR t.marked_sensitive",
+    "reply_to": _LINK.format("parent"),
+    "retweet_of": _LINK.format("original"),
+    "quotes": _LINK.format("quoted"),
+    "like_count": "coalesce(counts.likes, 0)",
+    "retweet_count": "coalesce(counts.retweets, 0)",
+    "reply_count": "coalesce(counts.replies, 0)",
+    "quote_count": "coalesce(counts.quotes, 0)",
+    "media": media.of_tweet_sql("t.id"),
+}
+_FOR_CACHE = """
+    SELECT {} FROM tweets_tweet t
+    LEFT JOIN tweets_tweet parent ON parent.id = t.reply_to_id
+    LEFT JOIN tweets_tweet original ON original.id = t.retweet_of_id
+    LEFT JOIN tweets_tweet quoted ON quoted.id = coalesce(t.quote_of_id, original.quote_of_id),
+    LATERAL (
+        SELECT sum(likes) likes, sum(retweets) retweets, sum(replies) replies, sum(quotes) quotes
+        FROM tweets_countershard WHERE tweet_id = t.id
+    ) counts
+    WHERE t.id = ANY(%(ids)s)
+"""
+_LOCK_LIVE = "SELECT id FROM tweets_tweet WHERE id = %(id)s AND deleted_at IS NULL FOR SHARE"
+_HIGHEST_IDS = """
+    SELECT start, (SELECT max(id) FROM tweets_tweet WHERE id >= start AND id < start + %(size)s)
+    FROM unnest(%(starts)s::bigint[]) start
+"""
+
+
+def for_cache(ids: Collection[int], fields: Iterable[str]) -> list[Any]:
+    """Rows with these fields, each of which is a column or is in `_COMPUTED`."""
+    selected = ", ".join(f"{_COMPUTED.get(name, f't.{name}')} AS {name}" for name in fields)
+    return sql.named(_FOR_CACHE.format(selected), ids=ids)
+
+
+def get(tweet_id: int) -> Tweet | None:
+    return Tweet.objects.filter(id=tweet_id).first()
+
+
+def get_live(tweet_id: int) -> Tweet | None:
+    return Tweet.objects.filter(LIVE, id=tweet_id).first()
+
+
+def get_many(ids: Collection[int]) -> list[Tweet]:
+    return list(Tweet.objects.filter(id__in=ids))
+
+
+def author_ids(ids: Collection[int]) -> dict[int, int]:
+    """By the id of the tweet."""
+    return dict(Tweet.objects.filter(id__in=ids).values_list("id", "author_id"))
+
+
+def lock_if_live(tweet_id: int) -> bool:
+    """False if it is deleted. Otherwise a delete waits for the open transaction to end."""
+    return bool(sql.column(_LOCK_LIVE, id=tweet_id))
+
+
+def retweet_by(author_id: int, original_id: int, *, or_deleted: bool = False) -> Tweet | None:
+    """The author's retweet. With `or_deleted` and none live, the last one that was undone."""
+    retweets = Tweet.objects.filter(author_id=author_id, retweet_of_id=original_id)
+    return retweets.filter(LIVE).first() or (retweets.order_by("id").last() if or_deleted else None)
+
+
+def newest_ids_by(author_id: int, count: int) -> list[int]:
+    """Of live tweets and retweets."""
+    own = newest_by(Tweet.objects.filter(LIVE), author_id)
+    return list(own.values_list("id", flat=True)[:count])
+
+
+def pages_by(author_id: int, size: int) -> Iterator[list[Tweet]]:
+    """All of an author's that are neither deleted nor taken down, oldest first."""
+    own = along_index(Tweet.objects.filter(LIVE, taken_down=False), "author_id", author_id)
+    after = 0
+    while page := list(own.filter(id__gt=after)[:size]):
+        yield page
+        after = page[-1].id
+
+
+def highest_ids(starts: Collection[int], size: int) -> dict[int, int | None]:
+    """The highest id in use in each range of `size` ids, by the start of the range."""
+    return dict(sql.rows(_HIGHEST_IDS, starts=starts, size=size))
+
+
+def own_tweet_sql(tweet_id: str, author_id: str) -> str:
+    """A subquery on two SQL expressions. It has no row for a retweet, or for another's tweet."""
+    # `+ 0` keeps the planner off the author's index, so that it uses the primary key.
+    return f"""
+        SELECT id, conversation_id, deleted_at IS NULL AS is_live FROM tweets_tweet
+        WHERE id = {tweet_id} AND author_id + 0 = {author_id} AND retweet_of_id IS NULL LIMIT 1
+    """
+
+
+def newest_by(tweets: QuerySet[Tweet], author_id: int) -> QuerySet[Tweet]:
+    return along_index(tweets, "author_id", author_id).order_by("-author_id", "-id")
+
+
+def along_index(tweets: QuerySet[Tweet], column: str, value: int) -> QuerySet[Tweet]:
+    """Those with this value, oldest first, in a form that uses the index on `(column, id)`."""
+    # With `=`, the planner drops the column from the order and may walk the primary key.
+    condition = f"tweets_tweet.{column} = ANY(ARRAY[%s::bigint])"
+    return tweets.filter(RawSQL(condition, [value], BooleanField())).order_by(column, "id")

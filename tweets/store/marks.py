@@ -1,0 +1,74 @@
+"""An account's marks: which tweets it has liked, bookmarked or retweeted."""
+
+from collections.abc import Collection, Iterator, Mapping
+from datetime import datetime
+from typing import Any, Literal
+
+from core import sql
+
+# A retweet is a tweet, and is written by `tweets.store.rows`.
+Kind = Literal["like", "bookmark"]
+
+_ADD = """
+    INSERT INTO tweets_{} (user_id, tweet_id, created_at)
+    SELECT %(user)s, id, coalesce(made_at, statement_timestamp())
+    FROM unnest(%(ids)s::bigint[], %(times)s::timestamptz[]) mark(id, made_at)
+    ON CONFLICT DO NOTHING RETURNING tweet_id
+"""
+_REMOVE = "DELETE FROM tweets_{} WHERE user_id = %(user)s AND tweet_id = ANY(%(ids)s)"
+_OLDEST = """
+    SELECT id, tweet_id, created_at FROM tweets_{}
+    WHERE user_id = ANY(ARRAY[%(user)s::bigint]) AND id > %(after)s
+    ORDER BY user_id, id LIMIT %(count)s
+"""
+_NEWEST = """
+    SELECT id AS user_id,
+        ARRAY(SELECT tweet_id FROM tweets_like WHERE user_id = account.id
+              ORDER BY tweet_id DESC LIMIT %(count)s) liked,
+        ARRAY(SELECT retweet_of_id FROM tweets_tweet
+              WHERE author_id = account.id AND retweet_of_id IS NOT NULL AND deleted_at IS NULL
+              ORDER BY retweet_of_id DESC LIMIT %(count)s) retweeted,
+        ARRAY(SELECT tweet_id FROM tweets_bookmark WHERE user_id = account.id
+              ORDER BY tweet_id DESC LIMIT %(count)s) bookmarked
+    FROM unnest(%(ids)s::bigint[]) account(id)
+"""
+_AMONG = "SELECT tweet_id FROM tweets_{} WHERE user_id = %(user)s AND tweet_id = ANY(%(ids)s)"
+_ALL_AMONG = f"""
+    SELECT ARRAY({_AMONG.format("like")}) liked, ARRAY({_AMONG.format("bookmark")}) bookmarked,
+        ARRAY(SELECT retweet_of_id FROM tweets_tweet WHERE author_id = %(user)s
+              AND retweet_of_id = ANY(%(ids)s) AND deleted_at IS NULL) retweeted
+"""
+
+
+def add(kind: Kind, user_id: int, times: Mapping[int, datetime | None]) -> list[int]:
+    """`times` has each tweet's id, and when it was marked (None for now). Returns the new ones."""
+    insert = _ADD.format(kind)
+    return sql.column(insert, user=user_id, ids=list(times), times=list(times.values()))
+
+
+def remove(kind: Kind, user_id: int, tweet_ids: Collection[int]) -> bool:
+    """False if there was none to remove."""
+    return sql.execute(_REMOVE.format(kind), user=user_id, ids=tweet_ids) > 0
+
+
+def among(kind: Kind, user_id: int, tweet_ids: Collection[int]) -> list[int]:
+    """Those of these tweets that the account has marked."""
+    return sql.column(_AMONG.format(kind), user=user_id, ids=tweet_ids)
+
+
+def all_among(user_id: int, tweet_ids: Collection[int]) -> Any:
+    """A row of `liked`, `retweeted` and `bookmarked`, each a list of some of these tweets."""
+    return sql.named(_ALL_AMONG, user=user_id, ids=tweet_ids)[0]
+
+
+def newest(user_ids: Collection[int], count: int) -> list[Any]:
+    """For each `user_id`, the same lists with the highest `count` tweet ids, highest first."""
+    return sql.named(_NEWEST, ids=user_ids, count=count)
+
+
+def pages(kind: Kind, user_id: int, size: int) -> Iterator[list[Any]]:
+    """All of an account's, in the order they were made: rows of `tweet_id` and `created_at`."""
+    after = 0
+    while page := sql.named(_OLDEST.format(kind), user=user_id, after=after, count=size):
+        yield page
+        after = page[-1].id
