@@ -79,7 +79,7 @@ def load(corpus: Corpus, database: psycopg.Connection) -> None:
     django.setup()
     from search import labels, words
     from search.backends import lexemes
-    from search.engine import Document, Place
+    from search.engine import Document, Position
 
     def copy(table: str, rows: Iterator[tuple]) -> None:
         began = time.monotonic()
@@ -108,9 +108,9 @@ def load(corpus: Corpus, database: psycopg.Connection) -> None:
         return *head, "", False, False
 
     def entry(n: int) -> tuple:
-        place, by = Place(corpus.ms(n), corpus.id(n)), labels.by(corpus.authors[n])
-        document = Document(place, words.split(corpus.texts[n]), frozenset([by]))
-        return *place, lexemes.vector(document), lexemes.wording(document.words)
+        position, by = Position(corpus.ms(n), corpus.id(n)), labels.by(corpus.authors[n])
+        document = Document(position, words.split(corpus.texts[n]), frozenset([by]))
+        return *position, lexemes.vector(document), lexemes.wording(document.words)
 
     numbers = range(corpus.size)
     with database.transaction():

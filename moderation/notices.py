@@ -5,7 +5,7 @@ from django.db import transaction
 from accounts.cache import Viewer
 from accounts.mail import sending
 from accounts.models import Letter, State, User
-from core.paging.cursors import Page, PageRequest
+from core.paging.bounds import Bounds, Page, page_of_rows
 from moderation.events import ReportsDismissed
 from moderation.models import Action, Kind, Notice, Report
 from notifications import delivery, rules
@@ -23,10 +23,9 @@ _SUMMARIES = {
 _ENDINGS = {"undo": "This has been undone: ", "appeal_denied": "Your appeal of this was denied: "}
 
 
-def of(viewer: Viewer, request: PageRequest) -> Page[Notice]:
-    mine = Notice.objects.filter(user_id=viewer.id, action_id__lt=request.before("notices"))
-    newest = mine.select_related("action__case", "appeal").order_by("-action_id")
-    return request.cut("notices", list(newest[: request.limit + 1]), lambda each: each.action_id)
+def of(viewer: Viewer, bounds: Bounds) -> Page[Notice, int]:
+    mine = Notice.objects.filter(user_id=viewer.id).select_related("action__case", "appeal")
+    return page_of_rows(mine, bounds, key="action_id")
 
 
 def give(user_id: int, action: Action) -> None:

@@ -1,7 +1,7 @@
 """An account's own notifications: listing, counting, marking read and dismissing."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import msgspec
 from django.db.models import F, Value
@@ -10,8 +10,8 @@ from django.db.models.functions import Greatest, Least
 from accounts.cache import Profile, Viewer
 from core import sql
 from core.errors import not_found
-from core.paging import cursors
-from core.paging.cursors import TOP, Page, PageRequest
+from core.paging.bounds import TOP, Bounds, Page
+from core.paging.scan import Budget, Scan
 from core.times import rfc3339
 from idgen import Snowflake
 from notifications.models import Inbox, Notification, State, Type
@@ -20,12 +20,8 @@ from tweets.hydration import ShownTweet
 
 ALL_TYPES = frozenset(Type)
 MAX_UNREAD = 1_000
-# A scan takes this many more than it needs, for those that turn out to be hidden, then refills.
-SPARE = 20
-REFILL_SIZE = 1_000
-MAX_REFILLS = 2
+BUDGET = Budget(spare=20, refill_size=1_000, max_refills=2)
 
-_CURSOR = "notifications"
 # A range of the index for each type, so that a rare type costs no more than a common one.
 _CANDIDATES = """
     SELECT found.* FROM unnest(%(types)s::text[]) wanted(type), LATERAL (
@@ -49,53 +45,30 @@ class ShownNotification:
     action: Action | None
 
 
-@dataclass(frozen=True, slots=True)
-class Stretch:
-    items: list[ShownNotification]  # Newest first, whichever way they were looked for.
-    # The bound from which to go on, or None at the end. A stretch may be short and still have one.
-    resume_at: int | None
-
-
 def page(
-    viewer: Viewer, request: PageRequest, types: Collection[Type] = ALL_TYPES
-) -> Page[ShownNotification]:
-    found = between(viewer, below=request.before(_CURSOR), limit=request.limit, types=types)
-    return Page(found.items, cursors.encode(_CURSOR, found.resume_at) if found.resume_at else None)
-
-
-def between(
-    viewer: Viewer,
-    *,
-    above: int = 0,
-    below: int = TOP,
-    limit: int,
-    types: Collection[Type] = ALL_TYPES,
-    from_oldest: bool = False,
-) -> Stretch:
-    """The newest, or the oldest, `limit` of those with ids strictly between the bounds."""
+    viewer: Viewer, bounds: Bounds, types: Collection[Type] = ALL_TYPES
+) -> Page[ShownNotification, int]:
     read_up_to, cleared_up_to = _marks(viewer)
     screen = Screen(viewer)
-    above = max(above, cleared_up_to)
-    found, resume_at = _scan(viewer, screen, types, above, below, limit, from_oldest)
-    found.sort(key=lambda each: each.id, reverse=True)
-    return Stretch(_show(screen, found, read_up_to), resume_at)
+    found = _scan(viewer, screen, types, replace(bounds, above=max(bounds.above, cleared_up_to)))
+    return found.with_items(_show(screen, found.items, read_up_to))
 
 
 def get(viewer: Viewer, notification_id: int) -> ShownNotification:
-    bounds = notification_id - 1, min(notification_id + 1, TOP)
-    for shown in between(viewer, above=bounds[0], below=bounds[1], limit=1).items:
+    bounds = Bounds(notification_id - 1, min(notification_id + 1, TOP), limit=1)
+    for shown in page(viewer, bounds).items:
         return shown
     raise not_found("notification")
 
 
 def unread_count(viewer: Viewer, types: Collection[Type] = ALL_TYPES) -> int:
     """By the same scan as the list, so that the two agree."""
-    found, _ = _scan(viewer, Screen(viewer), types, max(_marks(viewer)), TOP, MAX_UNREAD)
-    return len(found)
+    unread = Bounds(above=max(_marks(viewer)), limit=MAX_UNREAD)
+    return len(_scan(viewer, Screen(viewer), types, unread).items)
 
 
 def mark_read(viewer: Viewer, up_to: int = TOP) -> None:
-    """Never un-reads, and never reaches past what has been delivered."""
+    """The mark never moves back, nor past the newest notification delivered."""
     reach = Least(Value(up_to), "newest_id")
     Inbox.objects.filter(user_id=viewer.id).update(read_up_to=Greatest("read_up_to", reach))
 
@@ -117,34 +90,24 @@ def _marks(viewer: Viewer) -> tuple[int, int]:
 
 
 def _scan(
-    viewer: Viewer,
-    screen: Screen,
-    types: Collection[Type],
-    above: int,
-    below: int,
-    limit: int,
-    from_oldest: bool = False,
-) -> tuple[list[Candidate], int | None]:
-    """Up to `limit` that pass the screen, and the id from which to look for more."""
-    found: list[Candidate] = []
-    for size in (limit + SPARE, *[REFILL_SIZE] * MAX_REFILLS):
+    viewer: Viewer, screen: Screen, types: Collection[Type], bounds: Bounds
+) -> Page[Candidate, int]:
+    def source(after: int, count: int) -> Page[Candidate, int]:
         rows = sql.rows(
-            _CANDIDATES.format(order="ASC" if from_oldest else "DESC"),
+            _CANDIDATES.format(order="ASC" if bounds.from_oldest else "DESC"),
             user=viewer.id,
             standing=State.STANDING.value,
             types={each.value for each in types},
-            above=above,
-            below=below,
-            limit=size,
+            above=after if bounds.from_oldest else bounds.above,
+            below=bounds.below if bounds.from_oldest else after,
+            limit=count,
         )
-        found += screen.passed([_candidate(*row) for row in rows])
-        if len(found) > limit:
-            return found[:limit], found[limit - 1].id
-        if len(rows) < size:
-            return found, None
-        reached = rows[-1][0]
-        above, below = (reached, below) if from_oldest else (above, reached)
-    return found, reached
+        batch = [_candidate(*row) for row in rows]
+        return Page(batch, batch[-1].id if len(batch) == count else None)
+
+    scan = Scan(source, screen.passed, bounds.start, BUDGET, bounds.limit)
+    scan.reach(bounds.limit)  # One more than fits, to tell whether there is another page.
+    return bounds.clip(scan.found, lambda each: each.id, scan.next)
 
 
 def _candidate(

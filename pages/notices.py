@@ -8,7 +8,8 @@ from django.views.decorators.debug import sensitive_post_parameters
 from accounts.auth import signin
 from accounts.cache import Viewer, viewer_of
 from core.errors import Code, Problem
-from core.paging.cursors import TOP, PageRequest
+from core.paging.bounds import TOP
+from core.paging.cursors import Kind, PageQuery
 from moderation import appeals, notices
 from moderation.models import MAX_APPEAL
 from pages import credentials, frame
@@ -51,13 +52,14 @@ def _appeal(request: HttpRequest, viewer: Viewer) -> None:
 
 
 def _list(request: HttpRequest, viewer: Viewer, visit: str, errors: list[str]) -> HttpResponse:
-    page = notices.of(viewer, PageRequest(request.POST.get("cursor") or None))
+    asked = PageQuery(Kind.NOTICES, request.POST.get("cursor"))
+    page = notices.of(viewer, asked.bounds())
     return _render(
         request,
         visit=visit,
         errors=errors,
         notices=[(notice, notices.summary(notice.action)) for notice in page.items],
-        next_cursor=page.next_cursor,
+        next_cursor=asked.cursor_at(page.next),
         max_appeal=MAX_APPEAL,
     )
 

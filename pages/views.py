@@ -9,15 +9,16 @@ from django.shortcuts import render
 from accounts import access
 from accounts.cache import ANONYMOUS
 from core.errors import not_found
-from core.paging.cursors import PageRequest
+from core.paging.cursors import Kind, PageQuery
 from idgen import MAX_ID, base62
 from pages import previews, replies
 from pages.frame import page
 from pages.previews import Preview
-from search import results
+from search import engine, results
 from timelines import authors
 from tweets import hydration
 from tweets.html import tag_url
+from tweets.store import reply_tree
 from tweets.threads import reading
 
 TWEETS_A_PAGE = 20
@@ -46,8 +47,9 @@ def tweet(request: HttpRequest, short_id: str) -> HttpResponse:
     except ValueError:
         raise not_found("tweet") from None
     shown = hydration.visible_original(ANONYMOUS, tweet_id)
-    asked = _page_request(request, REPLIES_A_PAGE)
-    thread = reading.read(ANONYMOUS, shown.tweet.id, asked)
+    asked = PageQuery(Kind.THREAD.format(shown.tweet.id), request.GET.get("cursor"), REPLIES_A_PAGE)
+    start = asked.position(reply_tree.Position)
+    thread = reading.Reader(ANONYMOUS, shown.tweet.id).read(asked.limit, start)
     ancestors = [] if asked.cursor else thread.ancestors
     context = {
         "preview": previews.of_tweet(shown),
@@ -55,7 +57,7 @@ def tweet(request: HttpRequest, short_id: str) -> HttpResponse:
         "folded": ancestors[:-OPEN_ANCESTORS],
         "ancestors": ancestors[-OPEN_ANCESTORS:],
         "replies": replies.arrange(shown.tweet.id, thread.descendants),
-        "next_cursor": thread.next_cursor,
+        "next_cursor": asked.cursor_at(thread.next),
     }
     return render(request, "pages/tweet.html", context)
 
@@ -73,29 +75,26 @@ def profile(request: HttpRequest, username: str) -> HttpResponse:
     account = access.profile_named(username.removesuffix(f"@{urlsplit(settings.BASE_URL).netloc}"))
     context: dict[str, object] = {"preview": previews.of_profile(account), "account": account}
     if access.is_open_to(ANONYMOUS, account):
-        asked = _page_request(request, TWEETS_A_PAGE)
-        found = authors.read(ANONYMOUS, account.id, asked)
+        asked = PageQuery(Kind.AUTHOR, request.GET.get("cursor"), TWEETS_A_PAGE)
+        found = authors.read(ANONYMOUS, account.id, asked.bounds())
         pinned_ids = [account.pinned_tweet_id] if account.pinned_tweet_id else []
         context |= {
             "is_open": True,
             "pinned": [] if asked.cursor else hydration.hydrate(ANONYMOUS, pinned_ids),
             "tweets": [each for each in found.items if each.tweet.id not in pinned_ids],
-            "next_cursor": found.next_cursor,
+            "next_cursor": asked.cursor_at(found.next),
         }
     return render(request, "pages/profile.html", context)
 
 
 @page
 def tag(request: HttpRequest, name: str) -> HttpResponse:
-    found = results.tagged(ANONYMOUS, name, _page_request(request, TWEETS_A_PAGE))
+    asked = PageQuery(Kind.TAG, request.GET.get("cursor"), TWEETS_A_PAGE)
+    found = results.tagged(ANONYMOUS, name, asked.limit, asked.position(engine.Position))
     name = name.removeprefix("#")
     context = {
         "preview": Preview(f"#{name}", f"Public tweets tagged #{name}.", tag_url(name.lower())),
         "tweets": found.items,
-        "next_cursor": found.next_cursor,
+        "next_cursor": asked.cursor_at(found.next),
     }
     return render(request, "pages/tag.html", context)
-
-
-def _page_request(request: HttpRequest, limit: int) -> PageRequest:
-    return PageRequest(request.GET.get("cursor") or None, limit)

@@ -2,39 +2,28 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol
 
-from core.paging.cursors import TOP
+from core.paging.bounds import TOP, Page
 from search.query import Query
 from search.words import Words
 
-P = TypeVar("P", bound=tuple[int, ...], covariant=True)
 
-
-class Place(NamedTuple):
-    """Where a tweet stands in time. Its id alone does not say, if it was imported."""
+class Position(NamedTuple):
+    """Results are sorted by time, which the id of an imported tweet does not give."""
 
     posted_ms: int
     tweet_id: int
 
 
-START = Place(TOP, TOP)
+START = Position(TOP, TOP)
 
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    place: Place
+    position: Position
     words: Words
     labels: frozenset[str]
-
-
-@dataclass(frozen=True, slots=True)
-class Found(Generic[P]):
-    """Candidates in order. Each is a tuple of keys that ends with a tweet's id."""
-
-    places: Sequence[P]
-    # Everything down to here has been looked at. None if nothing is left.
-    reached: P | None
 
 
 class Engine(Protocol):
@@ -52,5 +41,5 @@ class Engine(Protocol):
     def holds(self, ids: range) -> list[int]:
         """The tweets that it has in this range."""
 
-    def find(self, query: Query, before: Place, count: int) -> Found[Place]:
+    def find(self, query: Query, before: Position, count: int) -> Page[Position, Position]:
         """The newest `count` matches below `before`. It may stop early, but must advance."""

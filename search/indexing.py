@@ -4,16 +4,16 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from django.db import transaction
-from django.db.models import F
 
 from attachments.models import Attachment
 from core import sql
 from core.times import to_unix_ms
 from search import engines, labels, words
-from search.engine import Document, Engine, Place
+from search.engine import Document, Engine, Position
 from tweets import text
 from tweets.events import TweetChanged
-from tweets.models import LIVE, Tweet
+from tweets.models import Tweet
+from tweets.store import searching
 
 BATCH = 500
 # Twice the longest post on X, and still within what a tsvector can hold.
@@ -52,21 +52,20 @@ def _index(engine: Engine, batch: set[int]) -> None:
         sql.execute(_LOCK, ids=batch)
         if documents := list(_documents(batch)):
             engine.put(documents)
-        if gone := batch - {document.place.tweet_id for document in documents}:
+        if gone := batch - {document.position.tweet_id for document in documents}:
             engine.remove(gone)
 
 
 def _documents(tweet_ids: set[int]) -> Iterator[Document]:
-    tweets = Tweet.objects.filter(LIVE, id__in=tweet_ids, retweet_of=None).order_by("id")
     with_media = _with_media(tweet_ids)
-    for tweet in tweets.annotate(answered_id=F("reply_to__author_id")):
+    for tweet in searching.to_index(tweet_ids):
         found = {labels.by(tweet.author_id), *_entity_labels(tweet)}
         if tweet.answered_id:
             found.add(labels.answering(tweet.answered_id))
         if tweet.id in with_media:
             found.add(labels.MEDIA)
         yield Document(
-            Place(max(0, to_unix_ms(tweet.created_at)), tweet.id),
+            Position(max(0, to_unix_ms(tweet.created_at)), tweet.id),
             words.split(f"{tweet.content_warning}\n{tweet.text}"[:MAX_CHARACTERS]),
             frozenset(found),
         )

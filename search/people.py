@@ -5,20 +5,22 @@ account is found as soon as it is made or renamed, by whatever means.
 """
 
 import re
+from typing import NamedTuple
 
 from accounts.access import is_listed
 from accounts.cache import PROFILES, Profile, Viewer
 from accounts.models import USERNAME_PATTERN, User
 from core import sql
 from core.errors import unavailable
-from core.paging import cursors
-from core.paging.cursors import TOP, Page, PageRequest
-from search import scan, syntax
+from core.paging.bounds import TOP, Page
+from core.paging.scan import Budget, Scan
+from search import syntax
 from search.backends import planner
+from tweets.visibility import is_discoverable
 
 POOL = 2000
 INDEX_SECONDS = 2
-_KIND = "search.people"
+BUDGET = Budget(spare=10)
 _EXACT, _FOLLOWED, _OTHER = 2, 1, 0
 
 _NOT_FOR_POSTGRES = re.compile(r"[\0\ud800-\udfff]")
@@ -26,41 +28,52 @@ _MATCHES = """
     SELECT id, follower_count FROM accounts_user
     WHERE search_name_prefixes(username, display_name) @> %(words)s::text[]
 """
-# The prominent have an index of their own, so that a crowd of namesakes cannot push them out.
+# Verified accounts and celebrities have their own index, so namesakes cannot crowd them out.
 _POOL = f"""
     ({_MATCHES} AND (verified OR delivery <> 0) LIMIT %(pool)s)
     UNION ALL ({_MATCHES} AND is_active LIMIT %(pool)s)
 """
 
 
-def find(viewer: Viewer, typed: str, request: PageRequest) -> Page[Profile]:
+class Rank(NamedTuple):
+    group: int
+    followers: int
+    user_id: int
+
+
+def find(viewer: Viewer, typed: str, limit: int, start: Rank | None = None) -> Page[Profile, Rank]:
     """The exact username, then those whom the viewer follows, then the most followed."""
-    after = scan.resume(_KIND, request.cursor, (TOP, TOP, TOP))
-    ranks = [rank for rank in _ranked(viewer, typed) if rank < after]
-    batch = ranks[: request.limit + scan.SPARE]
-    profiles = PROFILES.get_many(rank[-1] for rank in batch)
-    kept = [rank for rank in batch if _is_shown(viewer, profiles.get(rank[-1]))][: request.limit]
-    accounts = [profiles[rank[-1]] for rank in kept]
-    looked_at = kept if len(kept) == request.limit else batch
-    has_more = looked_at and looked_at[-1] != ranks[-1]
-    return Page(accounts, cursors.encode(_KIND, *looked_at[-1]) if has_more else None)
+    ranks = _ranks(viewer, typed)
+
+    def source(after: Rank, count: int) -> Page[int, Rank]:
+        rest = sorted((rank for rank in ranks.values() if rank < after), reverse=True)
+        ids = [rank.user_id for rank in rest[:count]]
+        return Page(ids, rest[count - 1] if len(rest) > count else None)
+
+    def keep(ids: list[int]) -> list[Profile]:
+        profiles = PROFILES.get_many(ids)
+        accounts = [profiles[user_id] for user_id in ids if user_id in profiles]
+        return [a for a in accounts if is_listed(viewer, a) and is_discoverable(viewer, a)]
+
+    scan = Scan(source, keep, start or Rank(TOP, TOP, TOP), BUDGET, limit)
+    return scan.page(limit, lambda account: ranks[account.id])
 
 
-def _ranked(viewer: Viewer, typed: str) -> list[tuple[int, int, int]]:
+def _ranks(viewer: Viewer, typed: str) -> dict[int, Rank]:
     syntax.check_length(typed)
     name = _NOT_FOR_POSTGRES.sub(" ", typed).strip().removeprefix("@")
     (words,) = sql.column("SELECT search_name_words(%(name)s)", name=name)
     is_username = re.fullmatch(USERNAME_PATTERN, name)
     if not words and not is_username:
         raise syntax.nothing_to_find()
-    ranks = {
-        user_id: (_FOLLOWED if user_id in viewer.following else _OTHER, max(0, followers), user_id)
-        for user_id, followers in (_pool(words) if words else [])
-    }
+    ranks = {}
+    for user_id, followers in _pool(words) if words else []:
+        group = _FOLLOWED if user_id in viewer.following else _OTHER
+        ranks[user_id] = Rank(group, max(0, followers), user_id)
     if is_username:
         for user_id in User.objects.named(name).values_list("id", flat=True):
-            ranks[user_id] = (_EXACT, 0, user_id)
-    return sorted(ranks.values(), reverse=True)
+            ranks[user_id] = Rank(_EXACT, 0, user_id)
+    return ranks
 
 
 def _pool(words: list[str]) -> list[tuple[int, ...]]:
@@ -68,7 +81,3 @@ def _pool(words: list[str]) -> list[tuple[int, ...]]:
     if rows is None:
         raise unavailable("This search took too long. Try again, or give more of the name.")
     return rows
-
-
-def _is_shown(viewer: Viewer, account: Profile | None) -> bool:
-    return bool(account and is_listed(viewer, account) and scan.is_discoverable(viewer, account))

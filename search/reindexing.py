@@ -1,11 +1,11 @@
-"""Going over every tweet again. Entries are replaced in place, so search works throughout."""
+"""Indexing every tweet again. Entries are replaced in place, so search works throughout."""
 
 from collections.abc import Iterator
 
-from core.paging.cursors import TOP
+from core.paging.bounds import TOP
 from search import engines, indexing
 from search.models import Reindexing
-from tweets.models import Tweet
+from tweets.store import searching
 
 _ONLY_ROW = 1
 
@@ -19,15 +19,14 @@ def forget_progress() -> None:
 
 
 def remaining() -> int:
-    return Tweet.objects.filter(id__lt=_done_from_id()).count()
+    return searching.count_below(_done_from_id())
 
 
 def run() -> Iterator[int]:
     """Go on from where the last run stopped, newest first. Yields the size of each batch done."""
-    tweet_ids = Tweet.objects.order_by("-id").values_list("id", flat=True)
     before = _done_from_id()
     while before:
-        batch = list(tweet_ids.filter(id__lt=before)[: indexing.BATCH])
+        batch = searching.ids_below(before, indexing.BATCH)
         lowest = batch[-1] if len(batch) == indexing.BATCH else 0
         # The index may also hold tweets whose rows are gone.
         held = (engine.holds(range(lowest, before)) for engine in engines.written())

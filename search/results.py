@@ -1,32 +1,86 @@
 """Lists of tweets out of the index."""
 
+from dataclasses import replace
+from datetime import datetime
 from functools import partial
+from operator import attrgetter
+from typing import TypeVar
 
 from accounts.cache import Viewer
-from core.paging.cursors import Page, PageRequest
-from search import engine, engines, ranking, scan, syntax
+from core.paging.bounds import TOP, Bounds, Page
+from core.paging.scan import Source
+from core.times import to_unix_ms
+from idgen import Snowflake
+from search import engines, ranking, syntax
+from search.engine import START, Position
 from search.query import Query
+from search.ranking import Rank
+from tweets import paging
+from tweets.cache import TWEETS
 from tweets.hydration import ShownTweet
+from tweets.store.candidates import nth_oldest_of_all
+from tweets.visibility import is_discoverable
+
+P = TypeVar("P", Position, Rank)
+
+# Reading upwards looks through this many matches for the oldest.
+POOL = 2000
 
 
-def latest(viewer: Viewer, typed: str, request: PageRequest) -> Page[ShownTweet]:
-    return _newest_first(viewer, syntax.parse(typed), "search.latest", request)
+def latest(
+    viewer: Viewer, typed: str, limit: int, start: Position | None = None
+) -> Page[ShownTweet, Position]:
+    source = partial(engines.current().find, syntax.parse(typed))
+    return _page(viewer, source, start or START, limit)
 
 
-def top(viewer: Viewer, typed: str, request: PageRequest) -> Page[ShownTweet]:
-    kind = "search.top"
-    start = ranking.Rank(*scan.resume(kind, request.cursor, ranking.START))
-    find = partial(ranking.find, syntax.parse(typed))
-    return scan.page(viewer, find, kind=kind, start=start, limit=request.limit)
+def tagged(
+    viewer: Viewer, tag: str, limit: int, start: Position | None = None
+) -> Page[ShownTweet, Position]:
+    source = partial(engines.current().find, syntax.hashtag(tag))
+    return _page(viewer, source, start or START, limit)
 
 
-def tagged(viewer: Viewer, tag: str, request: PageRequest) -> Page[ShownTweet]:
-    return _newest_first(viewer, syntax.hashtag(tag), "search.tag", request)
+def top(viewer: Viewer, typed: str, limit: int, start: Rank | None) -> Page[ShownTweet, Rank]:
+    return _page(viewer, partial(ranking.find, syntax.parse(typed)), start or ranking.START, limit)
 
 
-def _newest_first(
-    viewer: Viewer, query: Query, kind: str, request: PageRequest
-) -> Page[ShownTweet]:
-    start = engine.Place(*scan.resume(kind, request.cursor, engine.START))
-    find = partial(engines.current().find, query)
-    return scan.page(viewer, find, kind=kind, start=start, limit=request.limit)
+def between(viewer: Viewer, query: Query, bounds: Bounds) -> Page[ShownTweet, int]:
+    """Matches in order of time, for clients that page by tweet id."""
+
+    def find(above: int, before: Position, count: int) -> Page[Position, Position]:
+        since_ms = max(query.since_ms, _position(above).posted_ms if above else 0)
+        return engines.current().find(replace(query, since_ms=since_ms), before, count)
+
+    def read_down(part: Bounds) -> Page[ShownTweet, int]:
+        page = _page(viewer, partial(find, part.above), _position(part.below), part.limit)
+        return Page(page.items, page.next.tweet_id if page.next else None)
+
+    def nth_oldest(part: Bounds, count: int) -> int | None:
+        top_id = None
+        found = find(part.above, _position(part.below), POOL)
+        # An engine only reads downwards. If there are too many matches, narrow the range of ids.
+        if found.next and (top_id := nth_oldest_of_all(part, POOL // 2)):
+            found = find(part.above, _position(top_id + 1), POOL)
+        if found.next:
+            return nth_oldest_of_all(part, count)
+        ids = sorted(each.tweet_id for each in found.items if each.tweet_id > part.above)
+        return ids[count - 1] if len(ids) > count else top_id
+
+    return paging.between(bounds, read_down, nth_oldest)
+
+
+def _page(viewer: Viewer, source: Source[P, P], start: P, limit: int) -> Page[ShownTweet, P]:
+    def is_listed(shown: ShownTweet) -> bool:
+        return is_discoverable(viewer, shown.author)
+
+    return paging.discover(viewer, source, start, limit, attrgetter("tweet_id"), is_listed)
+
+
+def _position(tweet_id: int) -> Position:
+    """An id that no tweet has is placed by the time in its bits."""
+    if tweet_id == TOP:
+        return START
+    if tweet := TWEETS.get(tweet_id):
+        return Position(max(0, to_unix_ms(datetime.fromisoformat(tweet.created_at))), tweet_id)
+    return Position(Snowflake.from_int(tweet_id).unix_ms, tweet_id)

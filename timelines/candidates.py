@@ -1,101 +1,107 @@
 """Where a timeline's candidate ids come from: windows as far as they reach, then Postgres."""
 
 import contextlib
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from functools import partial
 
-from accounts.cache import Viewer
 from core import replicas
 from core.cache import generation
 from core.cache.generation import Cache
 from core.cache.redis import RedisDown
-from core.paging.cursors import TOP
-from timelines import horizon, queries, windows
+from core.errors import unavailable
+from core.paging.bounds import TOP, Page
+from core.paging.scan import Budget, Source
+from timelines import horizon, windows
 
+BUDGET = Budget(spare=20, refill_size=200, max_refills=5)
 # Bounds a cold read. Until all of a reader's celebrities have windows, Postgres serves the page.
 MAX_BUILDS_A_READ = 50
 
-
-@dataclass(frozen=True, slots=True)
-class Batch:
-    ids: list[int]  # Newest first, with no gaps.
-    is_last: bool
+# Without Redis, at most this many timelines are read at once in each process.
+_sql_readers = threading.BoundedSemaphore(4)
+_SQL_WAIT_SECONDS = 0.5
 
 
-class Candidates:
-    """The tweets of some authors, unfiltered."""
+class WindowSource(ABC):
+    """A source of tweet ids, newest first, that merges some windows."""
 
-    def __init__(self, *, reader: Viewer | None, merged: Collection[int]) -> None:
-        self._reader = reader
-        self._merged = merged
-        self.horizon: int | None = None  # For a home: as it stood before the first batch was read.
+    is_polled = False
+    horizon: int | None = None  # If it is polled: as it stood before the first batch was read.
 
-    @classmethod
-    def of_home(cls, reader: Viewer) -> "Candidates":
-        return cls(reader=reader, merged=reader.merging)
+    @abstractmethod
+    def keys(self, cache: Cache) -> list[str]:
+        """The windows to merge."""
 
-    @classmethod
-    def of_author(cls, author_id: int) -> "Candidates":
-        return cls(reader=None, merged=[author_id])
+    @abstractmethod
+    def load(self, cache: Cache, keys: list[str]) -> dict[str, list[int]]:
+        """The ids to build these of its windows from."""
 
-    def below(self, before: int, count: int) -> Batch:
+    @abstractmethod
+    def query(self, before: int, count: int) -> list[int]:
+        """The same ids as the windows give, from Postgres."""
+
+    def __call__(self, before: int, count: int) -> Page[int, int]:
         if cache := generation.for_reading():
             with contextlib.suppress(RedisDown):
                 if batch := self._from_windows(cache, before, count):
                     return batch
         self._settle_horizon()
         if before == TOP:
-            return self._from_postgres(before, count)
-        return replicas.exact(lambda: self._from_postgres(before, count))
+            return self.from_postgres(before, count)
+        return replicas.exact(lambda: self.from_postgres(before, count))
 
-    def _from_postgres(self, before: int, count: int) -> Batch:
-        if reader := self._reader:
-            ids = queries.newest([reader.id, *reader.following], count, before)
-        else:
-            (author_id,) = self._merged
-            ids = queries.on_profile(author_id, count, before)
-        return Batch(ids, is_last=len(ids) < count)
+    def from_postgres(self, before: int, count: int) -> Page[int, int]:
+        ids = self.query(before, count)
+        return Page(ids, ids[-1] if len(ids) == count else None)
 
-    def _from_windows(self, cache: Cache, before: int, count: int) -> Batch | None:
-        key_of = windows.author_key if self._reader else windows.profile_key
-        authors = {key_of(cache, author): author for author in self._merged}
-        keys = [windows.home_key(cache, self._reader.id), *authors] if self._reader else [*authors]
+    def _from_windows(self, cache: Cache, before: int, count: int) -> Page[int, int] | None:
+        keys = self.keys(cache)
         reads = [windows.read(key, before, count) for key in keys]
         published, *replies = cache.run([("GET", horizon.key(cache)), *reads])
         if self.horizon is None and published:
             self.horizon = int(published)
         missing = [key for key, reply in zip(keys, replies, strict=True) if reply is None]
-        if missing or (self._reader and self.horizon is None):
+        if missing or (self.is_polled and self.horizon is None):
             self._settle_horizon()
-            self._build(cache, missing[:MAX_BUILDS_A_READ], authors)
+            if missing:
+                windows.build(cache, missing[:MAX_BUILDS_A_READ], partial(self.load, cache))
             replies = cache.run(reads)
         return _merge([windows.ids_in(reply) for reply in replies], count)
 
     def _settle_horizon(self) -> None:
-        if self._reader and self.horizon is None:
+        if self.is_polled and self.horizon is None:
             self.horizon = horizon.publish()
 
-    def _build(self, cache: Cache, keys: Sequence[str], authors: dict[str, int]) -> None:
-        def load(ours: list[str]) -> dict[str, list[int]]:
-            if self._reader is None:
-                return {key: queries.on_profile(authors[key], windows.CAP) for key in ours}
-            ids = {}
-            if author_ids := [authors[key] for key in ours if key in authors]:
-                for author, newest in queries.newest_of_each(author_ids, windows.CAP).items():
-                    ids[windows.author_key(cache, author)] = newest
-            if (home := windows.home_key(cache, self._reader.id)) in ours:
-                # From Postgres, not the cached viewer, which may predate the follow that made
-                # this build necessary.
-                pushed = queries.pushed_authors(self._reader.id, self._merged)
-                ids[home] = queries.newest(pushed, windows.CAP)
-            return ids
 
-        if keys:
-            windows.build(cache, keys, load)
+def down_to(floor: int, source: Source[int, int]) -> Source[int, int]:
+    """A source that ends once it has nothing above `floor`. Its last batch may reach lower."""
+
+    def fetch(before: int, count: int) -> Page[int, int]:
+        if before > floor + 1 and (batch := source(before, count)).items and batch.items[0] > floor:
+            return batch
+        return Page([])  # The usual poll: nothing is new, so no tweet is loaded.
+
+    return fetch
 
 
-def _merge(slices: Sequence[list[int] | None], count: int) -> Batch | None:
-    """The slices as one, down to where all of them are complete. None if one has nothing to say."""
+@contextlib.contextmanager
+def concurrency_limit() -> Iterator[None]:
+    """While Redis is down, keep timeline reads from taking all of Postgres from the writes."""
+    if generation.for_reading():
+        yield
+        return
+    if not _sql_readers.acquire(timeout=_SQL_WAIT_SECONDS):
+        raise unavailable("The cache is down and the database is at its limit.")
+    try:
+        yield
+    finally:
+        _sql_readers.release()
+
+
+def _merge(slices: Sequence[list[int] | None], count: int) -> Page[int, int] | None:
+    """Merge down to where every slice is complete. None if a window is missing or used up."""
     merged: list[int] = []
     floor = windows.BEGINNING
     for ids in slices:
@@ -106,4 +112,6 @@ def _merge(slices: Sequence[list[int] | None], count: int) -> Batch | None:
     merged.sort(reverse=True)  # Quick, as the slices are in order.
     newest = dict.fromkeys(merged[: 2 * (count + 1)])  # No tweet is in more than two windows.
     complete = [i for i in newest if i >= floor and i != windows.BEGINNING]
-    return Batch(complete[:count], is_last=floor == windows.BEGINNING and len(complete) <= count)
+    has_more = floor != windows.BEGINNING or len(complete) > count
+    del complete[count:]
+    return Page(complete, complete[-1] if has_more else None)

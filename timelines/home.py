@@ -4,49 +4,59 @@ import math
 import time
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 from accounts.cache import Viewer, viewer_of
-from core.paging import cursors
-from core.paging.cursors import TOP, PageRequest
-from timelines.candidates import Candidates
-from timelines.scan import Scan, sparing_postgres
+from core.cache.generation import Cache
+from core.paging.bounds import TOP, Bounds, Page
+from core.paging.scan import Scan, Source
+from timelines import candidates, queries, windows
+from tweets import paging
 from tweets.cache import CachedTweet
-from tweets.hydration import ShownTweet
+from tweets.hydration import Hydrator, ShownTweet, hydrate
+from tweets.store import candidates as store
 from tweets.visibility import is_muted
 
 # A retweet is dropped if one of this many entries just older than it shows the same tweet.
 REPEAT_SPAN = 40
+# In paging by id: how many more scans may try to settle whether a retweet is a repeat.
+MAX_RESCANS = 2
 # The horizon lies at least this far in the past.
 STALL_SECONDS = 1.0
 
 
-@dataclass(frozen=True, slots=True)
-class HomePage:
-    items: list[ShownTweet]
-    next_cursor: str | None
-    poll_cursor: str
-
-
-@dataclass(frozen=True, slots=True)
-class Position:
-    """What a home cursor holds."""
-
+class Position(NamedTuple):
     before: int = TOP
     since: int = 0
     # Entries above `before` that are still to be shown: a retweet that could not be judged within
     # one request's budget, and those found after it.
     held: tuple[int, ...] = ()
 
-    @classmethod
-    def parse(cls, cursor: str | None, poll_cursor: str | None) -> "Position":
-        since = cursors.decode("poll", poll_cursor, field="since")[0] if poll_cursor else 0
-        if cursor is None:
-            return cls(since=since)
-        keys = cursors.decode("home", cursor, sizes=range(2, 3 + REPEAT_SPAN))
-        return cls(before=keys[0], since=max(keys[1], since), held=keys[2:])
 
-    def cursor(self) -> str:
-        return cursors.encode("home", self.before, self.since, *self.held)
+@dataclass
+class HomeSource(candidates.WindowSource):
+    """The reader's own window, and that of each celebrity whom they follow."""
+
+    reader: Viewer
+    is_polled = True
+
+    def keys(self, cache: Cache) -> list[str]:
+        merged = [windows.author_key(cache, author) for author in self.reader.merging]
+        return [windows.home_key(cache, self.reader.id), *merged]
+
+    def load(self, cache: Cache, keys: list[str]) -> dict[str, list[int]]:
+        reader, ids = self.reader, {}
+        if authors := [each for each in reader.merging if windows.author_key(cache, each) in keys]:
+            for author, newest in store.newest_of_each(authors, windows.CAP).items():
+                ids[windows.author_key(cache, author)] = newest
+        if (home := windows.home_key(cache, reader.id)) in keys:
+            # From Postgres, not the cached viewer, which may predate the follow that made this
+            # build necessary.
+            ids[home] = store.newest(queries.pushed_authors(reader.id, reader.merging), windows.CAP)
+        return ids
+
+    def query(self, before: int, count: int) -> list[int]:
+        return store.newest([self.reader.id, *self.reader.following], count, before)
 
 
 def belongs_in_home(viewer: Viewer, tweet: CachedTweet) -> bool:
@@ -63,60 +73,89 @@ def belongs_in_home(viewer: Viewer, tweet: CachedTweet) -> bool:
 
 
 def read(
-    viewer: Viewer,
-    request: PageRequest,
-    *,
-    since: str | None = None,
-    viewer_as_of: float = math.inf,
-    candidates: Candidates | None = None,
-) -> HomePage:
-    """`viewer_as_of` is a monotonic time from before the viewer was loaded."""
-    start = Position.parse(request.cursor, since)
-    candidates = candidates or Candidates.of_home(viewer)
-    scan = Scan(
-        viewer,
-        candidates,
-        before=start.before,
-        expected=request.limit + REPEAT_SPAN,
-        wanted=partial(belongs_in_home, viewer),
-    )
-    with sparing_postgres():
-        scan.add(start.held)
-        entries, rest = _fill_page(scan, start.since, request.limit)
-        items = scan.show(entries)
-    polled_to = max(start.since, candidates.horizon or 0)
+    viewer: Viewer, start: Position, limit: int, viewer_as_of: float = math.inf
+) -> tuple[Page[ShownTweet, Position], int]:
+    """A page, and the `since` of the next poll.
+
+    `viewer_as_of` is a monotonic time from before the viewer was loaded.
+    """
+    source = HomeSource(viewer)
+    page = _read(viewer, source, start, limit)
     # A viewer from before the horizon may not know of an author whose tweets lie below it.
     has_stalled = time.monotonic() - viewer_as_of > STALL_SECONDS
     if has_stalled and viewer_of(viewer.id) != viewer:
-        polled_to = start.since
-    return HomePage(items, rest.cursor() if rest else None, cursors.encode("poll", polled_to))
+        return page, start.since
+    return page, max(start.since, source.horizon or 0)
 
 
-def _fill_page(scan: Scan, since: int, limit: int) -> tuple[list[CachedTweet], Position | None]:
-    page: list[CachedTweet] = []
+def between(viewer: Viewer, bounds: Bounds) -> Page[ShownTweet, int]:
+    """The same list, for clients that page and poll by tweet id."""
+
+    def read_down(part: Bounds) -> Page[ShownTweet, int]:
+        source = HomeSource(viewer)
+        page = _read_by_id(viewer, source, part)
+        # The next poll starts from this one's newest id. Above the horizon a lower id may still be
+        # on its way to the window, and would then be skipped for good.
+        if part.above and max(page.keys, default=0) > (source.horizon or 0):
+            return _read_by_id(viewer, source.from_postgres, part)
+        return page
+
+    def nth_oldest(part: Bounds, count: int) -> int | None:
+        with candidates.concurrency_limit():
+            return store.nth_oldest([viewer.id, *viewer.following], part, count)
+
+    return paging.between(bounds, read_down, nth_oldest)
+
+
+def _read_by_id(viewer: Viewer, source: Source[int, int], bounds: Bounds) -> Page[ShownTweet, int]:
+    items: list[ShownTweet] = []
+    start = Position(bounds.below, bounds.above)
+    for _ in range(1 + MAX_RESCANS):
+        page = _read(viewer, source, start, bounds.limit - len(items))
+        items += page.items
+        if page.next is None or not page.next.held:
+            return bounds.clip(items, paging.id_of, page.next.before if page.next else None)
+        start = page.next
+    # An id cannot carry the held entries to the next page, and a repeat is better than a gap.
+    return bounds.clip(items + hydrate(viewer, start.held), paging.id_of, start.before)
+
+
+def _read(
+    viewer: Viewer, source: Source[int, int], start: Position, limit: int
+) -> Page[ShownTweet, Position]:
+    hydrator, since = Hydrator(viewer), start.since
+    keep = partial(hydrator.visible, wanted=partial(belongs_in_home, viewer))
+    scan = Scan(source, keep, start.before, candidates.BUDGET, limit + REPEAT_SPAN)
+    # Only the check for repeats reads on below `since`.
+    newer = candidates.down_to(since, source)
+    entries: list[CachedTweet] = []
     index = 0
-    while len(page) < limit and scan.reach(index, above=since):
-        entry = scan.entries[index]
-        is_repeat = _is_repeat(scan, index) if entry.id > since else None
-        if is_repeat is None:
-            break
-        if not is_repeat:
-            page.append(entry)
-        index += 1
-    if not scan.has_more(index, above=since):
-        return page, None
-    if len(page) == limit:
-        return page, Position(page[-1].id, since)
-    return page, Position(scan.before, since, tuple(entry.id for entry in scan.entries[index:]))
+    with candidates.concurrency_limit():
+        if start.held:
+            scan.found += keep(start.held)
+        while len(entries) < limit and scan.reach(index, newer):
+            entry = scan.found[index]
+            if entry.id <= since or (is_repeat := _is_repeat(scan, index)) is None:
+                break
+            if not is_repeat:
+                entries.append(entry)
+            index += 1
+        items = hydrator.show(entries)
+    left, before = scan.found[index:], scan.next or 0
+    if (left[0].id if left else before - 1) <= since:
+        return Page(items)
+    if len(entries) == limit:
+        return Page(items, Position(entries[-1].id, since))
+    return Page(items, Position(before, since, tuple(entry.id for entry in left)))
 
 
-def _is_repeat(scan: Scan, index: int) -> bool | None:
+def _is_repeat(scan: Scan[int, CachedTweet, int], index: int) -> bool | None:
     """Is this entry a retweet of something just below it? None if the budget ran out first."""
-    original = scan.entries[index].retweet_of
+    original = scan.found[index].retweet_of
     if original is None:
         return False
-    has_seen_all = scan.reach(index + REPEAT_SPAN) or scan.is_finished
-    older = scan.entries[index + 1 : index + 1 + REPEAT_SPAN]
+    has_seen_all = scan.reach(index + REPEAT_SPAN) or scan.next is None
+    older = scan.found[index + 1 : index + 1 + REPEAT_SPAN]
     if original.id in [entry.original_id for entry in older]:
         return True
     return False if has_seen_all else None

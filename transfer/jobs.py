@@ -17,7 +17,7 @@ import outbox
 from accounts.models import User
 from core.errors import Code, Problem, not_found
 from core.outages import Outage
-from core.paging.cursors import Page, PageRequest
+from core.paging.bounds import Bounds, Page, page_of_rows
 from search import indexing
 from transfer.events import ImportEnded
 from transfer.imports import report
@@ -52,10 +52,8 @@ def one(jobs: QuerySet[J], user_id: int, job_id: int) -> J:
     raise not_found(jobs.model.__name__.lower())
 
 
-def page(jobs: QuerySet[J], user_id: int, request: PageRequest) -> Page[J]:
-    kind = jobs.model._meta.label_lower
-    own = jobs.filter(user_id=user_id, id__lt=request.before(kind)).order_by("-id")
-    return request.cut(kind, list(own[: request.limit + 1]), lambda job: job.id)
+def page(jobs: QuerySet[J], user_id: int, bounds: Bounds) -> Page[J, int]:
+    return page_of_rows(jobs.filter(user_id=user_id), bounds)
 
 
 def check_rate(jobs: QuerySet[J], user_id: int, a_day: int) -> None:

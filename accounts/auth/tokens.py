@@ -15,7 +15,7 @@ from accounts.oauth.scopes import cover
 from core import sql
 from core.cache import records
 from core.errors import Code, Problem, not_found
-from core.paging.cursors import Page, PageRequest
+from core.paging.bounds import Bounds, Page, page_of_rows
 from idgen import base62
 
 SCOPES = ("read", "write")
@@ -64,10 +64,8 @@ def allows(grant: Grant, scope: str) -> bool:
     return cover(grant.scopes, scope)
 
 
-def of(user_id: int, request: PageRequest) -> Page[Token]:
-    tokens = Token.objects.filter(user_id=user_id, id__lt=request.before("tokens")).order_by("-id")
-    found = list(tokens.select_related("app")[: request.limit + 1])
-    return request.cut("tokens", found, lambda token: token.id)
+def of(user_id: int, bounds: Bounds) -> Page[Token, int]:
+    return page_of_rows(Token.objects.filter(user_id=user_id).select_related("app"), bounds)
 
 
 def revoke(user_id: int, token_id: int) -> None:

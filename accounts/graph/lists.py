@@ -1,75 +1,72 @@
 """Lists of people out of the graph, newest connection first."""
 
 from collections.abc import Callable
-from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef
 
 from accounts import access
 from accounts.cache import PROFILES, Profile, Viewer
 from accounts.models import Block, Follow, FollowRequest, Mute
-from core.paging.cursors import Page, PageRequest
+from core.paging.bounds import Bounds, Page, page_of_ids
 
 Rule = Callable[[Viewer, Profile], bool]
 
 
-def followers(viewer: Viewer, user_id: int, request: PageRequest) -> Page[Profile]:
+def followers(viewer: Viewer, user_id: int, bounds: Bounds) -> Page[Profile, int]:
     access.open_profile(viewer, user_id)
-    return people(viewer, Follow.objects.filter(target_id=user_id), "source_id", request)
+    follows = Follow.objects.filter(target_id=user_id)
+    return people(viewer, page_of_ids(follows, "source_id", bounds))
 
 
-def following(viewer: Viewer, user_id: int, request: PageRequest) -> Page[Profile]:
+def following(viewer: Viewer, user_id: int, bounds: Bounds) -> Page[Profile, int]:
     access.open_profile(viewer, user_id)
-    return people(viewer, Follow.objects.filter(source_id=user_id), "target_id", request)
+    follows = Follow.objects.filter(source_id=user_id)
+    return people(viewer, page_of_ids(follows, "target_id", bounds))
 
 
-def mutuals(viewer: Viewer, user_id: int, request: PageRequest) -> Page[Profile]:
+def mutuals(viewer: Viewer, user_id: int, bounds: Bounds) -> Page[Profile, int]:
     """Those whom the account follows and who follow it."""
     access.open_profile(viewer, user_id)
     follows = Follow.objects.filter(_is_returned(), source_id=user_id)
-    return people(viewer, follows, "target_id", request)
+    return people(viewer, page_of_ids(follows, "target_id", bounds))
 
 
-def not_following_back(viewer: Viewer, user_id: int, request: PageRequest) -> Page[Profile]:
+def not_following_back(viewer: Viewer, user_id: int, bounds: Bounds) -> Page[Profile, int]:
     access.open_profile(viewer, user_id)
     follows = Follow.objects.filter(~_is_returned(), source_id=user_id)
-    return people(viewer, follows, "target_id", request)
+    return people(viewer, page_of_ids(follows, "target_id", bounds))
 
 
-def followers_you_know(viewer: Viewer, user_id: int, request: PageRequest) -> Page[Profile]:
+def followers_you_know(viewer: Viewer, user_id: int, bounds: Bounds) -> Page[Profile, int]:
     """The account's followers whom the viewer follows."""
     access.open_profile(viewer, user_id)
     # One lookup for each account that the viewer follows, however many followers this one has.
     follows = Follow.objects.filter(target_id=user_id, source_id__in=viewer.following)
-    return people(viewer, follows, "source_id", request)
+    return people(viewer, page_of_ids(follows, "source_id", bounds))
 
 
-def follow_requests(viewer: Viewer, request: PageRequest) -> Page[Profile]:
-    return people(viewer, FollowRequest.objects.filter(target_id=viewer.id), "source_id", request)
+def follow_requests(viewer: Viewer, bounds: Bounds) -> Page[Profile, int]:
+    requests = FollowRequest.objects.filter(target_id=viewer.id)
+    return people(viewer, page_of_ids(requests, "source_id", bounds))
 
 
-def blocked(viewer: Viewer, request: PageRequest) -> Page[Profile]:
+def blocked(viewer: Viewer, bounds: Bounds) -> Page[Profile, int]:
     blocks = Block.objects.filter(source_id=viewer.id)
-    return people(viewer, blocks, "target_id", request, _is_active)
+    return people(viewer, page_of_ids(blocks, "target_id", bounds), _is_active)
 
 
-def muted(viewer: Viewer, request: PageRequest) -> Page[Profile]:
+def muted(viewer: Viewer, bounds: Bounds) -> Page[Profile, int]:
     mutes = Mute.objects.filter(source_id=viewer.id)
-    return people(viewer, mutes, "target_id", request, _is_active)
+    return people(viewer, page_of_ids(mutes, "target_id", bounds), _is_active)
 
 
 def people(
-    viewer: Viewer,
-    rows: QuerySet[Any],
-    user_field: str,
-    request: PageRequest,
-    shows: Rule = access.is_listed,
-) -> Page[Profile]:
-    """One page of `rows`, as the accounts that they name. Hidden ones leave it short."""
-    page = request.values(rows, user_field)
-    profiles = PROFILES.get_many(page.items)
-    accounts = [profiles[user_id] for user_id in page.items if user_id in profiles]
-    return Page([account for account in accounts if shows(viewer, account)], page.next_cursor)
+    viewer: Viewer, ids: Page[int, int], shows: Rule = access.is_listed
+) -> Page[Profile, int]:
+    """A page of ids as accounts. Hidden ones leave it short."""
+    profiles = PROFILES.get_many(ids.items)
+    accounts = [profiles[user_id] for user_id in ids.items if user_id in profiles]
+    return ids.with_items([account for account in accounts if shows(viewer, account)])
 
 
 def _is_returned() -> Exists:

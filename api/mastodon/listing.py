@@ -13,31 +13,29 @@ from accounts.graph import lists
 from api.mastodon import present
 from api.mastodon.answers import json
 from api.mastodon.view import OTHERS_A_PAGE, View
-from core.paging import ranges
-from core.paging.cursors import Page
+from core.paging.bounds import Page
 from tweets.lists import bookmarks, liked_by
 
 
-def of_people(service: Callable[..., Page[Profile]], scope: str) -> type[View]:
-    """A view of `service(viewer, the id in the path if any, the page request)`."""
+def of_people(service: Callable[..., Page[Profile, int]], scope: str) -> type[View]:
+    """A view of `service(viewer, the id in the path if any, bounds)`."""
 
     class People(View):
         scopes = {"GET": scope}
 
         def get(self, request: Request, **ids: int) -> HttpResponse:
-            read = partial(service, self.viewer, *ids.values())
-            return self.accounts(partial(ranges.of_rows, read))
+            return self.accounts(partial(service, self.viewer, *ids.values()))
 
     return People
 
 
-def of_reactors(service: Callable[..., Page[Profile]]) -> type[View]:
+def of_reactors(service: Callable[..., Page[Profile, int]]) -> type[View]:
     view = of_people(service, "read:accounts")
     view.public = ("GET",)
     return view
 
 
-def of_connections(service: Callable[..., Page[Profile]]) -> type[View]:
+def of_connections(service: Callable[..., Page[Profile, int]]) -> type[View]:
     class Connections(View):
         public = ("GET",)
         scopes = {"GET": "read:accounts"}
@@ -45,7 +43,7 @@ def of_connections(service: Callable[..., Page[Profile]]) -> type[View]:
         def get(self, request: Request, user_id: int) -> HttpResponse:
             if not access.is_open_to(self.viewer, access.profile(user_id)):
                 return json([])  # Apps would show an error in place of the whole profile.
-            return self.accounts(partial(ranges.of_rows, partial(service, self.viewer, user_id)))
+            return self.accounts(partial(service, self.viewer, user_id))
 
     return Connections
 
@@ -55,7 +53,7 @@ class Mutes(View):
 
     def get(self, request: Request) -> HttpResponse:
         return self.page(
-            partial(ranges.of_rows, partial(lists.muted, self.viewer)),
+            partial(lists.muted, self.viewer),
             lambda muted: [asdict(a) | {"mute_expires_at": None} for a in present.accounts(muted)],
             OTHERS_A_PAGE,
         )
@@ -65,12 +63,11 @@ class Favourites(View):
     scopes = {"GET": "read:favourites"}
 
     def get(self, request: Request) -> HttpResponse:
-        read = partial(liked_by, self.viewer, self.viewer.id)
-        return self.statuses(partial(ranges.of_rows, read))
+        return self.statuses(partial(liked_by, self.viewer, self.viewer.id))
 
 
 class Bookmarks(View):
     scopes = {"GET": "read:bookmarks"}
 
     def get(self, request: Request) -> HttpResponse:
-        return self.statuses(partial(ranges.of_rows, partial(bookmarks, self.viewer)))
+        return self.statuses(partial(bookmarks, self.viewer))

@@ -1,7 +1,7 @@
 """Notifications, and the markers of how far one has read."""
 
 from collections.abc import Collection, Sequence
-from functools import partial
+from dataclasses import replace
 
 from django.http import HttpResponse
 from msgspec import UNSET
@@ -11,8 +11,7 @@ from api.mastodon import entities, present
 from api.mastodon.answers import json
 from api.mastodon.view import OTHERS_A_PAGE, View
 from core.errors import not_found
-from core.paging import ranges
-from core.paging.ranges import Bounds, Stretch
+from core.paging.bounds import Bounds, Page
 from core.times import rfc3339
 from notifications import inbox
 from notifications.inbox import ShownNotification
@@ -30,7 +29,7 @@ NAMES = {
     Type.FOLLOW_REQUEST: "follow_request",
 }
 # How many are looked through at a time for those from one account.
-SIFTED = 200
+ACCOUNT_FILTER_BATCH = 200
 
 
 class NotificationView(View):
@@ -58,19 +57,13 @@ class Notifications(NotificationView):
         types = [kind for kind, name in NAMES.items() if name in names]
         actor_id = self.params.id("account_id")
 
-        def step(bounds: Bounds) -> Stretch[ShownNotification]:
-            found = inbox.between(
-                self.viewer,
-                above=bounds.above,
-                below=bounds.below,
-                limit=bounds.limit if actor_id is None else SIFTED,
-                types=types,
-                from_oldest=bounds.from_oldest,
-            )
-            items = [n for n in found.items if n.actor and actor_id in (None, n.actor.id)]
-            return ranges.cut(bounds, items, lambda each: each.id, found.resume_at)
+        def read(bounds: Bounds) -> Page[ShownNotification, int]:
+            size = bounds.limit if actor_id is None else ACCOUNT_FILTER_BATCH
+            page = inbox.page(self.viewer, replace(bounds, limit=size), types)
+            items = [n for n in page.items if n.actor and actor_id in (None, n.actor.id)]
+            return bounds.clip(items, lambda each: each.id, page.next)
 
-        return self.page(partial(ranges.gather, step), self.show, OTHERS_A_PAGE)
+        return self.page(read, self.show, OTHERS_A_PAGE)
 
 
 class Notification(NotificationView):

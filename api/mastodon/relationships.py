@@ -13,7 +13,7 @@ from api.mastodon import present
 from api.mastodon.answers import json, lacking
 from api.mastodon.view import OTHERS_A_PAGE, View
 from core.errors import invalid
-from core.paging.cursors import PageRequest
+from core.paging.bounds import Bounds
 
 MAX_FAMILIAR = 40  # Each costs a query.
 
@@ -63,7 +63,7 @@ class FamiliarFollowers(RelationshipView):
     def _known(self, account: Profile) -> object:
         if not access.is_open_to(self.viewer, account):
             return []
-        page = lists.followers_you_know(self.viewer, account.id, PageRequest(limit=OTHERS_A_PAGE))
+        page = lists.followers_you_know(self.viewer, account.id, Bounds(limit=OTHERS_A_PAGE))
         return present.accounts(page.items)
 
 

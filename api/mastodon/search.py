@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 from django.conf import settings
@@ -18,11 +19,10 @@ from api.mastodon.accounts import local_name
 from api.mastodon.answers import json
 from api.mastodon.view import OTHERS_A_PAGE, STATUSES_A_PAGE, OpenView, View
 from core.errors import Code, Problem, invalid
-from core.paging.cursors import PageRequest
+from core.paging.scan import fill
 from idgen import base62
-from search import hashtags, labels, people, syntax
+from search import hashtags, labels, people, results, syntax
 from search.query import Labelled
-from search.ranges import of_query
 from tweets.html import tag_url
 from tweets.hydration import ShownTweet, hydrate
 
@@ -58,7 +58,7 @@ class SearchView(View):
         name = local_name(typed, is_partial=not self.params.flag("resolve"))
         if "@" in name or name.startswith("#"):
             return []
-        found = people.find(self.viewer, name, PageRequest(limit=count + 1)).items
+        found = people.find(self.viewer, name, limit=count + 1).items
         if self.params.flag("resolve"):  # A look-up, which is how some apps find whom to unblock.
             with suppress(Problem):
                 exact = access.profile_named(name)
@@ -92,7 +92,8 @@ class Search(SearchView):
             if author_id is not None:
                 by_author = (Labelled((labels.by(author_id),)),)
                 query = replace(query, clauses=(*query.clauses, by_author))
-            return of_query(self.viewer, query, replace(bounds, limit=count)).items
+            read = partial(results.between, self.viewer, query)
+            return fill(read, replace(bounds, limit=count)).items
 
         def tags(typed: str, count: int) -> list[str]:
             return hashtags.starting_with(self.viewer, typed)

@@ -9,11 +9,10 @@ from api.mastodon.answers import json
 from api.mastodon.statuses import StatusReading
 from api.mastodon.view import View
 from core.errors import invalid
-from search import labels, syntax
+from search import labels, results, syntax
 from search.query import Clause, Labelled, Query
-from search.ranges import of_public, of_query
 from search.words import fold
-from timelines.ranges import of_author, of_home
+from timelines import authors, home, public
 from tweets.cache import CachedTweet
 from tweets.html import spans_of
 from tweets.hydration import hydrate
@@ -23,17 +22,15 @@ class Home(View):
     scopes = {"GET": "read:statuses"}
 
     def get(self, request: Request) -> HttpResponse:
-        return self.statuses(partial(of_home, self.viewer))
+        return self.statuses(partial(home.between, self.viewer))
 
 
 class Public(StatusReading):
     def get(self, request: Request) -> HttpResponse:
         if self.params.flag("remote"):
             return json([])
-        if self.params.flag("only_media"):
-            read = partial(of_public, self.viewer, wanted=lambda shown: bool(shown.tweet.media))
-            return self.statuses(read)
-        return self.statuses(partial(of_public, self.viewer))
+        only_media = bool(self.params.flag("only_media"))
+        return self.statuses(partial(public.read, self.viewer, only_media=only_media))
 
 
 class Tagged(StatusReading):
@@ -45,7 +42,7 @@ class Tagged(StatusReading):
         clauses += [(Labelled((label,), negated=True),) for label in self._labels_in("none")]
         if self.params.flag("only_media"):
             clauses.append((Labelled((labels.MEDIA,)),))
-        return self.statuses(partial(of_query, self.viewer, Query(tuple(clauses))))
+        return self.statuses(partial(results.between, self.viewer, Query(tuple(clauses))))
 
     def _labels_in(self, name: str) -> tuple[str, ...]:
         tags = self.params.texts(name)
@@ -75,7 +72,7 @@ class OfAccount(StatusReading):
             bounds, pinned_id = self.bounds(1), account.pinned_tweet_id or 0
             pinned = hydrate(self.viewer, [pinned_id] * (bounds.above < pinned_id < bounds.below))
             return json(present.Statuses(self.viewer).many([p for p in pinned if wanted(p.tweet)]))
-        return self.statuses(partial(of_author, self.viewer, user_id, wanted=wanted))
+        return self.statuses(partial(authors.read, self.viewer, user_id, wanted=wanted))
 
 
 def _labels(*tags: str) -> tuple[str, ...]:

@@ -16,8 +16,8 @@ from api.http.params import Params
 from api.http.view import BaseView
 from api.mastodon import answers, present
 from core.errors import Code, Problem
-from core.paging.cursors import TOP
-from core.paging.ranges import Bounds, Stretch
+from core.paging.bounds import TOP, Bounds, Page
+from core.paging.scan import fill
 from core.ratelimit.rates import Allowance
 from tweets.hydration import ShownTweet
 
@@ -74,26 +74,26 @@ class View(BaseView):
     def status(self, shown: ShownTweet) -> HttpResponse:
         return answers.json(present.Statuses(self.viewer).one(shown))
 
-    def statuses(self, read: Callable[[Bounds], Stretch[ShownTweet]]) -> HttpResponse:
+    def statuses(self, read: Callable[[Bounds], Page[ShownTweet, int]]) -> HttpResponse:
         return self.page(read, present.Statuses(self.viewer).many, STATUSES_A_PAGE)
 
-    def accounts(self, read: Callable[[Bounds], Stretch[Profile]]) -> HttpResponse:
+    def accounts(self, read: Callable[[Bounds], Page[Profile, int]]) -> HttpResponse:
         return self.page(read, present.accounts, OTHERS_A_PAGE)
 
     def page(
         self,
-        read: Callable[[Bounds], Stretch[T]],
+        read: Callable[[Bounds], Page[T, int]],
         present_all: Callable[[Sequence[T]], object],
         usual_limit: int,
     ) -> HttpResponse:
         bounds = self.bounds(usual_limit)
-        found = read(bounds)
+        found = fill(read, bounds)
         response = answers.json(present_all(found.items))
-        if found.newest:
+        if found.keys:
             here = self._address_without_paging()
-            links = [f'<{here}min_id={found.newest}>; rel="prev"']
-            if found.has_more or bounds.above:
-                links.insert(0, f'<{here}max_id={found.oldest}>; rel="next"')
+            links = [f'<{here}min_id={max(found.keys)}>; rel="prev"']
+            if found.next is not None or bounds.above:
+                links.insert(0, f'<{here}max_id={min(found.keys)}>; rel="next"')
             response["Link"] = ", ".join(links)
         return response
 

@@ -7,42 +7,62 @@ from django.http import HttpResponse
 from rest_framework.request import Request
 
 from accounts.cache import Profile
+from accounts.graph import lists as graph
 from api.http.paging import page_request
 from api.http.responses import json
 from api.v1 import present, shapes
 from api.v1.schema import operation
 from api.v1.view import View
-from core.paging.cursors import Page
+from core.paging.bounds import Page
+from core.paging.cursors import Kind, PageQuery
+from tweets import lists
 from tweets.hydration import ShownTweet
+
+_CURSOR_KINDS: dict[object, Kind] = {
+    graph.followers: Kind.FOLLOWS,
+    graph.following: Kind.FOLLOWS,
+    graph.mutuals: Kind.FOLLOWS,
+    graph.not_following_back: Kind.FOLLOWS,
+    graph.followers_you_know: Kind.FOLLOWS,
+    graph.follow_requests: Kind.FOLLOW_REQUESTS,
+    graph.blocked: Kind.BLOCKS,
+    graph.muted: Kind.MUTES,
+    lists.likers: Kind.LIKES,
+    lists.liked_by: Kind.LIKES,
+    lists.retweeters: Kind.TWEETS,
+    lists.quotes: Kind.TWEETS,
+    lists.bookmarks: Kind.BOOKMARKS,
+}
 
 
 def of_people(
-    service: Callable[..., Page[Profile]], summary: str, *, is_public: bool = False
+    service: Callable[..., Page[Profile, int]], summary: str, *, is_public: bool = False
 ) -> type[View]:
     return _listing(service, summary, shapes.UserList, present.users, is_public)
 
 
 def of_tweets(
-    service: Callable[..., Page[ShownTweet]], summary: str, *, is_public: bool = False
+    service: Callable[..., Page[ShownTweet, int]], summary: str, *, is_public: bool = False
 ) -> type[View]:
     return _listing(service, summary, shapes.TweetList, present.tweets, is_public)
 
 
 def _listing(
-    service: Callable[..., Page[Any]],
+    service: Callable[..., Page[Any, int]],
     summary: str,
     shape: type,
-    present_page: Callable[[Page[Any]], object],
+    present_page: Callable[[Page[Any, int], PageQuery], object],
     is_public: bool,
 ) -> type[View]:
-    """A view of `service(viewer, the id in the path if any, the page request)`."""
+    """A view of `service(viewer, the id in the path if any, bounds)`."""
+    kind = _CURSOR_KINDS[service]
 
     class Listing(View):
         public = ("GET",) if is_public else ()
 
         @operation(f"list_{service.__name__}", summary, shape)
         def get(self, request: Request, **ids: int) -> HttpResponse:
-            page = service(self.viewer, *ids.values(), page_request(request))
-            return json(present_page(page))
+            asked = page_request(request, kind)
+            return json(present_page(service(self.viewer, *ids.values(), asked.bounds()), asked))
 
     return Listing

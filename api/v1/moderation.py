@@ -12,6 +12,7 @@ from api.http.responses import json
 from api.v1 import shapes
 from api.v1.schema import operation
 from api.v1.view import View
+from core.paging.cursors import Kind
 from core.times import rfc3339
 from moderation import appeals, models, notices, reports
 
@@ -86,8 +87,9 @@ class Notices(View):
 
     @operation("list_notices", "What moderators have decided that concerns you", NoticeList)
     def get(self, request: Request) -> HttpResponse:
-        page = notices.of(self.viewer, page_request(request))
-        return json(NoticeList([_notice(each) for each in page.items], page.next_cursor))
+        asked = page_request(request, Kind.NOTICES)
+        page = notices.of(self.viewer, asked.bounds())
+        return json(NoticeList([_notice(each) for each in page.items], asked.cursor_at(page.next)))
 
 
 def _report(report: models.Report) -> Report:

@@ -13,7 +13,8 @@ from api.v1 import present, shapes
 from api.v1.schema import operation
 from api.v1.view import View
 from core.errors import invalid
-from core.paging.cursors import TOP
+from core.paging.bounds import TOP
+from core.paging.cursors import Kind
 from notifications import inbox
 from notifications.models import Type
 
@@ -66,11 +67,11 @@ class MarkRead(Form):
 class Notifications(View):
     @operation("list_notifications", "Your notifications", NotificationList, parameters=[TYPES])
     def get(self, request: Request) -> HttpResponse:
-        types = _types(request)
-        page = inbox.page(self.viewer, page_request(request), types)
+        types, asked = _types(request), page_request(request, Kind.NOTIFICATIONS)
+        page = inbox.page(self.viewer, asked.bounds(), types)
         data = [_present(shown) for shown in page.items]
         unread_count = inbox.unread_count(self.viewer, types)
-        return json(NotificationList(data, page.next_cursor, unread_count))
+        return json(NotificationList(data, asked.cursor_at(page.next), unread_count))
 
 
 class Read(View):

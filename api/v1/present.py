@@ -1,12 +1,15 @@
 """From what the services return to the shapes of the contract."""
 
+from typing import Any
+
 import msgspec
 
 from accounts.cache import Profile
 from accounts.pictures import avatar_url, header_url
 from api.v1 import shapes
 from attachments.media import Media
-from core.paging.cursors import Page
+from core.paging.bounds import Page
+from core.paging.cursors import PageQuery
 from tweets.hydration import Gone, ShownTweet
 from tweets.links import short_url
 
@@ -81,12 +84,12 @@ def tweet_or_gone(shown: ShownTweet | Gone) -> shapes.Tweet | shapes.Gone:
     return tweet(shown)
 
 
-def users(page: Page[Profile]) -> shapes.UserList:
-    return shapes.UserList([user(account) for account in page.items], page.next_cursor)
+def users(page: Page[Profile, Any], asked: PageQuery) -> shapes.UserList:
+    return shapes.UserList([user(account) for account in page.items], asked.cursor_at(page.next))
 
 
-def tweets(page: Page[ShownTweet]) -> shapes.TweetList:
-    return shapes.TweetList([tweet(shown) for shown in page.items], page.next_cursor)
+def tweets(page: Page[ShownTweet, Any], asked: PageQuery) -> shapes.TweetList:
+    return shapes.TweetList([tweet(shown) for shown in page.items], asked.cursor_at(page.next))
 
 
 def _quoted(shown: ShownTweet) -> shapes.Tweet | shapes.Gone | shapes.TweetId | None:

@@ -10,7 +10,9 @@ from api.v1 import present, shapes
 from api.v1.schema import PAGING, operation
 from api.v1.view import View
 from core.errors import invalid
-from search import people, public, results, syntax
+from core.paging.cursors import Kind
+from search import engine, people, ranking, results, syntax
+from timelines import public
 
 TYPES = ("latest", "top", "people")
 QUERY = OpenApiParameter(
@@ -31,14 +33,20 @@ class Search(View):
 
     @operation("search", "Search tweets or people", Results, parameters=[QUERY, TYPE, *PAGING])
     def get(self, request: Request) -> HttpResponse:
-        typed, page = request.query_params.get("q", ""), page_request(request)
+        viewer, typed = self.viewer, request.query_params.get("q", "")
         match request.query_params.get("type") or "latest":
             case "latest":
-                return json(present.tweets(results.latest(self.viewer, typed, page)))
+                asked = page_request(request, Kind.LATEST)
+                latest = results.latest(viewer, typed, asked.limit, asked.position(engine.Position))
+                return json(present.tweets(latest, asked))
             case "top":
-                return json(present.tweets(results.top(self.viewer, typed, page)))
+                asked = page_request(request, Kind.TOP)
+                top = results.top(viewer, typed, asked.limit, asked.position(ranking.Rank))
+                return json(present.tweets(top, asked))
             case "people":
-                return json(present.users(people.find(self.viewer, typed, page)))
+                asked = page_request(request, Kind.PEOPLE)
+                accounts = people.find(viewer, typed, asked.limit, asked.position(people.Rank))
+                return json(present.users(accounts, asked))
         raise invalid("type", f"This must be one of: {', '.join(TYPES)}.")
 
 
@@ -47,8 +55,9 @@ class TagTimeline(View):
 
     @operation("tag_timeline", "The tweets with a hashtag", shapes.TweetList)
     def get(self, request: Request, tag: str) -> HttpResponse:
-        page = results.tagged(self.viewer, tag, page_request(request))
-        return json(present.tweets(page))
+        asked = page_request(request, Kind.TAG)
+        page = results.tagged(self.viewer, tag, asked.limit, asked.position(engine.Position))
+        return json(present.tweets(page, asked))
 
 
 class PublicTimeline(View):
@@ -56,4 +65,5 @@ class PublicTimeline(View):
 
     @operation("public_timeline", "Everyone's public tweets", shapes.TweetList)
     def get(self, request: Request) -> HttpResponse:
-        return json(present.tweets(public.timeline(self.viewer, page_request(request))))
+        asked = page_request(request, Kind.PUBLIC)
+        return json(present.tweets(public.read(self.viewer, asked.bounds()), asked))

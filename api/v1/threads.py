@@ -7,6 +7,8 @@ from api.http.responses import json
 from api.v1 import present, shapes
 from api.v1.schema import operation
 from api.v1.view import View
+from core.paging.cursors import Kind
+from tweets.store.reply_tree import Position
 from tweets.threads import reading
 
 
@@ -23,10 +25,12 @@ class Thread(View):
 
     @operation("get_thread", "What a tweet answers, and the replies below it", ThreadPage)
     def get(self, request: Request, tweet_id: int) -> HttpResponse:
-        thread = reading.read(self.viewer, tweet_id, page_request(request))
+        reader = reading.Reader(self.viewer, tweet_id)
+        asked = page_request(request, Kind.THREAD.format(reader.focus.id))
+        thread = reader.read(asked.limit, asked.position(Position))
         ancestors = [_present(entry) for entry in thread.ancestors]
         descendants = [_present(entry) for entry in thread.descendants]
-        return json(ThreadPage(ancestors, descendants, thread.next_cursor))
+        return json(ThreadPage(ancestors, descendants, asked.cursor_at(thread.next)))
 
 
 def _present(entry: reading.Entry) -> shapes.Tweet | shapes.Gone:

@@ -7,6 +7,9 @@ from api.http.responses import json
 from api.v1 import present, shapes
 from api.v1.schema import operation
 from api.v1.view import View
+from core.paging import cursors
+from core.paging.bounds import TOP
+from core.paging.cursors import Kind
 from timelines import authors, home
 
 SINCE = OpenApiParameter(
@@ -19,11 +22,13 @@ SINCE = OpenApiParameter(
 class Home(View):
     @operation("home_timeline", "You and those you follow", shapes.Home, parameters=[SINCE])
     def get(self, request: Request) -> HttpResponse:
-        since = request.query_params.get("since")
-        wanted = page_request(request)
-        page = home.read(self.viewer, wanted, since=since, viewer_as_of=self.began)
+        asked = page_request(request, Kind.HOME)
+        start = home_position(asked.cursor, request.query_params.get("since"))
+        page, polled_to = home.read(self.viewer, start, asked.limit, viewer_as_of=self.began)
         tweets = [present.tweet(shown) for shown in page.items]
-        return json(shapes.Home(tweets, page.next_cursor, page.poll_cursor))
+        rest = page.next
+        next_cursor = asked.cursor_at(rest and (rest.before, rest.since, *rest.held))
+        return json(shapes.Home(tweets, next_cursor, cursors.encode(Kind.POLL, polled_to)))
 
 
 class UserTimeline(View):
@@ -31,5 +36,13 @@ class UserTimeline(View):
 
     @operation("user_timeline", "An account's tweets, replies and retweets", shapes.TweetList)
     def get(self, request: Request, user_id: int) -> HttpResponse:
-        page = authors.read(self.viewer, user_id, page_request(request))
-        return json(present.tweets(page))
+        asked = page_request(request, Kind.AUTHOR)
+        return json(present.tweets(authors.read(self.viewer, user_id, asked.bounds()), asked))
+
+
+def home_position(cursor: str | None, poll_cursor: str | None) -> home.Position:
+    polled_to = cursors.decode(Kind.POLL, poll_cursor, field="since")[0] if poll_cursor else 0
+    if not cursor:
+        return home.Position(TOP, polled_to)
+    before, since, *held = cursors.decode(Kind.HOME, cursor, sizes=range(2, 3 + home.REPEAT_SPAN))
+    return home.Position(before, max(since, polled_to), tuple(held))

@@ -9,6 +9,7 @@ from api.http.responses import json, no_content
 from api.v1 import account_forms, present, shapes
 from api.v1.schema import operation
 from api.v1.view import View
+from core.paging.cursors import Kind
 from core.times import rfc3339
 
 
@@ -25,8 +26,9 @@ class Tokens(View):
 
     @operation("list_tokens", "Your tokens", shapes.TokenList)
     def get(self, request: Request) -> HttpResponse:
-        page = tokens.of(self.viewer.id, page_request(request))
-        return json(shapes.TokenList([self._present(t) for t in page.items], page.next_cursor))
+        asked = page_request(request, Kind.TOKENS)
+        page = tokens.of(self.viewer.id, asked.bounds())
+        return json(shapes.TokenList([*map(self._present, page.items)], asked.cursor_at(page.next)))
 
     def _present(self, token: models.Token) -> shapes.Token:
         app = token.app

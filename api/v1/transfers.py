@@ -11,6 +11,7 @@ from api.http.responses import json, no_content
 from api.v1 import transfer_shapes as shapes
 from api.v1.schema import operation
 from api.v1.view import View
+from core.paging.cursors import Kind
 from transfer import jobs, limits, models
 from transfer.exports import exporting
 from transfer.imports import importing, undoing
@@ -40,8 +41,10 @@ class Imports(View):
 
     @operation("list_imports", "Your imports", shapes.ImportList)
     def get(self, request: Request) -> HttpResponse:
-        page = jobs.page(models.Import.objects.all(), self.viewer.id, page_request(request))
-        return json(shapes.ImportList(list(map(shapes.of_import, page.items)), page.next_cursor))
+        asked = page_request(request, Kind.IMPORTS)
+        page = jobs.page(models.Import.objects.all(), self.viewer.id, asked.bounds())
+        data = [shapes.of_import(job) for job in page.items]
+        return json(shapes.ImportList(data, asked.cursor_at(page.next)))
 
 
 class Import(View):
@@ -76,8 +79,10 @@ class Exports(ExportView):
 
     @operation("list_exports", "Your exports", shapes.ExportList)
     def get(self, request: Request) -> HttpResponse:
-        page = jobs.page(models.Export.objects.all(), self.viewer.id, page_request(request))
-        return json(shapes.ExportList(list(map(shapes.of_export, page.items)), page.next_cursor))
+        asked = page_request(request, Kind.EXPORTS)
+        page = jobs.page(models.Export.objects.all(), self.viewer.id, asked.bounds())
+        data = [shapes.of_export(job) for job in page.items]
+        return json(shapes.ExportList(data, asked.cursor_at(page.next)))
 
 
 class Export(ExportView):

@@ -1,49 +1,75 @@
-"""Pages, and the opaque cursors that lead from one to the next."""
+"""Opaque cursors: how the APIs and the pages write a position in a list. Services never see one.
+
+Clients keep cursors across an upgrade, so neither the format nor a list's kind may change.
+"""
 
 import base64
 import binascii
 import struct
 import zlib
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
-
-from django.db.models import QuerySet
+from enum import StrEnum
+from typing import NamedTuple, TypeVar
 
 from core.errors import Code, Problem, invalid
+from core.paging.bounds import TOP as TOP
+from core.paging.bounds import Bounds
 
-T = TypeVar("T")
+P = TypeVar("P", bound=NamedTuple)
 
-TOP = 2**63 - 1  # Above every key, so "before TOP" is the start of a list.
+
+class Kind(StrEnum):
+    HOME = "home"
+    POLL = "poll"
+    AUTHOR = "author"
+    PUBLIC = "search.public"
+    TAG = "search.tag"
+    LATEST = "search.latest"
+    TOP = "search.top"
+    PEOPLE = "search.people"
+    THREAD = "thread:{}"  # With the id of the tweet in focus.
+    NOTIFICATIONS = "notifications"
+    NOTICES = "notices"
+    TOKENS = "tokens"
+    FOLLOWS = "accounts.follow"
+    FOLLOW_REQUESTS = "accounts.followrequest"
+    BLOCKS = "accounts.block"
+    MUTES = "accounts.mute"
+    TWEETS = "tweets.tweet"
+    LIKES = "tweets.like"
+    BOOKMARKS = "tweets.bookmark"
+    IMPORTS = "transfer.import"
+    EXPORTS = "transfer.export"
 
 
 @dataclass(frozen=True, slots=True)
-class Page(Generic[T]):
-    items: list[T]
-    next_cursor: str | None
+class PageQuery:
+    """A client's `cursor` and `limit`, for a list of one kind."""
 
-
-@dataclass(frozen=True, slots=True)
-class PageRequest:
-    cursor: str | None = None
+    kind: str
+    cursor: str | None
     limit: int = 20
 
-    def before(self, kind: str) -> int:
-        """The key at which a list of this kind goes on."""
-        return TOP if self.cursor is None else decode(kind, self.cursor)[0]
+    def bounds(self) -> Bounds:
+        """For a list whose position is one key."""
+        below = decode(self.kind, self.cursor)[0] if self.cursor else TOP
+        return Bounds(below=below, limit=self.limit)
 
-    def cut(self, kind: str, rows: Sequence[T], key: Callable[[T], int]) -> Page[T]:
-        """The page out of `rows`, which were fetched with one to spare."""
-        items = list(rows[: self.limit])
-        return Page(items, encode(kind, key(items[-1])) if len(rows) > self.limit else None)
+    def position(self, shape: type[P]) -> P | None:
+        """For a list whose position is a named tuple. None asks for the first page."""
+        if not self.cursor:
+            return None
+        size = len(shape._fields)
+        return shape._make(decode(self.kind, self.cursor, sizes=range(size, size + 1)))
 
-    def values(self, rows: QuerySet[Any], field: str) -> Page[int]:
-        """One id column of a page of `rows`, which go by their own ids, highest first."""
-        kind = rows.model._meta.label_lower
-        rows = rows.filter(id__lt=self.before(kind)).order_by("-id")
-        pairs = list(rows.values_list("id", field)[: self.limit + 1])
-        page = self.cut(kind, pairs, lambda pair: pair[0])
-        return Page([value for _, value in page.items], page.next_cursor)
+    def cursor_at(self, position: int | tuple[int, ...] | None) -> str | None:
+        if position is None:
+            return None
+        return encode(self.kind, *(position if isinstance(position, tuple) else [position]))
+
+
+def PageRequest(limit: int) -> int:  # Only for moderation.admin.targets, which can pass the number.
+    return limit
 
 
 def encode(kind: str, *keys: int) -> str:
@@ -54,7 +80,7 @@ def encode(kind: str, *keys: int) -> str:
 def decode(
     kind: str, cursor: str, *, sizes: range = range(1, 2), field: str = "cursor"
 ) -> tuple[int, ...]:
-    """The keys in a cursor of this kind. It is no secret, so callers take them as any input."""
+    """The keys in a cursor of this kind. Anyone can forge one, so treat them as user input."""
     try:
         raw = base64.b64decode(cursor + "=" * (-len(cursor) % 4), b"-_", validate=True)
     except (binascii.Error, ValueError):
@@ -70,7 +96,7 @@ def decode(
 
 
 def _checksum(kind: str, body: bytes) -> bytes:
-    # A damaged cursor, or one from another kind of list, must not pass for a place in this one.
+    # A damaged cursor, or one from another kind of list, must not be accepted by this one.
     return zlib.crc32(kind.encode() + body).to_bytes(4)
 
 

@@ -9,9 +9,10 @@ import time
 from collections.abc import Collection, Sequence
 
 from core import replicas, sql
+from core.paging.bounds import Page
 from search.backends import lexemes, planner
 from search.backends.lexemes import Condition
-from search.engine import Document, Found, Place
+from search.engine import Document, Position
 from search.models import Entry
 from search.query import Query
 
@@ -55,8 +56,8 @@ class PostgresEngine:
     def put(self, documents: Sequence[Document]) -> None:
         sql.execute(
             _PUT,
-            ids=[each.place.tweet_id for each in documents],
-            times=[each.place.posted_ms for each in documents],
+            ids=[each.position.tweet_id for each in documents],
+            times=[each.position.posted_ms for each in documents],
             vectors=[lexemes.vector(each) for each in documents],
             wordings=[lexemes.wording(each.words) for each in documents],
         )
@@ -68,55 +69,55 @@ class PostgresEngine:
         entries = Entry.objects.filter(tweet_id__gte=ids.start, tweet_id__lt=ids.stop)
         return list(entries.values_list("tweet_id", flat=True))
 
-    def find(self, query: Query, before: Place, count: int) -> Found[Place]:
+    def find(self, query: Query, before: Position, count: int) -> Page[Position, Position]:
         return replicas.recent(lambda: self._find(query, before, count))
 
-    def _find(self, query: Query, before: Place, count: int) -> Found[Place]:
+    def _find(self, query: Query, before: Position, count: int) -> Page[Position, Position]:
         deadline = time.monotonic() + WALK_SECONDS
         if query.until_ms is not None:
-            before = min(before, Place(query.until_ms, 0))
+            before = min(before, Position(query.until_ms, 0))
         search = _Search(lexemes.condition(query), query.since_ms, before, count)
         has_asked_index = False
         for steps in range(1, MAX_STEPS + 1):
             search.step()
             if search.is_over or time.monotonic() > deadline:
                 break
-            is_sparse = len(search.places) * STEPS_WORTH_WALKING < count * steps
+            is_sparse = len(search.positions) * STEPS_WORTH_WALKING < count * steps
             if is_sparse and not has_asked_index:
                 has_asked_index = True
                 search.look_up()
                 if search.is_over:
                     break
-        return Found(search.places, search.reached)
+        return Page(search.positions, search.reached)
 
 
 class _Search:
-    def __init__(self, condition: Condition, since_ms: int, before: Place, count: int) -> None:
-        self.places: list[Place] = []
-        self.reached: Place | None = before
+    def __init__(self, condition: Condition, since_ms: int, before: Position, count: int) -> None:
+        self.positions: list[Position] = []
+        self.reached: Position | None = before
         self._condition = condition
         self._since_ms = since_ms
         self._count = count
 
     @property
     def is_over(self) -> bool:
-        return self.reached is None or len(self.places) == self._count
+        return self.reached is None or len(self.positions) == self._count
 
     def step(self) -> None:
         rows = sql.rows(self._fill(_STEP), stride=STRIDE, **self._params())
-        edges = [Place(ms, tweet_id) for ms, tweet_id, _, is_edge in rows if is_edge]
-        matches = [Place(ms, tweet_id) for ms, tweet_id, is_match, _ in rows if is_match]
+        edges = [Position(ms, tweet_id) for ms, tweet_id, _, is_edge in rows if is_edge]
+        matches = [Position(ms, tweet_id) for ms, tweet_id, is_match, _ in rows if is_match]
         self._add(matches, edges[0] if edges else None)
 
     def look_up(self) -> None:
         """Finish by the index, unless it offers too much: say, for a phrase of common words."""
         rows = planner.rows_by_index(self._fill(_LOOK_UP), INDEX_SECONDS, **self._params())
         if rows is not None:
-            self._add([Place(*row) for row in rows], None)
+            self._add([Position(*row) for row in rows], None)
 
-    def _add(self, places: list[Place], edge: Place | None) -> None:
-        self.places += places
-        self.reached = self.places[-1] if len(self.places) == self._count else edge
+    def _add(self, positions: list[Position], edge: Position | None) -> None:
+        self.positions += positions
+        self.reached = self.positions[-1] if len(self.positions) == self._count else edge
 
     def _fill(self, statement: str) -> str:
         return statement.format(indexed=self._condition.indexed, exact=self._condition.exact)
@@ -128,5 +129,5 @@ class _Search:
             "ms": self.reached.posted_ms,
             "id": self.reached.tweet_id,
             "since": self._since_ms,
-            "count": self._count - len(self.places),
+            "count": self._count - len(self.positions),
         }

@@ -1,14 +1,17 @@
+from dataclasses import replace
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils.timezone import now
 
-from core.paging import ranges
+from core.paging import scan
 from idgen import next_id
-from search import ranges as search_ranges
+from search import results
 from tests.jobs import drain
 from tests.mastodon.apps import links
-from timelines import horizon, scan, windows
+from timelines import candidates, horizon, windows
+from tweets import paging
 from tweets.models import Tweet
 
 
@@ -16,12 +19,10 @@ from tweets.models import Tweet
 def small_budgets(monkeypatch):
     """So that a few dozen tweets go past every window, scan and pool."""
     monkeypatch.setattr(windows, "CAP", 8)
-    monkeypatch.setattr(scan, "SPARE", 0)
-    monkeypatch.setattr(scan, "REFILL_SIZE", 2)
-    monkeypatch.setattr(scan, "MAX_REFILLS", 1)
-    monkeypatch.setattr(ranges, "CLIMB_SPARE", 1)
-    monkeypatch.setattr(ranges, "STEP_SECONDS", 60)
-    monkeypatch.setattr(search_ranges, "POOL", 8)
+    monkeypatch.setattr(candidates, "BUDGET", scan.Budget(spare=0, refill_size=2, max_refills=1))
+    monkeypatch.setattr(paging, "UPWARD_SPARE", 1)
+    monkeypatch.setattr(scan, "FILL_BUDGET", replace(scan.FILL_BUDGET, seconds=60))
+    monkeypatch.setattr(results, "POOL", 8)
 
 
 def flood(author, count):
@@ -95,7 +96,7 @@ def test_a_page_is_filled_across_what_is_hidden(ada, bob, cy, small_budgets, mon
     drain()
     assert ada.app.ids("timelines/home", limit=2) == [newest, oldest]
 
-    monkeypatch.setattr(ranges, "MAX_STEPS", 1)
+    monkeypatch.setattr(scan, "FILL_BUDGET", scan.Budget(max_refills=0))
     pages = list(ada.app.pages("timelines/home", "next", limit=2))
     assert [] in pages[:-1], "past the budget a page is empty, and its link goes on"
     assert [each for page in pages for each in page] == [newest, oldest]

@@ -7,8 +7,10 @@ from django.utils import timezone
 
 from accounts import cache as accounts
 from accounts.models import Delivery
+from api.v1 import timelines
 from core.cache import generation
 from core.cache.redis import RedisDown
+from core.paging.bounds import Page
 from outbox import progress
 from timelines import candidates, celebrities, home, queries, windows
 from tweets import visibility
@@ -44,7 +46,7 @@ def the_merge_runs_past_the_end_of_a_window(patch):
             return None
         ids = sorted({each for ids in slices for each in ids} - {windows.BEGINNING}, reverse=True)
         is_last = len(ids) <= count and all(ids[-1] == windows.BEGINNING for ids in slices)
-        return candidates.Batch(ids[:count], is_last)
+        return Page(ids[:count], None if is_last else ids[:count][-1])
 
     patch.setattr(candidates, "_merge", merge)
 
@@ -134,5 +136,5 @@ def the_repeat_span_is_one_short(patch):
 
 @fault(walk=0)
 def a_cursor_forgets_its_undecided_retweet(patch):
-    real = home.Position.cursor
-    patch.setattr(home.Position, "cursor", lambda at: real(home.Position(at.before, at.since)))
+    real = timelines.home_position
+    patch.setattr(timelines, "home_position", lambda *cursors: real(*cursors)._replace(held=()))

@@ -5,10 +5,11 @@ between what is owed and what is allowed.
 """
 
 from accounts.models import Delivery, User
+from api.v1.timelines import home_position
 from core.cache import generation
 from tests import jobs
 from tests.model.writes import pick
-from timelines import home, horizon, windows
+from timelines import horizon, windows
 
 HOME = "/v1/timeline/home"
 LIMITS = [1, 2, 3, 4, 7, 20, 100]
@@ -43,7 +44,7 @@ class Paging:
             assert self.since or self.owed <= set(self.shown), "home lacks a tweet"
         elif len(ids) < limit:
             world.edges["a page ran out of budget"] += 1
-            if home.Position.parse(self.cursor, None).held:
+            if home_position(self.cursor, None).held:
                 world.edges["a cursor held an undecided retweet"] += 1
         return self.cursor is not None
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -5,6 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from accounts.cache import viewer_of
 from accounts.models import User
 from core.errors import Problem
+from core.paging.bounds import Bounds
 from idgen import next_id
 from notifications import inbox
 from notifications.models import Inbox, Notification, Type
@@ -113,7 +116,7 @@ def test_unread_are_counted_up_to_a_thousand_in_a_fixed_number_of_queries(ada):
 
 
 def test_a_long_run_of_hidden_ones_gives_short_pages_that_lead_on(ada, monkeypatch):
-    monkeypatch.setattr(inbox, "REFILL_SIZE", 5)
+    monkeypatch.setattr(inbox, "BUDGET", replace(inbox.BUDGET, refill_size=5))
     (wanted,) = followed_by_many(ada, 1)
     followed_by_many(ada, 70, state="suspended")
     assert [[int(n["id"]) for n in page["data"]] for page in ada.pages(PATH)] == [[], [wanted]]
@@ -122,13 +125,13 @@ def test_a_long_run_of_hidden_ones_gives_short_pages_that_lead_on(ada, monkeypat
 def test_id_bounds_page_both_ways(ada):
     ids = followed_by_many(ada, 6)
 
-    def between(**bounds):
-        found = inbox.between(viewer_of(int(ada.id)), limit=2, **bounds)
-        return [each.id for each in found.items], found.resume_at
+    def between(types=inbox.ALL_TYPES, **bounds):
+        found = inbox.page(viewer_of(int(ada.id)), Bounds(limit=2, **bounds), types)
+        return [each.id for each in found.items], found.next
 
     assert between(below=ids[0]) == (ids[1:3], ids[2])
     assert between(above=ids[5]) == (ids[:2], ids[1])
-    assert between(above=ids[5], from_oldest=True) == (ids[3:5], ids[3])
+    assert between(above=ids[5], from_oldest=True) == ([ids[4], ids[3]], ids[3])
     assert between(above=ids[3], below=ids[1]) == ([ids[2]], None)
     assert between(types=inbox.ALL_TYPES - {Type.FOLLOW}) == between(types=()) == ([], None)
 

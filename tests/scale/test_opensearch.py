@@ -11,7 +11,7 @@ from django.core.management import CommandError, call_command
 from core import sql
 from core.cache import generation
 from core.outages import Outage
-from core.paging.cursors import TOP
+from core.paging.bounds import TOP
 from outbox import running
 from outbox.models import Job
 from search import engines, indexing, reindexing
@@ -69,7 +69,7 @@ def test_searches_go_on_through_rollovers_even_one_that_was_cut_short(
 
     def keep_searching():
         while not is_done.is_set():
-            assert engine.find(Query(((Phrase(("tea",)),),)), START, 9).places
+            assert engine.find(Query(((Phrase(("tea",)),),)), START, 9).items
 
     with ThreadPoolExecutor() as pool:
         searching = pool.submit(keep_searching)

@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from search import syntax, words
-from search.engine import START, Document, Place
+from search.engine import START, Document, Position
 from search.indexing import index_tweets
 from search.query import Phrase, Query
 from tweets.models import Tweet
@@ -54,16 +54,16 @@ CLAUSES = st.lists(st.builds(Phrase, SEQUENCES, st.booleans()), min_size=1, max_
 @given(first=SEQUENCES, clauses=st.lists(CLAUSES, max_size=3))
 def test_the_engine_finds_exactly_what_matches(engine, first, clauses):
     texts = ["a", "ab", "ba", "abc", "cab", "aab", "acb", "cc", "bcabca", "aaa"]
-    places = [Place(n // 2, n) for n in range(1, len(texts) + 1)]
-    engine.put([Document(p, tuple(t), frozenset()) for p, t in zip(places, texts, strict=True)])
+    positions = [Position(n // 2, n) for n in range(1, len(texts) + 1)]
+    engine.put([Document(p, tuple(t), frozenset()) for p, t in zip(positions, texts, strict=True)])
     query = Query(((Phrase(first),), *clauses))
     found, before = [], START
     while before:
         batch = engine.find(query, before, 3)
-        found, before = [*found, *batch.places], batch.reached
+        found, before = [*found, *batch.items], batch.next
     assert found[::-1] == [
-        place
-        for place, text in zip(places, texts, strict=True)
+        position
+        for position, text in zip(positions, texts, strict=True)
         if all(any(("".join(t.words) in text) != t.negated for t in c) for c in query.clauses)
     ]
 

@@ -6,7 +6,7 @@ from django.core.management import call_command
 from django.db import connection
 
 from core import sql
-from core.paging.cursors import TOP
+from core.paging.bounds import TOP
 from outbox import running
 from outbox.models import Job
 from search import indexing, reindexing

@@ -1,10 +1,14 @@
 """Order, paging and visibility in search and the tag and public timelines."""
 
+from dataclasses import replace
+
 import pytest
 
 from accounts import users
-from search import public, ranking, scan
+from search import ranking
 from tests.jobs import drain
+from tweets import paging
+from tweets.store import candidates
 
 LISTS = {
     "latest": ("/v1/search", {"q": "tea"}),
@@ -13,6 +17,10 @@ LISTS = {
     "public": ("/v1/timeline/public", {}),
 }
 every_list = pytest.mark.parametrize(("path", "query"), LISTS.values(), ids=LISTS)
+
+
+def change_budget(monkeypatch, **changes):
+    monkeypatch.setattr(paging, "DISCOVERY_BUDGET", replace(paging.DISCOVERY_BUDGET, **changes))
 
 
 @every_list
@@ -48,8 +56,7 @@ def test_what_is_hidden_leaves_at_once_with_no_worker(path, query, person, ada, 
 def test_a_run_of_hidden_tweets_gives_a_short_page_and_a_cursor(
     path, query, ada, bob, cy, monkeypatch
 ):
-    monkeypatch.setattr(scan, "SPARE", 1)
-    monkeypatch.setattr(scan, "REFILL_SIZE", 1)
+    change_budget(monkeypatch, spare=1, refill_size=1)
     wanted = cy.tweet("#tea")
     for _ in range(9):
         bob.tweet("#tea")
@@ -69,7 +76,7 @@ def test_a_cursor_from_another_list_is_refused(path, query, ada):
 
 
 def test_pages_of_any_size_make_the_same_list(find, ada, monkeypatch):
-    monkeypatch.setattr(scan, "SPARE", 1)
+    change_budget(monkeypatch, spare=1)
     tweets = [ada.tweet("tea" if n % 3 else "coffee") for n in range(12)]
     wanted = [tweet for n, tweet in enumerate(tweets) if n % 3][::-1]
     for limit in (1, 3, 8, 100):
@@ -92,7 +99,7 @@ def test_top_ranks_each_pool_of_matches_by_engagement(ada, bob, cy, monkeypatch)
 
 def test_new_tweets_do_not_disturb_the_paging_of_top(ada, bob, monkeypatch):
     monkeypatch.setattr(ranking, "POOL", 3)
-    monkeypatch.setattr(scan, "SPARE", 0)
+    change_budget(monkeypatch, spare=0)
     tweets = [ada.tweet("tea") for _ in range(5)]
     bob.like(tweets[2])
     drain()
@@ -122,7 +129,7 @@ def test_what_cannot_be_a_hashtag_is_refused(tag, stranger):
 def test_the_public_timeline_has_no_retweets_or_imports_and_needs_no_worker(
     stride, ada, bob, stranger, imported, monkeypatch
 ):
-    monkeypatch.setattr(public, "STRIDE", stride)
+    monkeypatch.setattr(candidates, "STRIDE", stride)
     imported(ada, 7, "2009-01-01", "old")
     first = ada.tweet()
     imported(ada, int(first) + 1, "2020-01-01", "old")

@@ -1,7 +1,8 @@
 from accounts import users
 from accounts.models import Delivery, User
 from core import sql
-from search import people, scan
+from core.paging.scan import Budget
+from search import people
 from search.backends import planner
 
 
@@ -58,7 +59,7 @@ def test_accounts_made_or_renamed_with_no_event_are_found_at_once(stranger):
 
 
 def test_blocked_suspended_and_limited_accounts_are_left_out(person, ada, monkeypatch):
-    monkeypatch.setattr(scan, "SPARE", 0)
+    monkeypatch.setattr(people, "BUDGET", Budget(spare=0))
     person("x_protected", protected=True)
     ada.mute(person("x_muted"))
     person("x_blocker").block(ada)

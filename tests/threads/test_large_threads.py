@@ -82,6 +82,6 @@ def test_a_thousand_hidden_tweets_in_a_row_still_join(ada):
 
 
 def test_past_the_search_budget_placeholders_are_kept(ada, monkeypatch):
-    monkeypatch.setattr(placeholders, "SEARCH", 15)
+    monkeypatch.setattr(placeholders, "DEEP_SEARCH", 15)
     plant(ada, chain(60), deleted=range(2, 60))
     assert outline(ada.all(thread(1))) == [*range(-2, -60, -1), 60]

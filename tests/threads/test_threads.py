@@ -3,7 +3,8 @@ import random
 import pytest
 
 from accounts.cache import ANONYMOUS
-from core.paging.cursors import PageRequest, encode
+from core.paging.cursors import encode
+from core.paging.scan import Budget
 from tests.threads.trees import chain, outline, plant, thread
 from tweets.store import reply_tree
 from tweets.threads import placeholders, reading
@@ -107,12 +108,11 @@ def test_context_gives_hundreds_of_descendants_at_once(ada):
 @pytest.mark.parametrize("seed", range(8))
 def test_pages_add_up_to_the_definition_however_tight_the_budgets(ada, person, monkeypatch, seed):
     dice = random.Random(seed)
-    for name in ("SMALL_SUBTREE", "SIFT_SIZE", "CLIMB_STEPS"):
+    for name in ("SMALL_SUBTREE", "BATCH_SIZE", "CLIMB_STEPS"):
         monkeypatch.setattr(reply_tree, name, dice.randint(2, 12))
-    monkeypatch.setattr(reading, "SPARE", dice.randint(0, 5))
-    monkeypatch.setattr(reading, "REFILL_SIZE", 3)
-    monkeypatch.setattr(placeholders, "GLANCE", 1)
-    monkeypatch.setattr(placeholders, "SEARCH", 60)
+    monkeypatch.setattr(reading, "BUDGET", Budget(dice.randint(0, 5), 3, max_refills=1))
+    monkeypatch.setattr(placeholders, "SHALLOW_SEARCH", 1)
+    monkeypatch.setattr(placeholders, "DEEP_SEARCH", 60)
     parents = {i: dice.randint(max(1, i - dice.choice([1, 3, 60])), i - 1) for i in range(2, 61)}
     hidden = dice.sample(range(5, 61), 36)
     private = dict.fromkeys(hidden[18:], person(protected=True))
@@ -125,15 +125,15 @@ def test_pages_add_up_to_the_definition_however_tight_the_budgets(ada, person, m
     for focus in range(1, 5):
         below = [i for i in parents if focus in above(i)]
         expected = [-i if i in hidden else i for i in below if i not in hidden or i in joints]
-        found, request = [], PageRequest(limit=dice.randint(1, 6))
+        found, start, limit = [], None, dice.randint(1, 6)
         while True:
-            page = reading.read(ANONYMOUS, focus, request)
-            assert len(page.descendants) <= request.limit
+            page = reading.Reader(ANONYMOUS, focus).read(limit, start)
+            assert len(page.descendants) <= limit
             for entry in page.descendants:
                 found.append(
                     -entry.id if isinstance(entry, reading.Placeholder) else entry.tweet.id
                 )
-            if page.next_cursor is None:
+            if page.next is None:
                 break
-            request = PageRequest(page.next_cursor, request.limit)
+            start = page.next
         assert found == expected

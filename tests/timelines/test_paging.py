@@ -4,7 +4,7 @@ from accounts.models import Delivery
 from core.cache import generation
 from tests.jobs import drain
 from tests.timelines.history import HOME, delivery, past, window
-from timelines import scan
+from timelines.candidates import BUDGET
 
 
 def test_a_thousand_tweets_page_out_once_each_in_order(ada, bob, cy):
@@ -59,7 +59,7 @@ def test_a_page_that_runs_out_of_budget_is_empty_and_has_a_cursor(ada, bob, cy):
     ada.follow(cy)
     ada.mute(cy)
     visible = past([bob] * 5)
-    past([cy] * (scan.REFILL_SIZE * (scan.MAX_REFILLS + 1)))
+    past([cy] * (BUDGET.refill_size * (BUDGET.max_refills + 1)))
     pages = [[item["id"] for item in page["data"]] for page in ada.pages(HOME)]
     assert pages == [[], visible]
 

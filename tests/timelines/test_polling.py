@@ -5,7 +5,8 @@ import pytest
 
 from accounts.cache import viewer_of
 from accounts.models import Delivery, User
-from core.paging.cursors import PageRequest
+from api.v1.timelines import home_position
+from core.paging import cursors
 from outbox import running
 from tests.jobs import drain, pending
 from tests.timelines.history import HOME, past
@@ -86,9 +87,9 @@ def test_a_read_that_stalled_across_a_follow_skips_nothing(ada, bob):
     tweet = bob.tweet()
     drain()
     poll(bob)
-    page = home.read(stale, PageRequest(), since=cursor, viewer_as_of=loaded_at)
+    page, polled_to = home.read(stale, home_position(None, cursor), 20, viewer_as_of=loaded_at)
     assert page.items == []
-    assert poll(ada, page.poll_cursor)[0] == [tweet]
+    assert poll(ada, cursors.encode("poll", polled_to))[0] == [tweet]
 
 
 def test_a_tweet_from_before_a_rise_is_pushed_however_late(ada, bob):

@@ -4,6 +4,7 @@ from core.cache import redis
 from tests.jobs import drain
 from tests.timelines.history import HOME, past, window, window_key
 from timelines import queries, windows
+from tweets.store import candidates
 
 
 def ask(*command):
@@ -49,7 +50,7 @@ def during_build(monkeypatch):
     """Does something once, after a build has read Postgres and before it has stored anything."""
 
     def arrange(action):
-        real, actions = queries.newest, [action]
+        real, actions = candidates.newest, [action]
 
         def newest(*args):
             ids = real(*args)
@@ -58,7 +59,7 @@ def during_build(monkeypatch):
                 drain()
             return ids
 
-        monkeypatch.setattr(queries, "newest", newest)
+        monkeypatch.setattr(candidates, "newest", newest)
 
     return arrange
 

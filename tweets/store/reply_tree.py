@@ -8,11 +8,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from core import sql
+from core.paging.bounds import Page
 from tweets.cache import CachedTweet
 
-# A subtree up to this size is walked whole. A larger one is sifted out of its conversation.
+# A subtree up to this size is walked whole. A larger one is filtered out of its conversation.
 SMALL_SUBTREE = 2_000
-SIFT_SIZE = 1_000
+BATCH_SIZE = 1_000
 CLIMB_STEPS = 20_000
 
 
@@ -21,9 +22,12 @@ class Node(NamedTuple):
     parent_id: int  # 0 for a root.
 
 
-class Place(NamedTuple):
+class Position(NamedTuple):
     """How far a reading of descendants has got."""
 
+    # The newest reply when the first page was read. A later one could answer a hidden tweet whose
+    # placeholder an earlier page left out.
+    until: int
     after: int
     # If the budget ran out on the way up from the next tweet, the ancestor that was reached.
     climbed_to: int = 0
@@ -36,7 +40,7 @@ _ANCESTORS = """
         SELECT parent_id, (SELECT reply_to_id FROM tweets_tweet WHERE id = up.parent_id)
         FROM up WHERE parent_id IS NOT NULL
     )
-    SELECT id, coalesce(parent_id, 0) FROM up LIMIT %(limit)s
+    SELECT id, coalesce(parent_id, 0) parent_id FROM up LIMIT %(limit)s
 """
 # Here and below, `= ANY(ARRAY[x])` with two sort keys keeps the planner off the primary key.
 # A bound on `id` would bring it back, for a scan at every step.
@@ -56,7 +60,7 @@ _SUBTREES = """
     LIMIT %(total)s
 """
 _CONVERSATION = """
-    SELECT id, reply_to_id FROM tweets_tweet
+    SELECT id, reply_to_id parent_id FROM tweets_tweet
     WHERE conversation_id = ANY(ARRAY[%(conversation)s::bigint]) AND reply_to_id IS NOT NULL
         AND id > %(after)s AND id <= %(until)s
     ORDER BY conversation_id, id LIMIT %(limit)s
@@ -67,7 +71,7 @@ _NEWEST = """
     ORDER BY conversation_id DESC, id DESC LIMIT 1
 """
 _CLIMB = """
-    SELECT start, min(id) FROM (
+    SELECT start, min(id) oldest FROM (
         SELECT start, step.id FROM unnest(%(starts)s::bigint[]) start, LATERAL (
             WITH RECURSIVE up(id) AS (
                 SELECT start
@@ -86,7 +90,7 @@ def ancestors(tweet: CachedTweet, limit: int) -> list[Node]:
     """The nearest `limit`, oldest first."""
     if tweet.reply_to is None:
         return []
-    return sorted(map(Node._make, sql.rows(_ANCESTORS, parent=tweet.reply_to.id, limit=limit)))
+    return sorted(_nodes(_ANCESTORS, parent=tweet.reply_to.id, limit=limit))
 
 
 def newest_id(tweet: CachedTweet) -> int:
@@ -97,57 +101,57 @@ def newest_id(tweet: CachedTweet) -> int:
 def subtrees(top_ids: Sequence[int], *, each: int, total: int) -> dict[int, list[Node]]:
     """Up to `each` descendants of one tweet after another, level by level.
 
-    Tweets that `total` does not stretch to are left out. It always covers the first.
+    Once `total` rows are read, the remaining tweets are left out, but never the first.
     """
     total = max(total, each + 1) + 1
-    rows = sql.rows(_SUBTREES, tops=top_ids, each=each + 1, total=total)
+    rows = sql.named(_SUBTREES, tops=top_ids, each=each + 1, total=total)
     found: dict[int, list[Node]] = {}
-    for top_id, tweet_id, parent_id in rows:
-        if tweet_id == top_id:
-            found[top_id] = []
+    for row in rows:
+        if row.id == row.top:
+            found[row.top] = []
         else:
-            found[top_id].append(Node(tweet_id, parent_id))
+            found[row.top].append(Node(row.id, row.parent_id))
     if len(rows) == total:
         found.popitem()  # It may have been cut short.
     return found
 
 
-def descendants(top: CachedTweet, place: Place, until: int) -> tuple[list[Node], Place | None]:
-    """Some descendants from `place` on, oldest first, and the place after them if any is left."""
+def descendants(top: CachedTweet, start: Position) -> Page[Node, Position]:
+    """As many descendants as one batch gives, oldest first."""
     is_root = top.id == top.conversation_id
     if not is_root:
         whole = subtrees([top.id], each=SMALL_SUBTREE + 1, total=0)[top.id]
         if len(whole) <= SMALL_SUBTREE:
-            return sorted(node for node in whole if place.after < node.id <= until), None
-    rows = sql.rows(
+            return Page(sorted(node for node in whole if start.after < node.id <= start.until))
+    nodes = _nodes(
         _CONVERSATION,
         conversation=top.conversation_id,
-        after=max(place.after, top.id),
-        until=until,
-        limit=SIFT_SIZE,
+        after=max(start.after, top.id),
+        until=start.until,
+        limit=BATCH_SIZE,
     )
-    nodes = list(map(Node._make, rows))
-    end = Place(nodes[-1].id) if len(nodes) == SIFT_SIZE else None
-    if is_root or not nodes:
-        return nodes, end
-    inside, stuck = _sift(top.id, nodes, place.climbed_to)
-    return inside, stuck or end
+    batch = Page(nodes, Position(start.until, nodes[-1].id) if len(nodes) == BATCH_SIZE else None)
+    return batch if is_root or not nodes else _only_below(top.id, batch, start)
 
 
-def _sift(top_id: int, nodes: list[Node], climbed_to: int) -> tuple[list[Node], Place | None]:
-    """Those of a run of the conversation that descend from `top_id`, as far as the budget goes."""
-    starts = [climbed_to or nodes[0].parent_id, *(node.parent_id for node in nodes[1:])]
+def _only_below(top_id: int, batch: Page[Node, Position], at: Position) -> Page[Node, Position]:
+    """Keep the replies that descend from `top_id`. The page ends early if the budget does."""
+    nodes = batch.items
+    starts = [at.climbed_to or nodes[0].parent_id, *(node.parent_id for node in nodes[1:])]
     ids = {node.id for node in nodes}
     earlier = [start for start in dict.fromkeys(starts) if start not in ids]
     # For each tweet, its oldest known ancestor, looking no further once that is `top_id` or older.
-    reached: dict[int, int] = dict(
-        sql.rows(_CLIMB, starts=earlier, floor=top_id, steps=CLIMB_STEPS)
-    )
+    rows = sql.named(_CLIMB, starts=earlier, floor=top_id, steps=CLIMB_STEPS)
+    reached = {row.start: row.oldest for row in rows}
     inside: list[Node] = []
     for node, start in zip(nodes, starts, strict=True):
         reached[node.id] = reached.get(start, start)
         if reached[node.id] > top_id:
-            return inside, Place(node.id - 1, climbed_to=reached[node.id])
+            return Page(inside, Position(at.until, node.id - 1, climbed_to=reached[node.id]))
         if reached[node.id] == top_id:
             inside.append(node)
-    return inside, None
+    return batch.with_items(inside)
+
+
+def _nodes(statement: str, **params: object) -> list[Node]:
+    return [Node(row.id, row.parent_id) for row in sql.named(statement, **params)]

@@ -5,19 +5,17 @@ from dataclasses import dataclass
 
 from accounts.cache import Viewer
 from core.errors import not_found
-from core.paging import cursors
-from core.paging.cursors import PageRequest
+from core.paging.bounds import Page
+from core.paging.scan import Budget, Scan
 from tweets.cache import TWEETS, CachedTweet
 from tweets.hydration import Hydrator, ShownTweet
 from tweets.store import reply_tree
-from tweets.store.reply_tree import Node, Place
+from tweets.store.reply_tree import Node, Position
 from tweets.threads import placeholders
 
 MAX_ANCESTORS = 100
 MAX_CONTEXT = 500
-# The first batch has this many replies to spare, for those that turn out to be hidden.
-SPARE = 20
-REFILL_SIZE = 500
+BUDGET = Budget(spare=20, refill_size=500, max_refills=1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,76 +35,76 @@ class Thread:
 
     ancestors: list[Entry]
     descendants: list[Entry]
-    next_cursor: str | None
-
-
-def read(viewer: Viewer, tweet_id: int, request: PageRequest) -> Thread:
-    """The nearest ancestors, and a page of descendants. A retweet stands for its original."""
-    reader = _Reader(viewer)
-    focus = reader.focus(tweet_id)
-    kind = f"thread:{focus.id}"
-    if request.cursor is None:
-        # Later pages stop here too: a newer reply could hang on a placeholder that we left out.
-        until, place = reply_tree.newest_id(focus), Place(after=focus.id)
-    else:
-        until, *keys = cursors.decode(kind, request.cursor, sizes=range(3, 4))
-        place = Place(*keys)
-    ancestors = reply_tree.ancestors(focus, MAX_ANCESTORS)
-    reader.load(ancestors)
-    nodes, end = reply_tree.descendants(focus, place, until)
-    kept, stop = reader.choose(nodes, request.limit)
-    rest = stop or end
-    next_cursor = cursors.encode(kind, until, *rest) if rest else None
-    return Thread(reader.show(ancestors), reader.show(kept), next_cursor)
+    next: Position | None
 
 
 def context(viewer: Viewer, tweet_id: int) -> Thread:
     """The first few hundred descendants at once, for clients that cannot page."""
-    return read(viewer, tweet_id, PageRequest(limit=MAX_CONTEXT))
+    return Reader(viewer, tweet_id).read(MAX_CONTEXT)
 
 
-class _Reader:
-    def __init__(self, viewer: Viewer) -> None:
+class Reader:
+    """The thread around `focus`. A retweet stands for its original."""
+
+    def __init__(self, viewer: Viewer, tweet_id: int) -> None:
         self._hydrator = Hydrator(viewer)
         self._visible: dict[int, CachedTweet] = {}
+        self.focus = self._find(tweet_id)
 
-    def focus(self, tweet_id: int) -> CachedTweet:
+    def read(self, limit: int, start: Position | None = None) -> Thread:
+        """The nearest ancestors, and a page of descendants."""
+        start = start or Position(reply_tree.newest_id(self.focus), after=self.focus.id)
+        ancestors = reply_tree.ancestors(self.focus, MAX_ANCESTORS)
+        self._load(ancestors)
+        replies = self._descendants(start, limit)
+        return Thread(self._show(ancestors), self._show(replies.items), replies.next)
+
+    def _find(self, tweet_id: int) -> CachedTweet:
         for tweet in self._hydrator.visible([tweet_id]):
-            return self.focus(tweet.retweet_of.id) if tweet.retweet_of else tweet
-        if (hidden := TWEETS.get(tweet_id)) and self._is_on_the_way_up(hidden):
+            return self._find(tweet.retweet_of.id) if tweet.retweet_of else tweet
+        if (hidden := TWEETS.get(tweet_id)) and self._is_far_ancestor(hidden):
             return hidden
         raise not_found("tweet")
 
-    def load(self, nodes: Sequence[Node]) -> None:
+    def _load(self, nodes: Sequence[Node]) -> None:
         visible = self._hydrator.visible([node.id for node in nodes])
         self._visible.update({tweet.id: tweet for tweet in visible})
 
-    def choose(self, nodes: list[Node], limit: int) -> tuple[list[Node], Place | None]:
-        """Up to `limit` that belong on the page, and the place of the first not dealt with."""
-        kept: list[Node] = []
-        for size in (limit + SPARE, REFILL_SIZE):
-            batch, nodes = nodes[:size], nodes[size:]
-            self.load(batch)
-            hidden_ids = [node.id for node in batch if node.id not in self._visible]
-            verdicts = placeholders.needed(self._hydrator, hidden_ids)
-            for node in batch:
-                belongs = node.id in self._visible or verdicts.get(node.id)
-                if belongs is None or (belongs and len(kept) == limit):
-                    return kept, Place(after=node.id - 1)
-                if belongs:
-                    kept.append(node)
-        return kept, Place(after=nodes[0].id - 1) if nodes else None
+    def _descendants(self, start: Position, limit: int) -> Page[Node, Position]:
+        replies = reply_tree.descendants(self.focus, start)
+        undecided: set[int] = set()  # Hidden replies that `placeholders` had no budget for.
 
-    def show(self, nodes: Sequence[Node]) -> list[Entry]:
+        def at(node: Node) -> Position:
+            return Position(start.until, after=node.id - 1)
+
+        def source(position: Position, count: int) -> Page[Node, Position]:
+            rest = [node for node in replies.items if node.id > position.after]
+            return Page(rest[:count], at(rest[count]) if len(rest) > count else replies.next)
+
+        def keep(batch: list[Node]) -> list[Node]:
+            self._load(batch)
+            hidden_ids = [node.id for node in batch if node.id not in self._visible]
+            needed = placeholders.needed(self._hydrator, hidden_ids)
+            undecided.update(each for each in hidden_ids if each not in needed)
+            return [node for node in batch if node.id in self._visible or needed.get(node.id, True)]
+
+        scan, count = Scan(source, keep, start, BUDGET, limit), 0
+        while scan.reach(count):
+            if count == limit or scan.found[count].id in undecided:
+                return Page(scan.found[:count], at(scan.found[count]))
+            count += 1
+        return Page(scan.found, scan.next)
+
+    def _show(self, nodes: Sequence[Node]) -> list[Entry]:
         tweets = [self._visible[node.id] for node in nodes if node.id in self._visible]
         shown = {each.tweet.id: each for each in self._hydrator.show(tweets)}
         return [
             shown.get(node.id) or Placeholder(node.id, node.parent_id or None) for node in nodes
         ]
 
-    def _is_on_the_way_up(self, hidden: CachedTweet) -> bool:
-        """Is it where a client must go on from, past the ancestors of a tweet that it can see?"""
-        below = reply_tree.subtrees([hidden.id], each=placeholders.SEARCH, total=0)
+    def _is_far_ancestor(self, hidden: CachedTweet) -> bool:
+        """Is it over `MAX_ANCESTORS` above a visible tweet? Clients ask for it to page upwards."""
+        below = reply_tree.subtrees([hidden.id], each=placeholders.DEEP_SEARCH, total=0)
         depths = {hidden.id: 0}
         for node in below[hidden.id]:
             depths[node.id] = depths[node.parent_id] + 1

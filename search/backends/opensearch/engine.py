@@ -4,10 +4,11 @@ import time
 from collections.abc import Collection, Mapping, Sequence
 
 from core import sql
+from core.paging.bounds import Page
 from search.backends.opensearch import client, language
 from search.backends.opensearch.indices import Indices
 from search.backends.opensearch.language import Json
-from search.engine import Document, Found, Place
+from search.engine import Document, Position
 from search.query import Query
 
 PAGE = 5000
@@ -22,7 +23,7 @@ class OpenSearchEngine:
         self._indices = Indices(self.client, alias)
 
     def put(self, documents: Sequence[Document]) -> None:
-        self._write({each.place.tweet_id: language.source(each) for each in documents})
+        self._write({each.position.tweet_id: language.source(each) for each in documents})
 
     def remove(self, tweet_ids: Collection[int]) -> None:
         self._write(dict.fromkeys(tweet_ids))
@@ -38,15 +39,15 @@ class OpenSearchEngine:
             if len(page) < PAGE:
                 return held
 
-    def find(self, query: Query, before: Place, count: int) -> Found[Place]:
+    def find(self, query: Query, before: Position, count: int) -> Page[Position, Position]:
         request = {
             "query": language.condition(query),
             "sort": language.NEWEST_FIRST,
             "search_after": before,
             "size": count,
         }
-        places = [Place(*keys) for keys in self._search(request, client.READ_SECONDS)]
-        return Found(places, places[-1] if len(places) == count else None)
+        positions = [Position(*keys) for keys in self._search(request, client.READ_SECONDS)]
+        return Page(positions, positions[-1] if len(positions) == count else None)
 
     def refresh(self) -> None:
         """Let searches see every write now, and not within a second."""
@@ -72,13 +73,13 @@ class OpenSearchEngine:
         newest, holders = self._indices.locate(sources)
         lines: list[Json] = []
         for tweet_id, source in sources.items():
-            places = [
+            copies = [
                 {"_index": name, "_id": str(tweet_id), **version}
                 for name in holders.get(tweet_id, [newest])
             ]
             if source:
-                lines += [{"index": places.pop()}, source]
-            lines += [{"delete": place} for place in places]
+                lines += [{"index": copies.pop()}, source]
+            lines += [{"delete": copy} for copy in copies]
         for item in self.client.call("POST", "_bulk", lines)["items"]:
             (outcome,) = item.values()
             if "error" in outcome:

@@ -24,7 +24,7 @@ NEWEST_FIRST = [{"posted_ms": "desc"}, {"tweet_id": "desc"}]
 
 def source(document: Document) -> Json:
     return {
-        **document.place._asdict(),
+        **document.position._asdict(),
         "labels": [lexemes.shortened(label) for label in document.labels],
         "wording": _wording(document.words),
     }

@@ -9,6 +9,7 @@ from core.cache import generation
 from core.times import rfc3339
 from timelines import windows
 from tweets.models import Tweet
+from tweets.store import candidates
 
 
 class Command(BaseCommand):
@@ -40,7 +41,7 @@ class Command(BaseCommand):
         reach = (
             "the whole history" if windows.BEGINNING in ids else "older pages come from Postgres"
         )
-        tweets = Tweet.objects.filter(id__in=ids).select_related("author").order_by("-id")
+        tweets = candidates.with_authors(ids)
         size = f"{len(tweets)} entr{pluralize(len(tweets), 'y,ies')}"
         self.stdout.write(f"Home window of @{user.username}: {size} ({reach})")
         for tweet in tweets:
