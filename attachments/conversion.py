@@ -54,13 +54,13 @@ def run(task: Task, source_format: str, folder: Path, *, seconds: float) -> Conv
             return Refusal(f"The file took over {seconds:g} seconds to convert.", is_too_large=True)
         finally:
             child.kill()
-    complaints = stderr.read_text(errors="replace")[-2000:]
+    output = stderr.read_text(errors="replace")[-2000:]
     if -status in _CRASHES:
-        log.warning("A %s file crashed the converter: %s", source_format, complaints)
+        log.warning("A %s file crashed the converter: %s", source_format, output)
         return Refusal("The file could not be decoded.")
     if status:
-        raise RuntimeError(f"The converter exited with {status}: {complaints}")
+        raise RuntimeError(f"The converter exited with {status}: {output}")
     outcome: Converted | Refusal = _decode((folder / OUTCOME).read_bytes())
-    if isinstance(outcome, Refusal) and complaints:
-        log.warning("Refused a %s file: %s", source_format, complaints.splitlines()[-1])
+    if isinstance(outcome, Refusal) and output:
+        log.warning("Refused a %s file: %s", source_format, output.splitlines()[-1])
     return outcome

@@ -3,7 +3,7 @@
 import re
 import secrets
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from django.conf import settings
 from django.core.files import File
@@ -11,6 +11,7 @@ from django.core.files.storage import default_storage
 
 from attachments.converter import FILE, PREVIEW
 from attachments.models import Attachment
+from core import sql
 
 CONTENT_TYPES = {
     "jpg": "image/jpeg",
@@ -23,9 +24,25 @@ PUBLIC_NAME = re.compile(rf"[0-9a-f]{{2}}/[0-9a-f]{{32}}\.({'|'.join(CONTENT_TYP
 # A file never changes, but it can be withdrawn.
 CACHING = "max-age=60, must-revalidate"
 
+_OWNER = """
+    SELECT owner_id, tweet_id FROM attachments_attachment
+    WHERE (file = %(name)s OR preview = %(name)s) AND state = 'ready' AND use <> 'discarded'
+"""
+
+
+class Owner(NamedTuple):
+    user_id: int
+    tweet_id: int | None
+
+
+def owner_of(name: str) -> Owner | None:
+    """None unless the name is that of a finished upload, or of its preview."""
+    rows = sql.rows(_OWNER, name=name) if PUBLIC_NAME.fullmatch(name) else []
+    return Owner(*rows[0]) if rows else None
+
 
 def new_name(suffix: str) -> str:
-    """Unguessable. Spread over 256 folders, for the sake of file systems."""
+    """Unguessable. Spread over 256 folders, so that no folder grows too large."""
     return f"{secrets.token_hex(1)}/{secrets.token_hex(16)}.{suffix}"
 
 

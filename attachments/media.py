@@ -1,4 +1,4 @@
-"""An attachment as readers see it: small enough to ride in a cached tweet."""
+"""An attachment as readers see it. It is stored inside the cached tweet."""
 
 from typing import Literal
 

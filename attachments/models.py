@@ -26,7 +26,7 @@ class Use(models.TextChoices):
 
 
 class Attachment(SnowflakeModel):
-    """An upload. The row is written before its files and removed after them, so none is lost."""
+    """An upload. Its row is written before its files and deleted after, so none is orphaned."""
 
     # Plain ids, because accounts and tweets are layers above.
     owner_id = models.BigIntegerField()

@@ -41,7 +41,7 @@ def review_later(*attachment_ids: int) -> None:
 
 
 def review(attachment_id: int, is_withdrawn: Callable[[int, int | None], bool]) -> None:
-    """Make the bucket agree with Postgres. Whoever writes last has read last."""
+    """Add or remove the copies, as Postgres says. The lock keeps a stale review from winning."""
     with transaction.atomic():
         _lock(attachment_id)
         found = Attachment.objects.filter(id=attachment_id).first()
@@ -57,7 +57,7 @@ def review(attachment_id: int, is_withdrawn: Callable[[int, int | None], bool]) 
 
 
 def remove(attachment: Attachment) -> None:
-    """For good, if it has been discarded or has failed: no review will bring it back."""
+    """Delete the copies. A later review restores them, unless the upload is discarded or failed."""
     if are_kept():
         with transaction.atomic():
             _lock(attachment.id)

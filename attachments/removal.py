@@ -13,24 +13,27 @@ BATCH = 100
 
 
 def discard(attachments: QuerySet[Attachment]) -> int:
-    """Discard up to a batch of these, and say how many. Refreshing what shows them is yours."""
+    """Discard up to a batch of these, and return how many.
+
+    The caller must invalidate the cached tweets and profiles that show these files.
+    """
     with transaction.atomic(savepoint=False):
         kept = attachments.exclude(use=Use.DISCARDED).select_for_update()
         ids = tuple(kept.values_list("id", flat=True)[:BATCH])
         if ids:
             Attachment.objects.filter(id__in=ids).update(use=Use.DISCARDED, alt_text="")
             outbox.emit(AttachmentsDiscarded(attachment_ids=ids))
-            public_copies.review_later(*ids)  # The media worker may be minutes into a video.
+            public_copies.review_later(*ids)  # Sooner than the busy media queue might.
     return len(ids)
 
 
 def discard_of_owner(owner_id: int) -> int:
-    """For an account that is going. Call it until it returns 0."""
+    """For a deleted account. Call it until it returns 0."""
     return discard(uploads.owned_by(owner_id))
 
 
 def discard_expired() -> None:
-    """A chore of the relay, so it leaves the storage to a worker."""
+    """The relay runs this and must not wait for the storage, so a worker deletes the files."""
     expired = Now() - limits.UNUSED_LIFETIME
     discard(Attachment.objects.filter(use=Use.UNUSED, created_at__lt=expired))
 

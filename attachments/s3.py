@@ -32,7 +32,7 @@ _BUFFER_BYTES = 256 * 1024
 
 
 @contextmanager
-def _translated() -> Iterator[None]:
+def _as_storage_errors() -> Iterator[None]:
     """Fail as a storage on disk does for a missing file, and with an `Outage` for all else."""
     try:
         yield
@@ -45,7 +45,7 @@ def _translated() -> Iterator[None]:
 
 
 class Bucket(S3Storage):  # type: ignore[misc]
-    """Holds every file, and is for Twite's eyes only."""
+    """The private bucket, which holds every file."""
 
     def __init__(self, **options: Any) -> None:
         transfers = TransferConfig(use_threads=False)
@@ -67,7 +67,7 @@ class Bucket(S3Storage):  # type: ignore[misc]
     def lets_anyone_list(self) -> bool:
         return self._allows_unsigned("list_objects_v2", MaxKeys=1)
 
-    @_translated()
+    @_as_storage_errors()
     def _allows_unsigned(self, operation: str, **arguments: object) -> bool:
         call = getattr(self.unsigned_connection.meta.client, operation)
         try:
@@ -85,17 +85,17 @@ class Bucket(S3Storage):  # type: ignore[misc]
         reader = _Reader(self.bucket.Object(name), self.size(name))
         return File(io.BufferedReader(reader, _BUFFER_BYTES), name)
 
-    _save = _translated()(S3Storage._save)
-    delete = _translated()(S3Storage.delete)
-    exists = _translated()(S3Storage.exists)
-    listdir = _translated()(S3Storage.listdir)
-    size = _translated()(S3Storage.size)
+    _save = _as_storage_errors()(S3Storage._save)
+    delete = _as_storage_errors()(S3Storage.delete)
+    exists = _as_storage_errors()(S3Storage.exists)
+    listdir = _as_storage_errors()(S3Storage.listdir)
+    size = _as_storage_errors()(S3Storage.size)
 
 
 class PublicBucket(Bucket):
     """Holds copies of the files that anyone may fetch."""
 
-    @_translated()
+    @_as_storage_errors()
     def copy_from(self, source: Bucket, name: str) -> None:
         if not files.PUBLIC_NAME.fullmatch(name):
             raise ValueError(f"{name} is not a file that may be public.")
@@ -130,7 +130,7 @@ class _Reader(io.RawIOBase):
         if to < 0:
             raise OSError("Cannot seek before the start of a file.")
         if to != self._at:
-            self._hang_up()
+            self._close_body()
             self._at = to
         return to
 
@@ -139,24 +139,24 @@ class _Reader(io.RawIOBase):
             return 0
         try:
             chunk = self._read(len(buffer))
-        except Outage:  # S3 hangs up on a reader that has paused for long.
-            self._hang_up()
+        except Outage:  # S3 closes the connection of a reader that pauses for long.
+            self._close_body()
             chunk = self._read(len(buffer))
         buffer[: len(chunk)] = chunk
         self._at += len(chunk)
         return len(chunk)
 
     def close(self) -> None:
-        self._hang_up()
+        self._close_body()
         super().close()
 
-    @_translated()
+    @_as_storage_errors()
     def _read(self, count: int) -> bytes:
         if self._body is None:
             self._body = self._stored.get(Range=f"bytes={self._at}-")["Body"]
         return self._body.read(count)
 
-    def _hang_up(self) -> None:
+    def _close_body(self) -> None:
         if self._body is not None:
             self._body.close()
             self._body = None

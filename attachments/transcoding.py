@@ -1,4 +1,4 @@
-"""A worker's part in a video."""
+"""The job that transcodes an uploaded video."""
 
 import contextlib
 import shutil
@@ -30,7 +30,7 @@ def transcode(event: VideoUploaded) -> None:
             # Read again under a lock, because it may have been posted meanwhile.
             if current := unfinished.select_for_update().first():
                 _finish(current, outcome)
-    # If it was discarded meanwhile, its removal may have come before our files did.
+    # If it was discarded meanwhile, the removal job may have run before we saved these files.
     if not wanted.exclude(state=State.FAILED).exists():
         public_copies.remove(video)
         files.delete(video.file, video.preview)

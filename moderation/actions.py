@@ -45,10 +45,10 @@ def take(
             username=account.username,
             moderator=moderator,
         )
-        effects.settle(action, account)
+        effects.apply(action, account)
         for each in settled:
             cases.open_reports(each).update(settled_by=action)
-            cases.tally(each)
+            cases.update_summary(each)
         if kind == Kind.DISMISS:
             outbox.emit(ReportsDismissed(action_id=action.id))
         elif account.state != State.DELETED:
@@ -67,16 +67,17 @@ def undo(moderator: User, action: Action, reason: str) -> None:
             raise Problem(Code.WRONG_STATE, "This action has been undone already.")
         action.undone_at = timezone.now()
         action.save(update_fields=["undone_at"])
-        effects.settle(action, account)
+        effects.apply(action, account)
         appeals = Appeal.objects.filter(notice__action=action, state=Outcome.PENDING)
-        told = set(appeals.values_list("notice__user_id", flat=True))
+        notified = set(appeals.values_list("notice__user_id", flat=True))
         appeals.update(state=Outcome.GRANTED, answer=reason)
         if action.kind == Kind.DISMISS:
             Report.objects.filter(settled_by=action).update(settled_by=None)
-            cases.tally(action.case)
+            cases.update_summary(action.case)
         else:
-            told.add(account.id)
-        for user in User.objects.filter(id__in=told).exclude(state=State.DELETED).order_by("id"):
+            notified.add(account.id)
+        recipients = User.objects.filter(id__in=notified).exclude(state=State.DELETED)
+        for user in recipients.order_by("id"):
             notices.notify(user.id, action, "undo", reason)
         audit.record(moderator, f"Undo: {describe(action)}", account, reason)
 

@@ -33,7 +33,7 @@ def decide(moderator: User, appeal: Appeal, reason: str, *, grant: bool) -> None
         if not pending.exists():
             raise Problem(Code.WRONG_STATE, "This appeal has been decided already.")
         verb = f"{'Grant' if grant else 'Deny'} appeal: {actions.describe(action)}"
-        # Not under the appellant, who may be a reporter: all staff read the log.
+        # Logged under the target, since the appellant may be a reporter and all staff read the log.
         audit.record(moderator, verb, account, reason)
         if grant:
             actions.undo(moderator, action, reason)

@@ -1,14 +1,12 @@
-"""Editing the block lists and retrying parked jobs, with an entry in the audit log."""
+"""Editing the block lists, with an entry in the audit log."""
 
 from collections.abc import Sequence
 
 from django.db import transaction
 
 from accounts.models import User
-from core.errors import Code, Problem, invalid
+from core.errors import invalid
 from moderation import audit, staff
-from outbox import running
-from outbox.models import Job
 from tweets import blocklist
 from tweets.models import BlockedTerm
 
@@ -17,7 +15,7 @@ MAX_TERMS = 1000
 
 @transaction.atomic
 def block(moderator: User, *, kind: str, lines: Sequence[str], reason: str = "") -> int:
-    """Add all of these or none, and say how many were new."""
+    """Add all of these or none, and return how many were new."""
     staff.check(moderator)
     typed = [line for line in lines if line.strip()]
     if len(typed) > MAX_TERMS:
@@ -36,11 +34,3 @@ def unblock(moderator: User, term: BlockedTerm, reason: str = "") -> None:
     staff.check(moderator)
     term.delete()
     audit.record(moderator, f"Unblock {term.kind}", term.text, reason)
-
-
-@transaction.atomic
-def retry_job(superuser: User, job: Job, reason: str = "") -> None:
-    if not superuser.is_superuser:
-        raise Problem(Code.NOT_OWNER, "Only a superuser can retry a job.")
-    if running.retry(running.parked().filter(id=job.id)):
-        audit.record(superuser, "Retry job", f"Job {job.id}, {job.handler}", reason)

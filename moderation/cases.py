@@ -27,8 +27,8 @@ def open_reports(case: Case) -> QuerySet[Report]:
     return Report.objects.filter(case=case, settled_by=None)
 
 
-def tally(case: Case) -> None:
-    """After a change to the reports, under the lock."""
+def update_summary(case: Case) -> None:
+    """Recompute the case's columns that sum up its open reports. Call it inside `locked`."""
     summary = open_reports(case).aggregate(
         reporters=Count("reporter", distinct=True),
         reasons=ArrayAgg("reason", distinct=True, default=[]),

@@ -1,6 +1,7 @@
-"""What holds for a target, worked out from all the actions that stand.
+"""Applying moderation actions to a tweet or an account.
 
-So actions may overlap, and be undone in any order. The caller holds the account's lock.
+The state is recomputed from all the actions that are not undone, so they may overlap and be undone
+in any order. The caller holds the account's lock.
 """
 
 from datetime import timedelta
@@ -15,30 +16,30 @@ from moderation.models import Action, Kind
 from tweets.store import rows
 
 # A suspension that ends sooner than this might be over before it is written.
-_MOMENT = timedelta(seconds=1)
+_MIN_SUSPENSION = timedelta(seconds=1)
 
 
-def settle(changed: Action, account: User) -> None:
-    """Bring the target into line after an action has been taken or undone."""
+def apply(changed: Action, account: User) -> None:
+    """Update the target after an action has been taken or undone."""
     if account.state == State.DELETED:
         return
     tweet_id = changed.case.tweet_id
-    alike = Action.objects.filter(case__account=account, kind=changed.kind, undone_at=None)
+    same_kind = Action.objects.filter(case__account=account, kind=changed.kind, undone_at=None)
     match changed.kind:
         case Kind.TAKE_DOWN if tweet_id:
             with rows.locked(account.id) as own:
-                own.set_taken_down(tweet_id, alike.filter(case=changed.case).exists())
+                own.set_taken_down(tweet_id, same_kind.filter(case=changed.case).exists())
         case Kind.MARK_SENSITIVE if tweet_id:
             with rows.locked(account.id) as own:
-                own.set_marked_sensitive(tweet_id, alike.filter(case=changed.case).exists())
+                own.set_marked_sensitive(tweet_id, same_kind.filter(case=changed.case).exists())
         case Kind.LIMIT:
-            standing.set_limited(account.id, alike.exists())
+            standing.set_limited(account.id, same_kind.exists())
         case Kind.SUSPEND:
-            running = alike.filter(Q(until=None) | Q(until__gt=timezone.now() + _MOMENT))
-            _suspend_for_longest(account, list(running))
+            is_running = Q(until=None) | Q(until__gt=timezone.now() + _MIN_SUSPENSION)
+            _suspend_for_longest(account, list(same_kind.filter(is_running)))
         case Kind.VERIFY if not changed.undone_at:
             standing.set_verified(account.id, True)
-        case Kind.VERIFY if not alike.filter(username__iexact=account.username).exists():
+        case Kind.VERIFY if not same_kind.filter(username__iexact=account.username).exists():
             standing.set_verified(account.id, False)
 
 

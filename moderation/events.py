@@ -3,7 +3,7 @@ from outbox import Event
 
 class ReportsDismissed(Event, frozen=True):
     action_id: int
-    # How far the telling of reporters has got.
+    # The last report whose reporter has been notified.
     after_report_id: int = 0
 
 

@@ -10,6 +10,7 @@ import msgspec
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.db.models import Q
 from django.db.models.functions import Now
 
 import outbox
@@ -29,7 +30,7 @@ _BATCH = 100
 def capture(case: Case) -> None:
     """Copy the target, unless it is gone or has not changed. It may be slow, so hold no lock."""
     Case.objects.filter(id=case.id).update(evidence_expires_at=Now() + KEPT_FOR)
-    # Read first: a delete that comes between the two then leaves no evidence without its media.
+    # Attachments first: if a delete comes in between, we store nothing, not text without media.
     attached = _attachments(case)
     content = _content(case)
     if content is None:
@@ -46,7 +47,7 @@ def capture(case: Case) -> None:
 
 
 def expire() -> None:
-    """A chore of the relay, so it leaves the storage to a worker."""
+    """The relay runs this and must not wait for the storage, so a worker deletes the files."""
     appealed = Appeal.objects.filter(state=Outcome.PENDING).values("notice__action__case")
     due = Case.objects.filter(evidence_expires_at__lte=Now(), reporters=0).exclude(id__in=appealed)
     with transaction.atomic():
@@ -75,13 +76,10 @@ def _content(case: Case) -> dict[str, Any] | None:
 
 
 def _attachments(case: Case) -> list[Attachment]:
-    if case.tweet_id is None:
-        found = Attachment.objects.filter(
-            owner_id=case.account_id, use__in=[Use.AVATAR, Use.HEADER]
-        )
-    else:
-        found = Attachment.objects.filter(tweet_id=case.tweet_id, use=Use.TWEET)
-    return list(found.exclude(state=MediaState.FAILED).order_by("position", "id"))
+    pictures = Q(owner_id=case.account_id, use__in=[Use.AVATAR, Use.HEADER])
+    shown = Q(tweet_id=case.tweet_id, use=Use.TWEET) if case.tweet_id else pictures
+    usable = Attachment.objects.filter(shown).exclude(state=MediaState.FAILED)
+    return list(usable.order_by("position", "id"))
 
 
 def _copy(attachment: Attachment, folder: str) -> dict[str, str] | None:

@@ -12,11 +12,11 @@ MAX_APPEAL = 2000
 
 
 class Case(SnowflakeModel):
-    """All that concerns one target, a tweet or an account. Its writers hold the account's lock."""
+    """The reports and actions on one tweet or account. Write to it inside `cases.locked`."""
 
     account = models.ForeignKey(User, models.PROTECT, related_name="+")
     tweet = models.OneToOneField(Tweet, models.PROTECT, null=True, related_name="+")
-    # These three sum up the open reports. See `moderation.cases.tally`.
+    # These three sum up the open reports. See `moderation.cases.update_summary`.
     reporters = models.IntegerField(default=0)
     reasons = models.JSONField(default=list)
     waiting_since = models.DateTimeField(null=True)
@@ -68,7 +68,7 @@ class Kind(models.TextChoices):
 
 
 class Action(SnowflakeModel):
-    """A moderator's decision. What holds for a target follows from those that are not undone."""
+    """A moderator's decision. `moderation.effects` applies those that are not undone."""
 
     case = models.ForeignKey(Case, models.PROTECT, related_name="+")
     kind = models.TextField(choices=Kind)
@@ -137,7 +137,7 @@ class Appeal(SnowflakeModel):
 
 
 class AuditEntry(SnowflakeModel):
-    """One thing that staff did. A trigger refuses to change or delete it, so it has no links."""
+    """One thing that staff did. A trigger forbids changing it, so it has no foreign key."""
 
     created_at = models.DateTimeField("when", db_default=Now())
     # Null, with an empty name, for a command that the operator ran.
@@ -154,7 +154,7 @@ class AuditEntry(SnowflakeModel):
 
 
 class Reading(models.Model):
-    """One hour of one of the front page's charts. See `moderation.stats`."""
+    """One hour of one of the dashboard's charts. See `moderation.stats`."""
 
     metric = models.TextField()
     hour = models.DateTimeField()

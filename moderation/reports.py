@@ -30,19 +30,19 @@ def file(
     account_id, tweet_id = _target(viewer, user_id, tweet_id)
     if account_id == viewer.id:
         raise Problem(Code.SELF_TARGET, "You cannot report yourself.")
-    _spend(viewer)
+    _check_rate_limit(viewer)
     case = cases.about(account_id, tweet_id)
     evidence.capture(case)
-    said = {"reporter_id": viewer.id, "reason": reason, "comment": comment}
+    fields = {"reporter_id": viewer.id, "reason": reason, "comment": comment}
     with cases.locked(case):
-        report = cases.open_reports(case).filter(**said).first()
-        report = report or Report.objects.create(case=case, **said)
-        cases.tally(case)
+        report = cases.open_reports(case).filter(**fields).first()
+        report = report or Report.objects.create(case=case, **fields)
+        cases.update_summary(case)
     return report
 
 
 def _target(viewer: Viewer, user_id: int | None, tweet_id: int | None) -> tuple[int, int | None]:
-    """Only what the reporter can see. A profile stays in sight across a block."""
+    """Only what the reporter can see. A profile is visible even across a block."""
     if tweet_id is not None:
         tweet = hydration.visible_original(viewer, tweet_id).tweet
         if user_id not in (None, tweet.author_id):
@@ -53,7 +53,7 @@ def _target(viewer: Viewer, user_id: int | None, tweet_id: int | None) -> tuple[
     return access.profile(user_id).id, None
 
 
-def _spend(viewer: Viewer) -> None:
+def _check_rate_limit(viewer: Viewer) -> None:
     limit = REPORTING.of(viewer)
     if settings.RATE_LIMITS and (allowance := limit.spend(viewer.id)).exceeded:
         raise OverLimit(allowance, REPORTING.what, limit.seconds)

@@ -24,7 +24,7 @@ def may_act_on(moderator: User, account: User) -> bool:
     return moderator.is_superuser or not (account.is_staff or account.is_superuser)
 
 
-def within_reach(moderator: User, account: str) -> Q:
+def may_act_filter(moderator: User, account: str) -> Q:
     """`may_act_on` as a filter, where `account` is the path to the account."""
     if moderator.is_superuser:
         return Q()

@@ -1,4 +1,4 @@
-"""The front page's history, by the hour. The relay counts each row once, so the page need not."""
+"""Hourly stats for the admin's dashboard. The relay counts new rows, so the page only reads."""
 
 import time
 from collections import defaultdict
@@ -26,7 +26,7 @@ _SOURCES = {
     "sign-ups": "accounts_user",
     "reports": "moderation_report",
 }
-_ONLY_RELAY = "SELECT pg_try_advisory_xact_lock(hashtext('moderation.readings'))"
+_TRY_LOCK = "SELECT pg_try_advisory_xact_lock(hashtext('moderation.readings'))"
 _COUNT = """
     INSERT INTO moderation_reading AS reading (metric, hour, value, counted_to)
     SELECT %(metric)s, date_trunc('hour', created_at), count(*), max(id) FROM (
@@ -49,12 +49,12 @@ _WORST_LAG = """
 
 
 def take() -> None:
-    """A chore of the relay."""
+    """Add the rows created since the last run, and record the fan-out lag."""
     now_ms = time.time_ns() // 1_000_000
     ceiling = int(Snowflake(now_ms - SETTLE_MS))
     floor = int(Snowflake(now_ms - int(KEPT_FOR.total_seconds()) * 1000))
     with transaction.atomic():
-        if sql.column(_ONLY_RELAY) != [True]:
+        if sql.column(_TRY_LOCK) != [True]:
             return
         for metric, source in _SOURCES.items():
             count = _COUNT.format(source=source)

@@ -33,6 +33,6 @@ def signed_in(request: HttpRequest) -> User:
 
 
 def ticket_to_retry(request: HttpRequest, problem: Problem) -> str | None:
-    """After a slip in the second step, the password need not be typed again."""
+    """After a wrong two-factor code, the password need not be typed again."""
     may_retry = problem.code in (Code.INVALID_OTP, Code.INVALID_INPUT, Code.RATE_LIMITED)
     return request.POST.get("ticket") if may_retry else None

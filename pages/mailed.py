@@ -1,4 +1,4 @@
-"""Where mailed links lead. Opening one changes nothing, because mail scanners open links too."""
+"""The pages of e-mailed links. A GET changes nothing, because mail scanners open links too."""
 
 from django import forms
 from django.http import HttpRequest, HttpResponse
@@ -23,13 +23,12 @@ class PasswordForm(forms.Form):
 
 
 def _page(view: frame.Page) -> frame.Page:
-    """These forms use no cookie, so another site has nothing to borrow: no CSRF token is needed."""
-
-    framed = frame.form_page(view)
+    """These forms use no cookie, so they need no CSRF token."""
+    wrapped = frame.form_page(view)
 
     @csrf_exempt
     def page(request: HttpRequest) -> HttpResponse:
-        response = framed(request)
+        response = wrapped(request)
         response["Referrer-Policy"] = "no-referrer"  # The address holds the key.
         return response
 

@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHt
 from django.utils.cache import get_conditional_response
 from django.views.decorators.http import require_safe
 
-from attachments import files, reading
+from attachments import files
 from core import outages
 from tweets.withdrawal import is_withdrawn
 
@@ -39,8 +39,8 @@ def serve(request: HttpRequest, name: str) -> HttpResponseBase:
 
 
 def _file(request: HttpRequest, name: str) -> HttpResponseBase:
-    holder = reading.holder_of(name)
-    if holder is None or is_withdrawn(*holder):
+    owner = files.owner_of(name)
+    if owner is None or is_withdrawn(*owner):
         raise FileNotFoundError(name)
     stem, _, suffix = name.rpartition(".")
     etag = f'"{stem}"'
@@ -61,7 +61,7 @@ def _content(request: HttpRequest, name: str, etag: str, content_type: str) -> H
         response["Content-Range"] = f"bytes */{size}"
         return response
     span = asked or range(size)
-    body = () if request.method == "HEAD" else _Part(files.open_file(name), span)
+    body = () if request.method == "HEAD" else _FileRange(files.open_file(name), span)
     response = StreamingHttpResponse(body, content_type=content_type, status=206 if asked else 200)
     response["Content-Length"] = len(span)
     if asked:
@@ -80,7 +80,7 @@ def _range(header: str, size: int) -> range | None:
     return range(int(first), min(size, int(last) + 1) if last else size)
 
 
-class _Part:
+class _FileRange:
     """Some of a file's bytes. Django closes it with the response, read or not."""
 
     def __init__(self, file: IO[bytes], span: range) -> None:

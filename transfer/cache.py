@@ -6,7 +6,7 @@ from tweets.cache import MARKS, TWEETS
 
 
 def refresh_history(event: HistoryChanged) -> None:
-    """No home changes, so no other window does."""
+    """Imported tweets are in no home timeline, so only the profile's window is dropped."""
     user_id = event.user_id
     generation.update(lambda cache: cache.run([("DEL", windows.profile_key(cache, user_id))]))
     TWEETS.forget(*event.stale_tweet_ids)

@@ -1,4 +1,4 @@
-"""Removing uploads, staged rows and exports once they have served."""
+"""Removing uploads, staged rows and exports once they are no longer needed."""
 
 import contextlib
 
@@ -35,7 +35,7 @@ def remove_file(event: FileDiscarded) -> None:
 
 
 def end_overdue() -> None:
-    """A chore of the relay, so it leaves the storage to a worker."""
+    """Fail stalled jobs and expire old exports. The relay runs this; a worker deletes the files."""
     now = timezone.now()
     stalled = ACTIVE & Q(updated_at__lt=now - limits.STALLED_AFTER)
     for job in Import.objects.filter(stalled)[:_JOBS_A_ROUND]:

@@ -22,7 +22,7 @@ class FileDiscarded(Event, frozen=True):
 
 
 class HistoryChanged(Event, frozen=True):
-    """An account's tweets, likes or bookmarks have changed in bulk. Nobody is to be told."""
+    """An account's tweets, likes or bookmarks have changed in bulk. It notifies nobody."""
 
     user_id: int
     stale_tweet_ids: tuple[int, ...]

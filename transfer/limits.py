@@ -14,6 +14,6 @@ STALLED_AFTER = timedelta(hours=12)
 
 # How long a job keeps its worker before it goes to the back of the queue.
 TURN_SECONDS = 10
-# Reading starts from the top each turn, to find its place, so it gets fewer and longer ones.
+# Reading must skip through the file from its start on each turn, so its turns are longer.
 READING_TURN_SECONDS = 120
 EXPORT_SECONDS = 240

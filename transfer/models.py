@@ -31,9 +31,9 @@ class Job(SnowflakeModel):
     user = models.ForeignKey(User, models.CASCADE, related_name="+", db_index=False)
     state = models.TextField(choices=State, default=State.QUEUED)
     error = models.TextField(blank=True)
-    # A name in the storage, written before the file and cleared after it, so none is lost.
+    # A name in the storage, set before the file is saved and cleared after it is deleted.
     file = models.TextField(blank=True)
-    # Runs that began and got nowhere. See `transfer.jobs.attempt`.
+    # Runs in a row that made no progress. See `transfer.jobs.attempt`.
     failures = models.SmallIntegerField(default=0)
     created_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(default=timezone.now)
@@ -52,7 +52,7 @@ class Job(SnowflakeModel):
 
 
 class Import(Job):
-    """One without a `file` is run by the command, from a file of the operator's."""
+    """`file` is empty if `twite import_archive` runs it, from a local file."""
 
     format = models.TextField()
     fingerprint = models.TextField()
@@ -67,7 +67,7 @@ class Import(Job):
     done = models.IntegerField(default=0)
     total = models.IntegerField(null=True)
     report = models.JSONField(default=dict)
-    # Tweets that the last step added or removed, and that search has yet to hear of.
+    # Tweets that the last step added or removed, and that search has not indexed yet.
     unindexed = models.JSONField(default=list)
 
 
@@ -103,7 +103,7 @@ class Staged(models.Model):
 
 
 class Origin(models.Model):
-    """Where an imported tweet came from. It outlives a delete, so that no repeat undoes that."""
+    """Where an imported tweet came from. It outlives a delete, so no import restores the tweet."""
 
     tweet_id = models.BigIntegerField(primary_key=True)
     user_id = models.BigIntegerField()

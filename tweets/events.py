@@ -12,8 +12,8 @@ class TweetChanged(Event, frozen=True):
 class TweetPosted(TweetChanged, frozen=True):
     # How far fan-out has got through the author's followers.
     after_follow_id: int = 0
-    # Settled when posting. If a late fan-out could decide, it might skip a tweet that is older
-    # than the rise, and that a reader's poll has therefore passed without merging.
+    # Whether the author was a celebrity when posting, so that there is no fan-out. Deciding later
+    # would lose a tweet from just before they became one, which polls have passed without merging.
     is_merged: bool = False
 
 

@@ -91,14 +91,14 @@ def _add_fans() -> None:
 
 
 def _play_script(ids: dict[str, int]) -> None:
-    chance = random.Random(0)
+    rng = random.Random(0)
     posted: list[int] = []
     for line, (author, text, links) in enumerate(SCRIPT):
         linked = {name: posted[earlier] for name, earlier in links.items()}
         draft = Draft(text=text, reply_to=linked.get("reply_to"), quote_of=linked.get("quote_of"))
         posted.append(posting.post(viewer_of(ids[author]), draft, idempotency_key=f"demo {line}"))
-        admirers = chance.sample([name for name in CAST if name != author], chance.randint(1, 4))
-        for name in admirers:
+        likers = rng.sample([name for name in CAST if name != author], rng.randint(1, 4))
+        for name in likers:
             likes.like(viewer_of(ids[name]), posted[-1])
-        if len(admirers) == 4 and author != PRIVATE:
-            posting.retweet(viewer_of(ids[admirers[0]]), posted[-1])
+        if len(likers) == 4 and author != PRIVATE:
+            posting.retweet(viewer_of(ids[likers[0]]), posted[-1])

@@ -105,11 +105,10 @@ class Preferences(View):
     scopes = {"GET": "read:accounts"}
 
     def get(self, request: Request) -> HttpResponse:
+        me = access.profile(self.viewer.id)
         return json(
             {
-                "posting:default:visibility": present.default_visibility(
-                    access.profile(self.viewer.id)
-                ),
+                "posting:default:visibility": present.default_visibility(me),
                 "posting:default:sensitive": False,
                 "posting:default:language": None,
                 "reading:expand:media": "default",

@@ -46,7 +46,7 @@ def _is_our_fault(error: Exception) -> bool:
 
 
 def _confine() -> None:
-    os.nice(10)  # Timelines come first.
+    os.nice(10)  # Lower priority than requests.
     for kind, ceiling in _CEILINGS.items():
         with contextlib.suppress(ValueError, OSError):  # It is lower already, or not supported.
             resource.setrlimit(kind, (ceiling, ceiling))

@@ -78,7 +78,7 @@ def _plain(image: Image.Image) -> Image.Image:
     """Only the pixels, as RGB, or as RGBA if any is transparent."""
     image.load()
     profile = image.info.get("icc_profile")
-    # Broken EXIF spoils no pixel. The turn is made before Pillow rewrites the tags, and may fail.
+    # Pillow rotates first and then rewrites the EXIF tags, so an error in those can be ignored.
     with contextlib.suppress(Exception):
         ImageOps.exif_transpose(image, in_place=True)
     if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip.

@@ -17,7 +17,7 @@ SAMPLE_RATE = 48_000
 _TICK = Fraction(1, 90_000)
 _BT709 = 1  # As a matrix, as primaries and as a transfer curve.
 _X264 = {"preset": "veryfast", "crf": "23", "maxrate": "5M", "bufsize": "10M"}
-# The level at which each HDR curve puts the white of paper (ITU-R BT.2408).
+# The level at which each HDR curve puts reference white (ITU-R BT.2408).
 _HDR_WHITE: dict[int, float] = {ColorTrc.SMPTE2084: 0.58, ColorTrc.ARIB_STD_B67: 0.75}
 _WIDE_GAMUTS = (ColorPrimaries.BT2020, ColorPrimaries.SMPTE432)
 _TRANSPOSE = ("transpose", "cclock_flip")
@@ -37,13 +37,13 @@ class PictureTrack:
         encoder.colorspace = encoder.color_primaries = encoder.color_trc = _BT709
         encoder.thread_type = "AUTO"
 
-        turns = _turns(first)
+        turns = _rotation_filters(first)
         width, height = size[::-1] if _TRANSPOSE in turns else size
         scale = f"{width}:{height}:out_color_matrix=bt709:out_range=tv"
         if first.color_trc in _HDR_WHITE or first.color_primaries in _WIDE_GAMUTS:
             scale += ":out_primaries=bt709:out_transfer=bt709:intent=relative_colorimetric"
         steps = [
-            *_highlights(first),
+            *_tone_filters(first),
             ("scale", scale),
             ("format", "yuv420p"),
             *turns,
@@ -55,7 +55,7 @@ class PictureTrack:
         graph.link_nodes(head, *(graph.add(*step) for step in steps)).configure()
 
     def add(self, frame: av.VideoFrame) -> None:
-        """Frames keep their own times, but for those that come too close together."""
+        """Frames keep their timestamps. One that comes too soon after the last is dropped."""
         if frame.pts is None:
             return
         seconds = frame.time - self._start
@@ -113,11 +113,11 @@ def upright_size(stream: av.VideoStream, frame: av.VideoFrame) -> tuple[int, int
     sides = [frame.width * float(stream.sample_aspect_ratio or 1), frame.height]
     shrink = min(1, LONGEST_SIDE / max(sides))
     width, height = (max(2, round(side * shrink) // 2 * 2) for side in sides)
-    return (height, width) if _TRANSPOSE in _turns(frame) else (width, height)
+    return (height, width) if _TRANSPOSE in _rotation_filters(frame) else (width, height)
 
 
-def _highlights(frame: av.VideoFrame) -> list[tuple[str, str]]:
-    """Eases what is brighter than white in under it. FFmpeg alone clips that, or dims the rest."""
+def _tone_filters(frame: av.VideoFrame) -> list[tuple[str, str]]:
+    """Tone mapping for HDR highlights. FFmpeg alone would clip them, or dim everything else."""
     white = _HDR_WHITE.get(frame.color_trc)
     if white is None:
         return []
@@ -126,8 +126,8 @@ def _highlights(frame: av.VideoFrame) -> list[tuple[str, str]]:
     return [("lutyuv", f"y=val-{over}*{over}/({over}+{room})")]
 
 
-def _turns(frame: av.VideoFrame) -> list[tuple[str, str]]:
-    """The filters that do what the frame's display matrix asks of a player."""
+def _rotation_filters(frame: av.VideoFrame) -> list[tuple[str, str]]:
+    """The filters that rotate and flip the frame as its display matrix says."""
     matrix = frame.side_data.get("DISPLAYMATRIX")
     if matrix is None:
         return []

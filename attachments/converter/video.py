@@ -16,7 +16,7 @@ from attachments.converter.tracks import PictureTrack, SoundTrack, upright_size
 _CODECS = {"h264", "hevc", "vp8", "vp9", "av1", "mpeg4", "h263", "prores", "mjpeg"}
 # FFmpeg is handed an open file, and may open nothing else, whatever that file refers to.
 _NO_REFERENCES = {"protocol_whitelist": "none", "enable_drefs": "0"}
-# Encoders pad a recording a little past the length that its maker sees.
+# Encoders pad a recording, so it is a little longer than its maker was shown.
 _SLACK_SECONDS = 0.5
 
 

@@ -10,9 +10,9 @@ from django.shortcuts import redirect
 
 from moderation import blocked_terms
 from moderation.admin import labels
+from moderation.admin.base import BaseAdmin as Screen
 from moderation.admin.decisions import Decision, moderator_of
 from moderation.admin.listing import choice
-from moderation.admin.screen import Screen
 from moderation.models import MAX_REASON
 from tweets.models import BlockedTerm
 

@@ -1,4 +1,4 @@
-"""All that a moderator is shown about a target, in a fixed number of queries."""
+"""The template context of the page about a tweet or an account, in a fixed number of queries."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -13,8 +13,8 @@ from tweets.cache import TWEETS
 from tweets.models import Tweet
 from tweets.store import for_staff, reply_tree
 
-NEARBY = 10  # Of ancestors, of replies, and of an account's newest tweets.
-LISTED = 50  # Of reports, of evidence, and of earlier actions.
+NEARBY = 10  # How many ancestors, replies or newest tweets are shown.
+LISTED = 50  # How many reports, pieces of evidence and earlier actions.
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,12 +34,12 @@ def of(moderator: User, account: User, tweet_id: int | None) -> dict[str, Any]:
         "standing": labels.standing(account),
         "tweet_id": tweet_id,
         "cards": _cards(_thread(tweet_id) if tweet_id else _newest(account)),
-        "is_within_reach": staff.may_act_on(moderator, account),
+        "may_act": staff.may_act_on(moderator, account),
     }
-    return shown | _record(account, tweet_id) if shown["is_within_reach"] else shown
+    return shown | _case_history(account, tweet_id) if shown["may_act"] else shown
 
 
-def _record(account: User, tweet_id: int | None) -> dict[str, Any]:
+def _case_history(account: User, tweet_id: int | None) -> dict[str, Any]:
     cases = Case.objects.filter(account=account)
     case = cases.filter(tweet=tweet_id).first()
     case_id = case.id if case else 0

@@ -1,4 +1,4 @@
-"""The front page: what is waiting, and how the community and the server have been doing."""
+"""The admin's dashboard: counts of what is waiting, and charts of activity and lag."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -59,9 +59,9 @@ def page(site: AdminSite, request: HttpRequest) -> HttpResponse:
 
 
 def _tiles(moderator: User) -> list[Tile]:
-    reported = Case.objects.filter(staff.within_reach(moderator, "account"), reporters__gt=0)
+    reported = Case.objects.filter(staff.may_act_filter(moderator, "account"), reporters__gt=0)
     appealed = Appeal.objects.filter(
-        staff.within_reach(moderator, "notice__action__case__account"), state=Outcome.PENDING
+        staff.may_act_filter(moderator, "notice__action__case__account"), state=Outcome.PENDING
     )
     applying = User.objects.filter(state=State.PENDING)
     tiles = [
@@ -74,10 +74,10 @@ def _tiles(moderator: User) -> list[Tile]:
     return tiles
 
 
-def _tile(label: str, rows: QuerySet[Any], screen: str) -> Tile:
+def _tile(label: str, rows: QuerySet[Any], url_name: str) -> Tile:
     count = rows.order_by().values("pk")[: MOST_COUNTED + 1].count()
     shown = f"{MOST_COUNTED:,}+" if count > MOST_COUNTED else f"{count:,}"
-    return Tile(label, shown, reverse(f"admin:{screen}_changelist"))
+    return Tile(label, shown, reverse(f"admin:{url_name}_changelist"))
 
 
 def _charts() -> list[Chart]:

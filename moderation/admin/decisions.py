@@ -1,4 +1,4 @@
-"""What can be decided about a row. The same decisions serve its page and a bulk selection."""
+"""The admin's actions on a row, offered both on its page and for a bulk selection."""
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
@@ -19,7 +19,9 @@ _SPANS = {f"{days} day{'s' * (days > 1)}": timedelta(days) for days in (1, 3, 7,
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class Submission:
+    """What the moderator entered in the form."""
+
     moderator: User
     reason: str
     lasts: timedelta | None
@@ -30,11 +32,11 @@ class Decision(Generic[T]):
     name: str
     label: str
     explanation: str
-    # Is given one row, or those that have the same `together`.
-    run: Callable[[Verdict, list[T]], object]
-    together: Callable[[T], Hashable] = id
-    # Whether a row's page offers it. The service has the last word.
-    suits: Callable[[T], bool] = lambda row: True
+    # Called once for each group of rows with the same `group_by`, which by default is each row.
+    run: Callable[[Submission, list[T]], object]
+    group_by: Callable[[T], Hashable] = id
+    # Whether a row's page offers it. The service may still refuse.
+    applies_to: Callable[[T], bool] = lambda row: True
     needs_reason: bool = True
     is_timed: bool = False
     for_superusers: bool = False
@@ -77,9 +79,9 @@ class DecisionForm(forms.Form):
         if self.chosen.is_timed and not self.cleaned_data["lasts"]:
             self.add_error("lasts", "Say for how long.")
 
-    def verdict(self, request: HttpRequest) -> Verdict:
+    def submission(self, request: HttpRequest) -> Submission:
         lasts = _SPANS.get(self.cleaned_data.get("lasts", _FOR_GOOD))
-        return Verdict(moderator_of(request), self.cleaned_data["reason"], lasts)
+        return Submission(moderator_of(request), self.cleaned_data["reason"], lasts)
 
 
 def moderator_of(request: HttpRequest) -> User:
@@ -87,6 +89,6 @@ def moderator_of(request: HttpRequest) -> User:
 
 
 def explain(problem: Problem) -> str:
-    """Without the API's name for the field."""
-    said = [text for texts in (problem.errors or {}).values() for text in texts]
-    return " ".join(said) or problem.detail
+    """The problem's messages, without the API's field names."""
+    messages = [text for texts in (problem.errors or {}).values() for text in texts]
+    return " ".join(messages) or problem.detail

@@ -3,20 +3,20 @@
 from django.http import FileResponse, Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
-from attachments import files, reading
+from attachments import files
 from moderation import staff
 from moderation.admin.decisions import moderator_of
 from moderation.models import Evidence
 
 
 def upload(request: HttpRequest, name: str) -> FileResponse:
-    if reading.holder_of(name) is None:
+    if files.owner_of(name) is None:
         raise Http404
     return _serve(name)
 
 
 def evidence(request: HttpRequest, pk: int, at: int) -> FileResponse:
-    allowed = Evidence.objects.filter(staff.within_reach(moderator_of(request), "case__account"))
+    allowed = Evidence.objects.filter(staff.may_act_filter(moderator_of(request), "case__account"))
     copies = get_object_or_404(allowed, id=pk).files or []
     if at >= len(copies):
         raise Http404

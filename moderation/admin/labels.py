@@ -12,11 +12,11 @@ from moderation.models import Case
 from tweets.models import Tweet
 
 _EXCERPT = 140
-_GRAVE = ("Suspended", "Taken down", "Illegal", "Deleted", "Limited")
+_SERIOUS = ("Suspended", "Taken down", "Illegal", "Deleted", "Limited")
 
 
 def tags(*texts: object) -> str:
-    styled = [("tag grave" if str(t).startswith(_GRAVE) else "tag", t) for t in texts if t]
+    styled = [("tag serious" if str(t).startswith(_SERIOUS) else "tag", t) for t in texts if t]
     return format_html_join(" ", '<span class="{}">{}</span>', styled) or " "
 
 

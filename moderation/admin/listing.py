@@ -1,5 +1,6 @@
 """Lists that never count their rows, and take no filter or order that they do not offer."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django.contrib import admin
@@ -13,8 +14,8 @@ from idgen import MAX_ID
 _MAX_OFFSET = 1_000_000
 
 
-class Listing(ChangeList):
-    """A list in the order of its ids goes on from an id. The queue, which is not, from a place."""
+class KeysetChangeList(ChangeList):
+    """Pages by id if the list is ordered by id. Otherwise, as for reports, pages by offset."""
 
     next_page: str | None = None
     first_page: str | None = None
@@ -40,6 +41,16 @@ class Listing(ChangeList):
         self.show_admin_actions = bool(found)
 
 
+def column(title: str, value: Callable[[Any], object]) -> Callable[[Any], Any]:
+    """An entry of `list_display` that shows `value(row)`."""
+
+    def show(row: Any) -> object:
+        return value(row)
+
+    show.__name__ = title.lower().replace(" ", "_")  # Django makes the CSS class from it.
+    return admin.display(description=title)(show)
+
+
 def choice(title: str, options: dict[str, Q], *, default: str = "All") -> type[admin.ListFilter]:
     """A filter with fixed options. `default` is chosen at first, and need not be one of them."""
 
@@ -61,11 +72,11 @@ def choice(title: str, options: dict[str, Q], *, default: str = "All") -> type[a
     return Choice
 
 
-def typed_id(typed: str) -> int | None:
+def parse_id(typed: str) -> int | None:
     is_number = typed.isascii() and typed.isdigit() and len(typed) <= 19
     return int(typed) if is_number and int(typed) <= MAX_ID else None
 
 
-def typed_account(typed: str) -> int:
+def account_id_named(typed: str) -> int:
     """The id of the account of this name, or 0, which none has."""
     return User.objects.named(typed.removeprefix("@")).values_list("id", flat=True).first() or 0

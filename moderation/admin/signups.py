@@ -4,41 +4,41 @@ from datetime import timedelta
 from typing import Any
 
 from django import forms
-from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
 from accounts import invites
 from accounts.models import Invite, State
-from moderation import admission
+from moderation import signups
 from moderation.admin import labels
+from moderation.admin.base import BaseAdmin
 from moderation.admin.decisions import Decision, moderator_of
-from moderation.admin.screen import Screen
+from moderation.admin.listing import column
 from moderation.models import Applicant
 
 
-class Applicants(Screen[Applicant]):
+class Applicants(BaseAdmin[Applicant]):
     title = "Sign-ups"
     section = "Waiting for you"
     introduction = "People who are waiting to be let in, the oldest first. Each is told by e-mail."
     when_empty = "Nobody is waiting for approval."
     reason_help = "Optional, for the audit log."
     ordering = ["id"]
-    list_display = ["username", "email", "waiting"]
+    list_display = ["username", "email", column("Waiting", lambda u: labels.age(u.created_at))]
     decisions = [
         Decision(
             "approve",
             "Approve",
             "Let them in.",
-            lambda said, users: admission.approve(said.moderator, users[0], said.reason),
+            lambda given, users: signups.approve(given.moderator, users[0], given.reason),
             needs_reason=False,
         ),
         Decision(
             "reject",
             "Reject",
             "Delete the sign-up. This cannot be undone, but they can sign up again.",
-            lambda said, users: admission.reject(said.moderator, users[0], said.reason),
+            lambda given, users: signups.reject(given.moderator, users[0], given.reason),
             needs_reason=False,
         ),
     ]
@@ -48,9 +48,6 @@ class Applicants(Screen[Applicant]):
 
     def describe(self, row: Applicant) -> str:
         return f"@{row.username}"
-
-    def waiting(self, user: Applicant) -> str:
-        return labels.age(user.created_at)
 
 
 class InviteForm(forms.Form):
@@ -65,12 +62,32 @@ class InviteForm(forms.Form):
     )
 
 
-class Invites(Screen[Invite]):
+def _purpose(invite: Invite) -> str:
+    return invite.note or f"Invite {invite.id}"
+
+
+def _maker(invite: Invite) -> str:
+    return f"@{invite.created_by.username}" if invite.created_by else "The operator"
+
+
+def _state(invite: Invite) -> str:
+    if invite.expires_at and invite.expires_at <= timezone.now():
+        return "Expired or revoked"
+    return "Used up" if invite.uses >= invite.max_uses else "Open"
+
+
+class Invites(BaseAdmin[Invite]):
     title = "Invites"
     section = "Community"
     introduction = "A code lets people in while sign-up is by invite or by approval."
     reason_help = "Optional, for the audit log."
-    list_display = ["purpose", "used", "state", "expires_at", "by"]
+    list_display = [
+        column("For", lambda invite: labels.excerpt(_purpose(invite))),
+        column("Used", lambda invite: f"{invite.uses:,} of {invite.max_uses:,}"),
+        column("State", _state),
+        "expires_at",
+        column("Made by", _maker),
+    ]
     add_form = InviteForm
     add_label = "Make an invite"
     decisions = [
@@ -78,7 +95,7 @@ class Invites(Screen[Invite]):
             "revoke",
             "Revoke",
             "Nobody else can use it. Those who have keep their accounts.",
-            lambda said, rows: admission.revoke_invite(said.moderator, rows[0], said.reason),
+            lambda given, rows: signups.revoke_invite(given.moderator, rows[0], given.reason),
             needs_reason=False,
         )
     ]
@@ -87,25 +104,9 @@ class Invites(Screen[Invite]):
         return Invite.objects.select_related("created_by")
 
     def describe(self, row: Invite) -> str:
-        return row.note or f"Invite {row.id}"
+        return _purpose(row)
 
     def create(self, request: HttpRequest, **fields: Any) -> HttpResponse:
         lasts = timedelta(days=fields.pop("days")) or None
-        code = admission.invite(moderator_of(request), lasts=lasts, **fields)
+        code = signups.invite(moderator_of(request), lasts=lasts, **fields)
         return self.show(request, "moderation/invite.html", title="Your invite", code=code)
-
-    @admin.display(description="For")
-    def purpose(self, invite: Invite) -> str:
-        return labels.excerpt(self.describe(invite))
-
-    def used(self, invite: Invite) -> str:
-        return f"{invite.uses:,} of {invite.max_uses:,}"
-
-    def state(self, invite: Invite) -> str:
-        if invite.expires_at and invite.expires_at <= timezone.now():
-            return "Expired or revoked"
-        return "Used up" if invite.uses >= invite.max_uses else "Open"
-
-    @admin.display(description="Made by")
-    def by(self, invite: Invite) -> str:
-        return f"@{invite.created_by.username}" if invite.created_by else "The operator"

@@ -17,7 +17,7 @@ from core import outages
 from core.errors import Code
 from moderation import staff
 from moderation.admin import dashboard, files, signin
-from moderation.admin.screen import Screen
+from moderation.admin.base import BaseAdmin as Screen
 
 # No inline script can run, whatever a tweet says.
 _POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"

@@ -1,9 +1,8 @@
-"""The report queue, accounts and tweets: three ways to the same page and the same actions."""
+"""The report queue, accounts and tweets: three lists that lead to the same page and actions."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from django.contrib import admin
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.http import HttpRequest
 from django.utils.html import format_html
@@ -14,9 +13,9 @@ from core.paging.cursors import PageRequest
 from idgen import base62
 from moderation import actions, cases, staff
 from moderation.admin import context, labels
-from moderation.admin.decisions import Decision, Verdict, moderator_of
-from moderation.admin.listing import choice, typed_account, typed_id
-from moderation.admin.screen import Screen
+from moderation.admin.base import BaseAdmin
+from moderation.admin.decisions import Decision, Submission, moderator_of
+from moderation.admin.listing import account_id_named, choice, column, parse_id
 from moderation.models import Case, Evidence, Kind, Reason
 from search import people, results
 from tweets.models import Tweet
@@ -34,21 +33,20 @@ _EXPLANATIONS = {
     Kind.SUSPEND: "Hide the account and all it has posted, and lock it out.",
     Kind.VERIFY: "Give the account a badge.",
 }
+_NO_TEXT = "(A tweet without text)"
 _FOUND = PageRequest(limit=100)
 
 
 def _act(
     kind: Kind,
     target: Callable[[T], tuple[int, int | None]],
-    suits: Callable[[T], bool] = lambda row: True,
+    applies_to: Callable[[T], bool] = lambda row: True,
 ) -> Decision[T]:
     """`target` gives a row's account and tweet."""
 
-    def run(verdict: Verdict, rows: list[T]) -> None:
+    def run(given: Submission, rows: list[T]) -> None:
         case, *others = (cases.about(*target(row)) for row in rows)
-        actions.take(
-            verdict.moderator, case, kind, verdict.reason, lasts=verdict.lasts, also=others
-        )
+        actions.take(given.moderator, case, kind, given.reason, lasts=given.lasts, also=others)
 
     return Decision(
         kind.value,
@@ -56,8 +54,8 @@ def _act(
         _EXPLANATIONS[kind],
         run,
         # Ten tweets by one spammer make one suspension, which one undo lifts.
-        together=lambda row: target(row)[0] if kind in actions.FOR_ACCOUNTS else target(row),
-        suits=suits,
+        group_by=lambda row: target(row)[0] if kind in actions.FOR_ACCOUNTS else target(row),
+        applies_to=applies_to,
         is_timed=kind == Kind.SUSPEND,
     )
 
@@ -66,18 +64,31 @@ def _of_case(case: Case) -> tuple[int, int | None]:
     return case.account_id, case.tweet_id
 
 
-def _is_living(case: Case) -> bool:
+def _has_account(case: Case) -> bool:
     return case.account.state != State.DELETED
 
 
-class Queue(Screen[Case]):
+def _reported(case: Any) -> str:
+    seen = case.seen or {}
+    if case.tweet_id:
+        return labels.excerpt(seen.get("text") or _NO_TEXT)
+    return format_html("{} {}", labels.tags("Profile"), labels.excerpt(seen.get("bio", "")))
+
+
+class Queue(BaseAdmin[Case]):
     title = "Reports"
     section = "Waiting for you"
     introduction = "One row for each tweet or account, the most reported first."
     when_empty = "No report is waiting."
     page_template = "moderation/target.html"
     ordering = ["-reporters", "waiting_since", "id"]
-    list_display = ["what", "who", "why", "people", "waiting"]
+    list_display = [
+        column("Reported", _reported),
+        column("Account", lambda case: labels.account(case.account)),
+        column("Reasons", lambda case: labels.tags(*(Reason(r).label for r in case.reasons))),
+        column("Reporters", lambda case: case.reporters),
+        column("Waiting", lambda case: labels.age(case.waiting_since)),
+    ]
     list_filter = [
         choice(
             "reason",
@@ -94,23 +105,23 @@ class Queue(Screen[Case]):
     search_help_text = "A username."
     decisions = [
         _act(Kind.DISMISS, _of_case, lambda case: case.reporters > 0),
-        _act(Kind.WARN, _of_case, _is_living),
-        _act(Kind.MARK_SENSITIVE, _of_case, lambda case: bool(case.tweet_id) and _is_living(case)),
+        _act(Kind.WARN, _of_case, _has_account),
+        _act(Kind.MARK_SENSITIVE, _of_case, lambda c: bool(c.tweet_id) and _has_account(c)),
         _act(Kind.TAKE_DOWN, _of_case, lambda case: bool(case.tweet_id)),
-        _act(Kind.LIMIT, _of_case, _is_living),
-        _act(Kind.SUSPEND, _of_case, _is_living),
+        _act(Kind.LIMIT, _of_case, _has_account),
+        _act(Kind.SUSPEND, _of_case, _has_account),
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Case]:
         """Reports on staff are for superusers, so that no moderator sees who reported them."""
         newest = Evidence.objects.filter(case=OuterRef("id")).order_by("-created_at")
-        allowed = Case.objects.filter(staff.within_reach(moderator_of(request), "account"))
+        allowed = Case.objects.filter(staff.may_act_filter(moderator_of(request), "account"))
         return allowed.select_related("account").annotate(
             seen=Subquery(newest.values("content")[:1])
         )
 
     def search(self, rows: QuerySet[Case], typed: str) -> QuerySet[Case]:
-        return rows.filter(account_id=typed_account(typed))
+        return rows.filter(account_id=account_id_named(typed))
 
     def describe(self, row: Case) -> str:
         return labels.target(row)
@@ -121,34 +132,19 @@ class Queue(Screen[Case]):
     def after_decision(self, request: HttpRequest) -> str:
         return self.list_url()
 
-    @admin.display(description="Reported")
-    def what(self, case: Any) -> str:
-        seen = case.seen or {}
-        if case.tweet_id:
-            return labels.excerpt(seen.get("text") or "(A tweet without text)")
-        return format_html("{} {}", labels.tags("Profile"), labels.excerpt(seen.get("bio", "")))
 
-    @admin.display(description="Account")
-    def who(self, case: Case) -> str:
-        return labels.account(case.account)
-
-    @admin.display(description="Reasons")
-    def why(self, case: Case) -> str:
-        return labels.tags(*(Reason(each).label for each in case.reasons))
-
-    @admin.display(description="Reporters")
-    def people(self, case: Case) -> int:
-        return case.reporters
-
-    def waiting(self, case: Case) -> str:
-        return labels.age(case.waiting_since)
-
-
-class Accounts(Screen[User]):
+class Accounts(BaseAdmin[User]):
     title = "Accounts"
     section = "Community"
     page_template = "moderation/target.html"
-    list_display = ["name", "display_name", "standing", "tweet_count", "follower_count", "joined"]
+    list_display = [
+        column("Account", lambda user: f"@{user.username}"),
+        "display_name",
+        column("Standing", labels.standing),
+        "tweet_count",
+        "follower_count",
+        column("Joined", lambda user: user.created_at),
+    ]
     list_filter = [
         choice(
             "standing",
@@ -172,23 +168,23 @@ class Accounts(Screen[User]):
             "appoint",
             "Appoint as moderator",
             "Let the account sign in here.",
-            lambda verdict, users: staff.appoint(verdict.moderator, users[0].id, verdict.reason),
-            suits=lambda user: user.is_active and not user.is_staff,
+            lambda given, users: staff.appoint(given.moderator, users[0].id, given.reason),
+            applies_to=lambda user: user.is_active and not user.is_staff,
             for_superusers=True,
         ),
         Decision(
             "remove",
             "Remove as moderator",
             "Sign the account out of here, for good.",
-            lambda verdict, users: staff.remove(verdict.moderator, users[0].id, verdict.reason),
-            suits=lambda user: user.is_staff and not user.is_superuser,
+            lambda given, users: staff.remove(given.moderator, users[0].id, given.reason),
+            applies_to=lambda user: user.is_staff and not user.is_superuser,
             for_superusers=True,
         ),
     ]
 
     def search(self, rows: QuerySet[User], typed: str) -> QuerySet[User]:
         similar = [each.id for each in people.find(ANONYMOUS, typed, _FOUND).items]
-        return rows.filter(id__in=[typed_account(typed), typed_id(typed) or 0, *similar])
+        return rows.filter(id__in=[account_id_named(typed), parse_id(typed) or 0, *similar])
 
     def describe(self, row: User) -> str:
         return f"@{row.username}"
@@ -199,22 +195,17 @@ class Accounts(Screen[User]):
     def page_context(self, request: HttpRequest, row: User) -> dict[str, Any]:
         return context.of(moderator_of(request), row, None)
 
-    @admin.display(description="Account")
-    def name(self, user: User) -> str:
-        return f"@{user.username}"
 
-    def standing(self, user: User) -> str:
-        return labels.standing(user)
-
-    def joined(self, user: User) -> Any:
-        return user.created_at
-
-
-class Tweets(Screen[Tweet]):
+class Tweets(BaseAdmin[Tweet]):
     title = "Tweets"
     section = "Community"
     page_template = "moderation/target.html"
-    list_display = ["tweet", "who", "state", "posted"]
+    list_display = [
+        column("Tweet", lambda tweet: labels.excerpt(tweet.text or _NO_TEXT)),
+        column("Author", lambda tweet: labels.account(tweet.author)),
+        column("State", labels.state),
+        column("Posted", lambda tweet: tweet.created_at),
+    ]
     list_filter = [choice("state", for_staff.STATES)]
     search_help_text = (
         "A tweet's link or id; @username for all of an account's; or words, for the newest 100 "
@@ -230,8 +221,8 @@ class Tweets(Screen[Tweet]):
 
     def search(self, rows: QuerySet[Tweet], typed: str) -> QuerySet[Tweet]:
         if typed.startswith("@") and " " not in typed:
-            return lookups.newest_by(rows, typed_account(typed))
-        if tweet_id := typed_id(typed) or _linked_id(typed):
+            return lookups.newest_by(rows, account_id_named(typed))
+        if tweet_id := parse_id(typed) or _linked_id(typed):
             return for_staff.with_ids(rows, [tweet_id])
         found = results.latest(ANONYMOUS, typed, _FOUND).items
         return for_staff.with_ids(rows, [each.tweet.id for each in found])
@@ -244,19 +235,6 @@ class Tweets(Screen[Tweet]):
 
     def page_context(self, request: HttpRequest, row: Tweet) -> dict[str, Any]:
         return context.of(moderator_of(request), row.author, row.id)
-
-    def tweet(self, tweet: Tweet) -> str:
-        return labels.excerpt(tweet.text or "(A tweet without text)")
-
-    @admin.display(description="Author")
-    def who(self, tweet: Tweet) -> str:
-        return labels.account(tweet.author)
-
-    def state(self, tweet: Tweet) -> str:
-        return labels.state(tweet)
-
-    def posted(self, tweet: Tweet) -> Any:
-        return tweet.created_at
 
 
 def _linked_id(typed: str) -> int | None:

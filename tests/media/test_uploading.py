@@ -2,14 +2,15 @@ import io
 from datetime import timedelta
 
 import pytest
-from django.core.files.storage import InMemoryStorage
 from django.db.models import F
 from PIL import Image
 
 from api.v1.media import Uploads
-from attachments import limits, reading, removal, transcoding, uploads
+from attachments import files, limits, removal, transcoding, uploads
 from attachments.events import VideoUploaded
 from attachments.models import Attachment
+from moderation import cases, evidence
+from moderation.models import Evidence
 from outbox.models import Job
 from tests.jobs import drain
 from tests.media import samples
@@ -112,13 +113,14 @@ def test_the_services_need_no_local_disk(ada, bob, settings, stored, monkeypatch
     (shown,) = bob.get(f"/v1/tweets/{tweet}")["media"]
     assert shown["alt_text"] == "A tone"
     served = fetch(shown["url"]).getvalue()
-    assert [reading.open_original(each).read() for each in reading.in_use_by(owner)] == [served]
-    evidence = InMemoryStorage()
-    ((_, copy),) = reading.copy_of_tweet(int(tweet), evidence, "report/1")
+    assert files.open_file(clip.file).read() == served
+    evidence.capture(cases.about(owner, int(tweet)))
+    (copy,) = Evidence.objects.get().files
 
     monkeypatch.setattr(removal, "BATCH", 1)
     assert [removal.discard_of_owner(owner) for _ in range(3)] == [1, 1, 0]
     drain()
     with pytest.raises(FileNotFoundError):
-        reading.open_original(picture)
-    assert (evidence.open(copy).read(), statuses(others), stored()) == (served, [200, 200], [])
+        files.open_file(picture.file)
+    assert files.open_file(copy["name"]).read() == served
+    assert (statuses(others), stored()) == ([200, 200], [])

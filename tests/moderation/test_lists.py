@@ -10,8 +10,8 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from accounts.models import State, User
-from moderation import admission, blocked_terms, stats
-from moderation.admin.screen import Screen
+from moderation import blocked_terms, signups, stats
+from moderation.admin.base import BaseAdmin
 from moderation.models import Appeal, Case
 from outbox.models import Job
 from tests.jobs import drain
@@ -34,7 +34,7 @@ def fill(root, person, number, tweet):
     root.on_tweet(tweet, "warn")
     report(someone, tweet_id=tweet)
     User.objects.create(username=f"waiting{number}", state=State.PENDING)
-    admission.invite(root.user, uses=1, lasts=None, note="")
+    signups.invite(root.user, uses=1, lasts=None, note="")
     blocked_terms.block(root.user, kind="word", lines=[f"word{number}"])
     Job.objects.create(event={}, parked_at=timezone.now())
 
@@ -64,7 +64,7 @@ def test_no_page_makes_a_query_for_each_row_or_counts_a_table(root, ada, person)
 
 @pytest.mark.parametrize("path", ["tweets/", "reports/", "tweets/?q=@ada"])
 def test_paging_reaches_each_row_once(path, mod, ada, bob, monkeypatch):
-    monkeypatch.setattr(Screen, "list_per_page", 2)
+    monkeypatch.setattr(BaseAdmin, "list_per_page", 2)
     for number in range(5):
         report(bob, tweet_id=ada.tweet(f"number{number}"))
     seen, url = [], f"/admin/{path}"

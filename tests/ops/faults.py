@@ -5,7 +5,7 @@ from contextlib import contextmanager
 import pytest
 import redis
 
-from twitter.doctor.examination import examine
+from twitter.doctor.checks import examine
 
 
 @pytest.fixture

@@ -11,8 +11,10 @@ from django.core.management import call_command
 from django.test.client import MULTIPART_CONTENT
 
 from accounts import deletion, standing
-from attachments import files, reading
+from attachments import files
 from attachments.models import Attachment
+from moderation import cases, evidence
+from moderation.models import Evidence
 from outbox import running
 from outbox.models import Job
 from tests.jobs import drain, pending
@@ -76,7 +78,8 @@ def test_a_video_is_public_only_once_converted(s3, ada):
 def test_whatever_else_is_stored_stays_private(s3, ada):
     tweet = ada.tweet(media_ids=[upload(ada)["id"]])
     public = s3.names(PUBLIC)
-    ((_, copy),) = reading.copy_of_tweet(int(tweet), default_storage, "evidence/1")
+    evidence.capture(cases.about(int(ada.id), int(tweet)))
+    (copy,) = (each["name"] for each in Evidence.objects.get().files)
     call_command("publish_media")
     assert s3.names(PUBLIC) == public
     assert download(f"{s3.url}/{PRIVATE}/{copy}").status_code == 403

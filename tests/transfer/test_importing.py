@@ -24,7 +24,7 @@ from tests.transfer.archives import (
     undo,
 )
 from transfer.events import ImportDue
-from transfer.imports import importing, past_ids, publishing
+from transfer.imports import importing, past_ids, posts
 from tweets.store import counters
 
 THREAD = archive(
@@ -157,7 +157,7 @@ def test_a_hundred_thousand_ids_fit_into_one_moment_and_the_past(servers, create
 
 
 def test_two_accounts_import_the_same_crowded_second_at_once(ada, bob, monkeypatch):
-    monkeypatch.setattr(publishing, "BATCH", 300)
+    monkeypatch.setattr(posts, "BATCH", 300)
     content = archive(*(tweet(n, str(n)) for n in range(2200)))
 
     def work(job):

@@ -31,7 +31,7 @@ from tests.transfer.archives import (
     zipped,
 )
 from transfer import cleanup, limits
-from transfer.imports import publishing, staging
+from transfer.imports import posts, staging
 from transfer.models import Export, Import, Origin, Staged
 from tweets.models import LIVE, Tweet
 
@@ -42,7 +42,7 @@ TEN = archive(*(tweet(n, str(n), reply_to=n - 1) for n in range(1, 11)))
 def short_turns(monkeypatch):
     for name in ("TURN_SECONDS", "READING_TURN_SECONDS"):
         monkeypatch.setattr(limits, name, 0)
-    for module in (staging, publishing):
+    for module in (staging, posts):
         monkeypatch.setattr(module, "BATCH", 3)
 
 
@@ -113,7 +113,7 @@ def test_there_is_a_limit_each_day(ada, settings, monkeypatch):
 
 def test_a_job_that_keeps_failing_or_stalls_is_given_up(ada, monkeypatch):
     job = start(ada, TEN)
-    monkeypatch.setattr(publishing, "add_next", lambda *args: 1 / 0)
+    monkeypatch.setattr(posts, "add_next", lambda *args: 1 / 0)
     for _ in range(6):
         running.run(pending())
     assert "kept failing" in ada.get(f"/v1/imports/{job['id']}")["error"]

@@ -23,13 +23,13 @@ from transfer.readers.items import Kind
 def write(user_id: int, list_kind: str, file: IO[bytes]) -> Iterator[None]:
     """One list as CSV, or else the whole account. Yields after each record or file."""
     if list_kind:
-        yield from _pour(_csv(user_id, Kind(list_kind)), file)
+        yield from _write_chunks(_csv(user_id, Kind(list_kind)), file)
         return
     media: dict[str, tuple[str, str]] = {}
     with ZipFile(file, "w") as archive:
         for name, chunks in _documents(user_id, media):
             with archive.open(_entry(name, ZIP_DEFLATED), "w", force_zip64=True) as entry:
-                yield from _pour(chunks, entry)
+                yield from _write_chunks(chunks, entry)
         for name, stored in media.items():
             _copy(stored, archive, name)
             yield
@@ -38,7 +38,7 @@ def write(user_id: int, list_kind: str, file: IO[bytes]) -> Iterator[None]:
 def _documents(
     user_id: int, media: dict[str, tuple[str, str]]
 ) -> Iterator[tuple[str, Iterable[bytes]]]:
-    """Also notes in `media` the files that they name."""
+    """Each JSON or CSV file and its content. Fills `media` with the files that they name."""
 
     def described(attachment: Attachment, stem: str) -> Record:
         # A video that is still being converted goes as it was uploaded.
@@ -104,14 +104,14 @@ def _array(records: Iterable[Record]) -> Iterator[bytes]:
     yield b"\n]\n"
 
 
-def _pour(chunks: Iterable[bytes], file: IO[bytes]) -> Iterator[None]:
+def _write_chunks(chunks: Iterable[bytes], file: IO[bytes]) -> Iterator[None]:
     for chunk in chunks:
         file.write(chunk)
         yield
 
 
 def _copy(candidates: Iterable[str], archive: ZipFile, name: str) -> None:
-    """Meanwhile a video's conversion may have replaced its upload, or its tweet been deleted."""
+    """Copy the first that exists: a video may have been converted, or a tweet deleted, since."""
     for stored in candidates:
         try:
             content = files.open_file(stored)

@@ -24,7 +24,7 @@ _TOO_SLOW = "It is too large for a worker. Ask the operator to run `twite export
 
 
 def start(user_id: int, list_kind: str = "") -> Export:
-    """Of the whole account, or of one of its lists."""
+    """Queue an export of the whole account, or of one of its lists."""
     jobs.check_rate(Export.objects.all(), user_id, limits.EXPORTS_A_DAY)
     with jobs.only_one_active(Export):
         job = Export.objects.create(user_id=user_id, list_kind=list_kind, file=jobs.new_file_name())

@@ -53,33 +53,33 @@ _ADD_FOLLOWS = """
 
 
 @dataclass
-class Tally:
+class Result:
     accounts: int = 0
     follows: int = 0
     refused: int = 0
 
 
-def load(edges: EdgeList, advance: Callable[[int], None]) -> Tally:
-    """`advance` is told of each batch of usernames, and then of pairs, that is done."""
-    tally = Tally()
+def load(edges: EdgeList, advance: Callable[[int], None]) -> Result:
+    """Calls `advance` with the size of each finished batch: first of usernames, then of pairs."""
+    result = Result()
     ids: list[int] = []
     for start in range(0, len(edges.usernames), ACCOUNTS_A_BATCH):
         usernames = edges.usernames[start : start + ACCOUNTS_A_BATCH]
-        ids += _account_ids(usernames, tally)
+        ids += _account_ids(usernames, result)
         advance(len(usernames))
     # Or each foreign key is checked by a plan that was made for a table of a few rows.
     sql.execute("ANALYZE accounts_user")
     for start in range(0, len(edges.followers), PAIRS_A_BATCH):
         batch = slice(start, start + PAIRS_A_BATCH)
         sources = [ids[at] for at in edges.followers[batch]]
-        _add_follows(sources, [ids[at] for at in edges.followees[batch]], tally)
+        _add_follows(sources, [ids[at] for at in edges.followees[batch]], result)
         advance(len(sources))
     sql.execute("ANALYZE accounts_follow")
     celebrities.reclassify()
-    return tally
+    return result
 
 
-def _account_ids(usernames: Sequence[str], tally: Tally) -> list[int]:
+def _account_ids(usernames: Sequence[str], result: Result) -> list[int]:
     def existing() -> dict[str, int]:
         rows = User.objects.named(*usernames).values_list("username", "id")
         return {name.lower(): user_id for name, user_id in rows}
@@ -90,16 +90,16 @@ def _account_ids(usernames: Sequence[str], tally: Tally) -> list[int]:
             [User(username=n, display_name=n, password=UNUSABLE_PASSWORD_PREFIX) for n in new],
             ignore_conflicts=True,
         )
-        tally.accounts += len(new)
+        result.accounts += len(new)
         ids = existing()
     return [ids[name.lower()] for name in usernames]
 
 
-def _add_follows(sources: list[int], targets: list[int], tally: Tally) -> None:
+def _add_follows(sources: list[int], targets: list[int], result: Result) -> None:
     with transaction.atomic():
         counts.lock({*sources, *targets})
         ((added, refused),) = sql.rows(_ADD_FOLLOWS, sources=sources, targets=targets)
         if added:
             generation.retire()  # Cheaper than an event for each follow.
-    tally.follows += added
-    tally.refused += refused
+    result.follows += added
+    result.refused += refused

@@ -28,8 +28,8 @@ def skip_existing(job: Import) -> None:
         staging.waiting(job, kind).filter(target_id__in=existing).update(skip=Reason.ALREADY_HERE)
     blocked = Block.objects.filter(source_id=job.user_id).values("target_id")
     blocking = Block.objects.filter(target_id=job.user_id).values("source_id")
-    barred = Q(target_id__in=blocked) | Q(target_id__in=blocking)
-    staging.waiting(job, Kind.FOLLOWS).filter(barred).update(skip=Reason.BLOCKED)
+    is_blocked = Q(target_id__in=blocked) | Q(target_id__in=blocking)
+    staging.waiting(job, Kind.FOLLOWS).filter(is_blocked).update(skip=Reason.BLOCKED)
 
 
 def add_next(job: Import, kind: Kind) -> bool:
@@ -37,15 +37,15 @@ def add_next(job: Import, kind: Kind) -> bool:
     row = staging.waiting(job, kind).first()
     if row is None or row.target_id is None:
         return False
-    with jobs.step(job) as tally:
+    with jobs.step(job) as result:
         try:
             _ADD[kind](job.user_id, row.target_id)
         except Problem as refusal:
             if refusal.code not in _REASONS:
                 raise
-            tally.skip(kind, _REASONS[refusal.code], [row.key])
+            result.skip(kind, _REASONS[refusal.code], [row.key])
         else:
             Addition.objects.create(job=job, kind=kind, what=row.target_id)
-            tally.add(kind)
+            result.add(kind)
         staging.cross_off(job, [row])
     return True

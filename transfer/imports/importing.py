@@ -16,7 +16,7 @@ from core.errors import invalid
 from core.outages import Outage
 from transfer import jobs, limits
 from transfer.events import FileDiscarded, ImportDue
-from transfer.imports import contacts, marks, planning, preview, profiles, publishing, staging
+from transfer.imports import contacts, dry_run, marks, planning, posts, profiles, staging
 from transfer.models import UNDER_WAY, Import, Phase, State
 from transfer.readers import sources
 from transfer.readers.items import BadArchive, Kind, Source
@@ -36,7 +36,7 @@ class Options:
 
 
 def check_room(user_id: int) -> None:
-    """Before an upload is read, to spare the wait."""
+    """Refuse an import over the limits before its upload is read."""
     jobs.check_rate(Import.objects.all(), user_id, limits.IMPORTS_A_DAY)
     if Import.objects.filter(user_id=user_id, state__in=[*UNDER_WAY, State.UNDOING]).exists():
         raise jobs.busy(Import)
@@ -55,7 +55,7 @@ def start(user_id: int, upload: IO[bytes], options: Options) -> Import:
         default_storage.save(name, upload if isinstance(upload, File) else File(upload))
         with jobs.step(job):
             outbox.emit(ImportDue(job_id=job.id))
-    except jobs.Overtaken:  # Called off meanwhile, perhaps before the file was there to remove.
+    except jobs.Overtaken:  # Cancelled meanwhile, perhaps before the file existed.
         with transaction.atomic():
             outbox.emit(FileDiscarded(name=name))
         job.refresh_from_db()
@@ -77,7 +77,7 @@ def start_or_resume(user_id: int, source: Source, options: Options) -> Import:
 
 
 def run(event: ImportDue) -> ImportDue | None:
-    """One turn on a worker."""
+    """Work on the job for a few seconds, and return the event if there is more to do."""
     job = jobs.attempt(Import.objects.filter(state__in=UNDER_WAY), event.job_id)
     if job is None:
         return None
@@ -88,12 +88,12 @@ def run(event: ImportDue) -> ImportDue | None:
             jobs.fail(job, "The upload is missing from the storage. Send it again.")
         else:
             with default_storage.open(job.file, "rb") as upload:
-                _take_turn(job, sources.of_file(upload, list_kind(job.list_kind)))
+                _run_for_a_turn(job, sources.of_file(upload, list_kind(job.list_kind)))
     return event if job.state in UNDER_WAY else None
 
 
 def steps(job: Import, source: Source) -> Iterator[None]:
-    """Do what is left of the job, yielding wherever it may be dropped and taken up again."""
+    """Do what is left of the job, yielding at each point from which it can be resumed."""
     try:
         if job.phase == Phase.READING:
             yield from staging.read(job, source)
@@ -101,7 +101,7 @@ def steps(job: Import, source: Source) -> Iterator[None]:
             planning.plan(job, source)
             yield
         if job.dry_run:
-            preview.finish(job, source)
+            dry_run.finish(job, source)
         else:
             yield from _add_all(job, source)
     except (BadArchive, jobs.CannotGoOn) as error:
@@ -123,7 +123,7 @@ def _create(user_id: int, source: Source, options: Options, file: str = "") -> I
         )
 
 
-def _take_turn(job: Import, source: Source) -> None:
+def _run_for_a_turn(job: Import, source: Source) -> None:
     began = None
     for _ in steps(job, source):
         began = began or time.monotonic()  # From the first step, however long it took to find.
@@ -152,4 +152,4 @@ def _add_next(job: Import, source: Source, kind: Kind) -> bool:
         return contacts.add_next(job, kind)
     if kind in marks.KINDS:
         return marks.add_next(job, kind)
-    return kind == Kind.TWEETS and publishing.add_next(job, source)
+    return kind == Kind.TWEETS and posts.add_next(job, source)

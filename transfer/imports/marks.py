@@ -1,4 +1,4 @@
-"""Restoring an export's likes and bookmarks, where the very same tweet is here and in sight."""
+"""Restoring an export's likes and bookmarks, for tweets that are on this server and visible."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -25,7 +25,7 @@ def add_next(job: Import, kind: Kind) -> bool:
         return False
     matches = list(_match(job, rows))
     times = {found: from_unix_us(mark.created_ms * 1000) for _, mark, found in matches if found}
-    with jobs.step(job) as tally:
+    with jobs.step(job) as result:
         # Not through `tweets.likes`, which would notify each author again.
         added = marks.add(KINDS[kind], job.user_id, times)
         Addition.objects.bulk_create(Addition(job=job, kind=kind, what=each) for each in added)
@@ -35,26 +35,26 @@ def add_next(job: Import, kind: Kind) -> bool:
         for row, _, found in matches:
             if found in added:
                 added.remove(found)
-                tally.add(kind)
+                result.add(kind)
             else:
-                tally.skip(kind, Reason.ALREADY_HERE if found else Reason.NOT_FOUND, [row.key])
+                result.skip(kind, Reason.ALREADY_HERE if found else Reason.NOT_FOUND, [row.key])
         staging.cross_off(job, rows)
     return True
 
 
-def preview(job: Import, tally: Report) -> None:
+def count_for_dry_run(job: Import, result: Report) -> None:
     for kind in KINDS:
-        coming = staging.waiting(job, Kind.TWEETS).values("key")
-        tally.add(kind, staging.waiting(job, kind).filter(key__in=coming).count())
-        others = staging.waiting(job, kind).exclude(key__in=coming).iterator(BATCH)
+        staged_keys = staging.waiting(job, Kind.TWEETS).values("key")
+        result.add(kind, staging.waiting(job, kind).filter(key__in=staged_keys).count())
+        others = staging.waiting(job, kind).exclude(key__in=staged_keys).iterator(BATCH)
         while matches := list(_match(job, list(islice(others, BATCH)))):
             ids = [found for _, _, found in matches if found]
             existing = marks.among(KINDS[kind], job.user_id, ids)
             for row, _, found in matches:
                 if found and found not in existing:
-                    tally.add(kind)
+                    result.add(kind)
                 else:
-                    tally.skip(kind, Reason.ALREADY_HERE if found else Reason.NOT_FOUND, [row.key])
+                    result.skip(kind, Reason.ALREADY_HERE if found else Reason.NOT_FOUND, [row.key])
 
 
 def _match(job: Import, rows: Sequence[Staged]) -> Iterator[tuple[Staged, Mark, int | None]]:

@@ -1,4 +1,4 @@
-"""Which account here, if any, a file means. A namesake is a stranger until the owner says not."""
+"""Matching a file's accounts to local ones. Another server's names match only on request."""
 
 from collections.abc import Mapping, Sequence
 from urllib.parse import urlsplit

@@ -1,4 +1,4 @@
-"""Deciding, with the whole file in view, what is to be added and in which order."""
+"""Planning an import once the whole file is staged: what to skip, and the order of the rest."""
 
 from datetime import UTC, date, datetime, time
 from itertools import takewhile
@@ -20,17 +20,17 @@ from transfer.readers.items import Kind, Reason, Source
 CIRCLES = date(2022, 5, 1), date(2023, 10, 31)
 _DAY_MS = 86_400_000
 
-_OURS = "job_id = %(job)s AND skip = ''"
-_TWEETS = f"{_OURS} AND kind = 'tweets'"
+_NOT_SKIPPED = "job_id = %(job)s AND skip = ''"
+_TWEETS = f"{_NOT_SKIPPED} AND kind = 'tweets'"
 _DUPLICATES = f"""
     UPDATE transfer_staged SET skip = 'duplicate' WHERE id IN (
         SELECT id FROM (
             SELECT id, min(id) OVER (PARTITION BY kind, coalesce(target_id::text, key)) earliest
-            FROM transfer_staged WHERE {_OURS}
+            FROM transfer_staged WHERE {_NOT_SKIPPED}
         ) copies WHERE id <> earliest
     )
 """
-# An answer to any version of a tweet is an answer to the last. If that is not allowed, none comes.
+# Only an edited tweet's last version is imported (or none, if it is blocked), with all replies.
 _EDITS = """
     WITH version AS (
         SELECT id, key, first_value(key) OVER (PARTITION BY version_of ORDER BY rank DESC) latest
@@ -85,7 +85,7 @@ _SKIPPED = """
 
 def plan(job: Import, source: Source) -> None:
     sql.execute("ANALYZE transfer_staged")  # Or Postgres plans for a table that is empty.
-    with jobs.step(job) as tally:
+    with jobs.step(job) as result:
         sql.allow_pauses()
         sql.execute(_DUPLICATES, job=job.id)
         if edits := dict(sql.rows(_EDITS, job=job.id)):
@@ -98,8 +98,8 @@ def plan(job: Import, source: Source) -> None:
             _charge_recent_tweets(job)
         contacts.skip_existing(job)
         for kind, reason, count, keys in sql.rows(_SKIPPED, job=job.id, examples=report.EXAMPLES):
-            tally.skip(Kind(kind), Reason(reason), keys, count)
-        _warn(job, source, tally)
+            result.skip(Kind(kind), Reason(reason), keys, count)
+        _warn(job, source, result)
         job.phase, job.done = Phase.IMPORTING, 0
         job.total = Staged.objects.filter(job_id=job.id, skip="").count()
 
@@ -113,7 +113,7 @@ def _span(since: date | None, until: date | None) -> dict[str, int]:
 
 
 def _put_replies_after_parents(job: Import) -> None:
-    """An edit is dated after the replies to its first version, and any date may be a lie."""
+    """An edit is dated after the replies to its first version, and a file's dates may be wrong."""
     parents: dict[int, int] = {}
     places: dict[int, tuple[int, int, int]] = {}
     for reply, ms, rank, parent, parent_ms, parent_rank in sql.rows(_REPLIES, job=job.id):
@@ -121,7 +121,7 @@ def _put_replies_after_parents(job: Import) -> None:
         places[reply], places[parent] = (ms, rank, 0), (parent_ms, parent_rank, 0)
     moved = []
     while parents:
-        # Up to a tweet that has its place. A loop of replies ends where it meets itself.
+        # Walk up to a tweet that is placed already. Popping each one ends a cycle of replies.
         chain = [parents.popitem()]
         while (parent := chain[-1][1]) in parents:
             chain.append((parent, parents.pop(parent)))
@@ -135,7 +135,7 @@ def _put_replies_after_parents(job: Import) -> None:
 
 
 def _charge_recent_tweets(job: Import) -> None:
-    """They top tag timelines and searches as posts do, so they count as posts.
+    """Tweets from the last day count towards the limit on posts, since they top searches too.
 
     Those left out are the last in order, so no reply comes without its parent.
     """
@@ -147,14 +147,14 @@ def _charge_recent_tweets(job: Import) -> None:
     recent.exclude(id__in=paid).update(skip=Reason.POSTING_LIMIT)
 
 
-def _warn(job: Import, source: Source, tally: Report) -> None:
+def _warn(job: Import, source: Source, result: Report) -> None:
     if source.format == "x":
         span = _span(*CIRCLES).values()
         if count := staging.waiting(job, Kind.TWEETS).filter(sort_ms__range=span).count():
-            tally.warnings.append(
+            result.warnings.append(
                 "Newer archives do not mark Circle tweets, which were private. This one has"
                 f" {count:,} tweets from {CIRCLES[0]} to {CIRCLES[1]}, when Circles existed."
                 " If you used yours, leave those dates out with `since` and `until`."
             )
     if source.profile and source.profile.protected:
-        tally.warnings.append("The exported account is protected, so this one becomes protected.")
+        result.warnings.append("The exported account is protected, so this one becomes protected.")

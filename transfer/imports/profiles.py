@@ -17,13 +17,13 @@ _PICTURES = ("avatar", "header")
 
 
 def protect(job: Import, profile: Profile) -> None:
-    """Before the first tweet is added. Undoing leaves it: only the owner opens an account."""
+    """Lock the account before any tweet is added. Undoing the import does not unlock it."""
     if profile.protected and User.objects.filter(id=job.user_id, protected=False).exists():
         with jobs.step(job):
             users.update(job.user_id, protected=True)
 
 
-def unset(job: Import, profile: Profile, tally: Report) -> dict[str, Any]:
+def fields_to_fill(job: Import, profile: Profile, result: Report) -> dict[str, Any]:
     """The fields that the export has and the account lacks. The others are counted as skipped."""
     user = User.objects.get(id=job.user_id)
     offered = {
@@ -39,9 +39,9 @@ def unset(job: Import, profile: Profile, tally: Report) -> dict[str, Any]:
         is_set = current and (field, current) != ("display_name", user.username)
         if value and value != current:
             if is_set:
-                tally.skip(Kind.PROFILE, Reason.ALREADY_SET, [field])
+                result.skip(Kind.PROFILE, Reason.ALREADY_SET, [field])
             elif not _is_allowed(field, value):
-                tally.skip(Kind.PROFILE, Reason.NOT_ALLOWED, [field])
+                result.skip(Kind.PROFILE, Reason.NOT_ALLOWED, [field])
             else:
                 wanted[field] = value
     return wanted
@@ -50,34 +50,34 @@ def unset(job: Import, profile: Profile, tally: Report) -> dict[str, Any]:
 def restore_and_finish(job: Import, source: Source, profile: Profile) -> None:
     pictures = {
         field: media.store(job, source, value)
-        for field, value in unset(job, profile, Report()).items()
+        for field, value in fields_to_fill(job, profile, Report()).items()
         if isinstance(value, File)
     }
-    with jobs.step(job) as tally:
+    with jobs.step(job) as result:
         before = User.objects.locked(job.user_id)
-        changes = unset(job, profile, tally)
+        changes = fields_to_fill(job, profile, result)
         if key := changes.pop("pinned_tweet_id", None):
             pinned = origins.find(job.user_id, [key]).get(key)
             if pinned and pinned.is_live:
                 changes["pinned_tweet_id"] = pinned.id
             else:
-                tally.skip(Kind.PROFILE, Reason.NOT_FOUND, ["pinned_tweet_id"])
+                result.skip(Kind.PROFILE, Reason.NOT_FOUND, ["pinned_tweet_id"])
         for field in set(_PICTURES).intersection(changes):
             changes[field] = pictures.get(field)
             if changes[field] is None:
-                tally.skip(Kind.PROFILE, Reason.REFUSED, [field])
+                result.skip(Kind.PROFILE, Reason.REFUSED, [field])
                 del changes[field]
         _edit(job.user_id, changes)
         after = User.objects.get(id=job.user_id)
         for field in changes:
             what = [field, getattr(before, field), getattr(after, field)]
             Addition.objects.create(job=job, kind=Kind.PROFILE, what=what)
-        tally.add(Kind.PROFILE, len(changes))
+        result.add(Kind.PROFILE, len(changes))
         job.state = State.DONE
 
 
 def revert(user_id: int, what: list[Any]) -> None:
-    """Unless its owner has changed the field since."""
+    """Put a field back as it was before the import, unless its owner has changed it since."""
     field, before, after = what
     if getattr(User.objects.locked(user_id), field) != after:
         return

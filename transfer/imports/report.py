@@ -1,4 +1,4 @@
-"""The account that an import gives of itself."""
+"""The result of an import: what was added, and what was skipped and why."""
 
 from collections.abc import Iterable
 
@@ -44,7 +44,7 @@ class Skips(msgspec.Struct):
 
 
 class Report(msgspec.Struct):
-    """For a preview, `imported` is what would be."""
+    """In a dry run, `imported` is what would be added."""
 
     imported: dict[Kind, int] = {}
     skipped: list[Skips] = []

@@ -1,4 +1,4 @@
-"""Taking back what one import added, and nothing else."""
+"""Undoing an import: removing what it added, and nothing else."""
 
 import contextlib
 import time
@@ -47,7 +47,7 @@ def start(user_id: int, job_id: int) -> Import:
 
 
 def run(event: UndoDue) -> UndoDue | None:
-    """One turn on a worker."""
+    """Work on the job for a few seconds, and return the event if there is more to do."""
     job = jobs.attempt(Import.objects.filter(state=State.UNDOING), event.job_id)
     if job is None:
         return None
@@ -85,8 +85,8 @@ def _remove_tweets(job: Import) -> bool:
     with jobs.step(job), rows.locked(job.user_id) as own:
         erased_ids, linked_ids = own.erase_imported(ids)
         # The few that people have reacted to get the event that withdraws their notifications.
-        noticed = Notification.objects.filter(tweet_id__in=erased_ids)
-        for tweet in lookups.get_many(set(noticed.values_list("tweet_id", flat=True))):
+        notified = Notification.objects.filter(tweet_id__in=erased_ids)
+        for tweet in lookups.get_many(set(notified.values_list("tweet_id", flat=True))):
             own.announce(tweet)
         Origin.objects.filter(tweet_id__in=erased_ids).delete()
         # The rest were deleted by their author or moderated. Their origins stay, so that no
@@ -108,5 +108,5 @@ def _revert(user_id: int, addition: Addition) -> None:
         else:
             profiles.revert(user_id, addition.what)
     except Problem as problem:
-        if problem.code != Code.NOT_FOUND:  # The account has gone, and this with it.
+        if problem.code != Code.NOT_FOUND:  # Its target is deleted, so nothing is left to undo.
             raise

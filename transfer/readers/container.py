@@ -28,7 +28,7 @@ MAX_EXPANSION = 20  # For pictures and videos, which hardly shrink at all.
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, struct.error, UnicodeError)
 
 _ESCAPING = re.compile(r"^/|^[A-Za-z]:|(^|/)\.\.(/|$)")
-_LITTER = re.compile(r"(^|/)(__MACOSX/|\._)")
+_MAC_METADATA = re.compile(r"(^|/)(__MACOSX/|\._)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +87,7 @@ def of_zip(file: IO[bytes]) -> Container:
         name = info.filename.replace("\\", "/")  # As some Windows tools write it.
         if _ESCAPING.search(name):
             raise BadArchive(f"The ZIP holds a path that leads out of it: {name[:100]!r}.")
-        if not name.endswith("/") and not _LITTER.search(name):
+        if not name.endswith("/") and not _MAC_METADATA.search(name):
             opener = partial(_open_member, archive, info)
             members[name] = Member(info.file_size, info.compress_size, info.CRC, opener)
     if sum(member.packed_size for member in members.values()) > size:
@@ -102,7 +102,7 @@ def of_folder(root: Path) -> Container:
             name = path.relative_to(root).as_posix()
             if path.is_symlink() and not path.resolve().is_relative_to(root.resolve()):
                 raise BadArchive(f"The folder holds a link that leads out of it: {name!r}.")
-            if path.is_file() and not _LITTER.search(name):
+            if path.is_file() and not _MAC_METADATA.search(name):
                 stat = path.stat()
                 opener = partial(_open_path, path)
                 members[name] = Member(stat.st_size, stat.st_size, stat.st_mtime_ns, opener)
@@ -139,7 +139,7 @@ def _bomb(name: str, packed_size: int, size: int) -> BadArchive:
 
 
 class _Bounded(io.RawIOBase):
-    """A view of a file that it does not close. A ZIP's own numbers cannot send it astray."""
+    """Wraps a file without closing it, and refuses a ZIP's out-of-range offsets and sizes."""
 
     def __init__(self, file: IO[bytes], size: int) -> None:
         self._file, self._size = file, size

@@ -56,24 +56,24 @@ def _opened(files: Container, name: str, variable: str) -> Iterator["_Text"]:
 
 
 class _Text:
-    """A sliding view of a file, which has `MAX_RECORD` characters in hand until the end."""
+    """A buffer over a file. It holds at least the next `MAX_RECORD` characters, or all the rest."""
 
     def __init__(self, name: str, file: IO[bytes]) -> None:
         buffered = io.BufferedReader(file)  # type: ignore[type-var]
         self._file = io.TextIOWrapper(buffered, encoding_of(buffered.peek(2)), newline="")
         self._name = name
-        self._held, self._at, self._lines_before, self._has_all = "", 0, 0, False
+        self._text, self._at, self._lines_before, self._has_all = "", 0, 0, False
 
     def assignment(self) -> str | None:
         self._skip_space()
-        if match := ASSIGNMENT.match(self._held, self._at):
+        if match := ASSIGNMENT.match(self._text, self._at):
             self._at = match.end()
             return match[1]
         return None
 
     def take(self, mark: str) -> bool:
         self._skip_space()
-        is_there = self._held.startswith(mark, self._at)
+        is_there = self._text.startswith(mark, self._at)
         self._at += is_there
         return is_there
 
@@ -84,14 +84,14 @@ class _Text:
     def value(self) -> Any:
         self._skip_space()
         try:
-            value, self._at = _decode(self._held, self._at)
+            value, self._at = _decode(self._text, self._at)
         except json.JSONDecodeError as error:
-            is_unfinished = error.msg.startswith("Unterm") or error.pos > len(self._held) - 6
+            is_unfinished = error.msg.startswith("Unterm") or error.pos > len(self._text) - 6
             if is_unfinished and not self._has_all:
                 raise self._broken(
                     f"A record of over {MAX_RECORD:,} characters", self._at
                 ) from None
-            raise self._broken(error.msg, len(self._held) if is_unfinished else error.pos) from None
+            raise self._broken(error.msg, len(self._text) if is_unfinished else error.pos) from None
         except (RecursionError, ValueError):
             raise self._broken("Nested too deeply, or too long a number", self._at) from None
         return value
@@ -99,26 +99,26 @@ class _Text:
     def finish(self) -> None:
         self.take(";")
         self._skip_space()
-        if self._at < len(self._held):
+        if self._at < len(self._text):
             raise self._broken("More follows the end", self._at)
 
     def _skip_space(self) -> None:
         self._refill()
-        found = _NOT_SPACE.search(self._held, self._at)
+        found = _NOT_SPACE.search(self._text, self._at)
         if not found and not self._has_all:
             raise self._broken(f"Over {MAX_RECORD:,} blank characters", self._at)
-        self._at = found.start() if found else len(self._held)
+        self._at = found.start() if found else len(self._text)
         self._refill()
 
     def _refill(self) -> None:
-        if not self._has_all and len(self._held) - self._at < MAX_RECORD:
+        if not self._has_all and len(self._text) - self._at < MAX_RECORD:
             more = self._file.read(MAX_RECORD)
-            self._lines_before += self._held.count("\n", 0, self._at)
-            self._held, self._at = self._held[self._at :] + more, 0
+            self._lines_before += self._text.count("\n", 0, self._at)
+            self._text, self._at = self._text[self._at :] + more, 0
             self._has_all = len(more) < MAX_RECORD
 
     def _broken(self, fault: str, at: int) -> BadArchive:
-        line = self._lines_before + self._held.count("\n", 0, at) + 1
-        if at >= len(self._held):
+        line = self._lines_before + self._text.count("\n", 0, at) + 1
+        if at >= len(self._text):
             return BadArchive(f"{self._name} is cut short at line {line:,}. Download it again.")
         return BadArchive(f"{self._name} cannot be read at line {line:,}: {fault}.")

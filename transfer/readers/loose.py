@@ -1,4 +1,4 @@
-"""Values out of JSON that nobody vouches for. A missing or mistyped one reads as empty."""
+"""Reading values from untrusted JSON. A missing or mistyped one reads as empty."""
 
 import re
 from datetime import UTC, datetime

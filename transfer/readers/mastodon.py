@@ -68,7 +68,7 @@ class AddressList(Source):
 
 
 def _rows(data: bytes) -> list[tuple[int, list[str]]]:
-    """With their line numbers. Addresses are ASCII, so a wrong guess at the rest does no harm."""
+    """The rows and their line numbers. Addresses are ASCII, so a wrong encoding does no harm."""
     text = data.decode(json_stream.encoding_of(data), "replace").rstrip("\x1a")
     if "\0" in text:
         raise _unknown()

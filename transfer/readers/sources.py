@@ -1,4 +1,4 @@
-"""Telling what a file is, by its content."""
+"""Detecting a file's format from its content, and choosing its reader."""
 
 import re
 from collections.abc import Iterator

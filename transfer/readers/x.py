@@ -37,9 +37,9 @@ class XArchive(Source):
                     yield Skipped(Kind.TWEETS, Reason.UNREADABLE, f"{basename(name)} #{count}")
                 elif tweet_id not in circle:
                     yield self._post(tweet_id, tweet, notes)
-            if (promised := self._layout.promised.get(name, count)) != count:
+            if (expected := self._layout.expected.get(name, count)) != count:
                 self.warnings.append(
-                    f"manifest.js counts {promised:,} tweets in {basename(name)},"
+                    f"manifest.js counts {expected:,} tweets in {basename(name)},"
                     f" which has {count:,}."
                 )
 
@@ -83,7 +83,7 @@ def _unwrapped(record: Any) -> dict[str, Any]:
 
 
 def _id(tweet: dict[str, Any], field: str = "id") -> int | None:
-    # Some generations round the plain one to a double.
+    # Some archives round `id` to a double, so prefer `id_str`.
     return loose.number(tweet.get(f"{field}_str"), tweet.get(field))
 
 

@@ -25,7 +25,7 @@ class Layout:
     notes: list[str]
     circle: list[str]
     media: dict[int, list[str]]  # By the id of the tweet.
-    promised: dict[str, int]  # How many tweets manifest.js says that each file has.
+    expected: dict[str, int]  # How many tweets manifest.js says that each file has.
 
 
 def find(files: Container) -> Layout | None:
@@ -49,10 +49,10 @@ def find(files: Container) -> Layout | None:
         media[int(match[1])].append(prefix + match[0])
     files.check_data([*tweets, *notes, *circle], MAX_DATA_BYTES)
     files.check_media(name for names in media.values() for name in names)
-    return Layout(tweets, notes, circle, dict(media), _promised(files, prefix))
+    return Layout(tweets, notes, circle, dict(media), _expected(files, prefix))
 
 
-def _promised(files: Container, prefix: str) -> dict[str, int]:
+def _expected(files: Container, prefix: str) -> dict[str, int]:
     if f"{prefix}manifest.js" not in files.members:
         return {}
     manifest = json_stream.whole(files, f"{prefix}manifest.js")

@@ -9,7 +9,7 @@ from transfer.readers import loose
 from transfer.readers.items import BadArchive
 
 MAX_NOTE_BYTES = 64 * 2**20
-# A note and its tweet are stamped apart, and the tweet only to the second.
+# A note's timestamp differs a little from its tweet's, which has only whole seconds.
 _NEARBY_SECONDS = (0, 1, -1, 2, -2)
 _NOTES_A_SECOND = 100
 _OPENING = 1000
@@ -40,7 +40,7 @@ def links(entities: Iterable[Any]) -> dict[str, str]:
 
 
 def expand(text: str, targets: Mapping[str, str]) -> str:
-    """By each link's own text, since its offsets count the escaped text and are often wrong."""
+    """Replace t.co links by matching their text, since the archive's offsets are often wrong."""
 
     def target(match: re.Match[str]) -> str:
         code = match[1]
@@ -58,7 +58,7 @@ class _Note(NamedTuple):
 
 
 class Notes:
-    """The long posts of note-tweet.js. Nothing but time and wording ties one to its tweet."""
+    """The long posts of note-tweet.js. Each is matched to its tweet by time and text."""
 
     def __init__(self, records: Iterable[Any]) -> None:
         self._by_second: dict[int, list[_Note]] = defaultdict(list)
@@ -100,6 +100,6 @@ def _addressees(text: str) -> str:
 
 
 def _wording(text: str) -> bytes:
-    """Without what may differ between a tweet and its note."""
+    """The text to compare: without leading mentions, links, spaces and the final ellipsis."""
     bare = _SHORT_LINK.sub("", text.removeprefix(_addressees(text)))
     return "".join(bare.split()).rstrip("….").encode()

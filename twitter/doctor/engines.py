@@ -46,7 +46,7 @@ def leases() -> Iterator[Finding]:
 
 
 def postgres_replicas() -> Iterator[Finding]:
-    """By the watch that a web process keeps, so the verdict is the same."""
+    """Uses the same health check as a web process, so that the two agree."""
     deadline = time.monotonic() + REPLICA_SECONDS
     try:
         for replica in replicas.configured():
@@ -63,7 +63,7 @@ def postgres_replicas() -> Iterator[Finding]:
 
 
 def opensearch() -> Iterator[Finding]:
-    """A reindex reaches the oldest tweet last, and a lost index has lost that too."""
+    """Looks for the oldest tweet, which a reindex adds last and a lost index lacks."""
     if not settings.OPENSEARCH_URL:
         return
     oldest = stats.oldest_original_id() or 0

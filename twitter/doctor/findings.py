@@ -13,10 +13,11 @@ class Finding:
 Check = Callable[[], Iterator[Finding]]
 
 
-def require(is_well: object, text: str, remedy: str) -> Finding:
-    """`text` says what was found, whether that is good or bad."""
-    return Finding("ok", text) if is_well else Finding("FAIL", text, remedy)
+def require(is_ok: object, text: str, remedy: str) -> Finding:
+    """A failure unless `is_ok`. `text` says what was found, in either case."""
+    return Finding("ok", text) if is_ok else Finding("FAIL", text, remedy)
 
 
-def advise(is_well: object, text: str, remedy: str) -> Finding:
-    return Finding("ok", text) if is_well else Finding("warn", text, remedy)
+def advise(is_ok: object, text: str, remedy: str) -> Finding:
+    """Like `require`, but only a warning."""
+    return Finding("ok", text) if is_ok else Finding("warn", text, remedy)

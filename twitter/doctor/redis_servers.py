@@ -38,7 +38,7 @@ def broker() -> Iterator[Finding]:
 
 def separation() -> Iterator[Finding]:
     if settings.CELERY_BROKER_URL.startswith("redis"):
-        # By process, as two URLs can lead to one.
+        # Compares `run_id`, because two URLs can lead to the same server.
         caches = {_info(url)["run_id"] for url in _cache_servers().values()}
         are_apart = _info(settings.CELERY_BROKER_URL)["run_id"] not in caches
         yield require(
@@ -56,7 +56,7 @@ def _cache_server(name: str, url: str) -> Iterator[Finding]:
         f"Upgrade it to {OLDEST_REDIS} or newer.",
     )
     if not settings.REDIS_CLUSTER:
-        yield _stands_alone(name, info)
+        yield _standalone_primary(name, info)
     yield require(
         info["maxmemory_policy"].startswith("allkeys-"),
         f"{name}'s maxmemory-policy is {info['maxmemory_policy']}",
@@ -70,7 +70,7 @@ def _cache_server(name: str, url: str) -> Iterator[Finding]:
     yield _listpack(name, url)
 
 
-def _stands_alone(name: str, info: dict[str, Any]) -> Finding:
+def _standalone_primary(name: str, info: dict[str, Any]) -> Finding:
     if info.get("cluster_enabled"):
         remedy = "List some of its nodes in TWITE_REDIS_CLUSTER, or Twite cannot use it."
         return Finding("FAIL", f"{name} is part of a Redis Cluster", remedy)
@@ -82,7 +82,7 @@ def _stands_alone(name: str, info: dict[str, Any]) -> Finding:
 
 
 def _cache_servers() -> dict[str, str]:
-    """The URL of the cache, or of each of its cluster's nodes, by what to call it."""
+    """The URL of the cache, or of each of its cluster's nodes, keyed by its name in the report."""
     if not settings.REDIS_CLUSTER:
         return {"The cache": settings.REDIS_URL}
     members = Cluster(settings.REDIS_URL, settings.REDIS_CLUSTER).members()

@@ -72,7 +72,7 @@ class Command(BaseCommand):
                 job = importing.start_or_resume(user.id, source, options)
                 if job.step:
                     self.stdout.write(f"Resuming import {job.id}.")
-                _drive(job, UNDER_WAY, lambda: importing.steps(job, source))
+                _run(job, UNDER_WAY, lambda: importing.steps(job, source))
         except OSError as error:
             raise CommandError(f"{error.filename or path}: {error.strerror or error}.") from None
         except BadArchive as error:
@@ -92,7 +92,7 @@ class Command(BaseCommand):
                 raise CommandError(f"{user.username} has no import to undo.")
             job_id = latest.id
         job = undoing.start(user.id, job_id)
-        _drive(job, (State.UNDOING,), lambda: undoing.steps(job))
+        _run(job, (State.UNDOING,), lambda: undoing.steps(job))
         if job.state != State.UNDONE:
             raise CommandError(f"Undoing stopped early. {job.error}")
         self.stdout.write(f"Undid import {job.id}: took back {job.done:,} tweets and other items.")
@@ -102,7 +102,7 @@ def day(written: str) -> date:
     return date.fromisoformat(written)
 
 
-def _drive(job: Import, states: tuple[State, ...], steps: Callable[[], Iterator[None]]) -> None:
+def _run(job: Import, states: tuple[State, ...], steps: Callable[[], Iterator[None]]) -> None:
     columns = *Progress.get_default_columns()[:2], MofNCompleteColumn()
     with Progress(*columns, console=Console(file=sys.stderr), transient=True) as progress:
         task = progress.add_task("", total=None)
@@ -115,18 +115,18 @@ def _drive(job: Import, states: tuple[State, ...], steps: Callable[[], Iterator[
 
 
 def _summary(job: Import, username: str) -> Iterator[str]:
-    tally = report.of(job)
+    result = report.of(job)
     added, skipped = ("Would import", "Would skip") if job.dry_run else ("Imported", "Skipped")
-    counts = [_counted(tally.imported[kind], kind) for kind in Kind if kind in tally.imported]
+    counts = [_counted(result.imported[kind], kind) for kind in Kind if kind in result.imported]
     yield f"{added} {', '.join(counts) or 'nothing'}."
-    for skips in tally.skipped:
+    for skips in result.skipped:
         examples = ", ".join(each for each in skips.examples[:3] if each.isprintable())
         more = ", ..." if skips.count > 3 else ""
         why = report.WORDING[skips.reason]
         yield f"{skipped} {_counted(skips.count, skips.kind)}: {why} ({examples}{more})."
-    for warning in tally.warnings:
+    for warning in result.warnings:
         yield f"Warning: {warning}"
-    if tally.imported and not job.dry_run:
+    if result.imported and not job.dry_run:
         yield f"To take it back: twite import_archive {username} --undo {job.id}"
 
 

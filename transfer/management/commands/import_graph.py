@@ -21,14 +21,14 @@ class Command(BaseCommand):
         with Progress(console=Console(file=sys.stderr)) as progress:
             edges = _read(file, progress)
             task = progress.add_task("Loading", total=len(edges.usernames) + len(edges.followers))
-            tally = loading.load(edges, lambda done: progress.advance(task, done))
-        self.stdout.write(f"Added {tally.accounts:,} accounts and {tally.follows:,} follows.")
+            done = loading.load(edges, lambda count: progress.advance(task, count))
+        self.stdout.write(f"Added {done.accounts:,} accounts and {done.follows:,} follows.")
         if edges.header:
             self.stdout.write(f"Took {edges.header!r} for a header.")
         skipped = {
             "self-follows": edges.self_follows,
-            "follows that were there already": len(edges.followers) - tally.follows - tally.refused,
-            "follows across a block, or that need an account's approval": tally.refused,
+            "follows that were there already": len(edges.followers) - done.follows - done.refused,
+            "follows across a block, or that need an account's approval": done.refused,
         }
         for reason, count in skipped.items():
             if count:

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from twitter.doctor.examination import examine
+from twitter.doctor.checks import examine
 
 
 class Command(BaseCommand):

@@ -1,6 +1,6 @@
 """The base of every part of the admin: a list, perhaps a page for each row, and decisions.
 
-Django's forms for changing and deleting rows have no route, so nothing can go round a service.
+Django's forms for changing and deleting rows have no route, so every write goes through a service.
 """
 
 from collections import defaultdict
@@ -17,22 +17,22 @@ from django.shortcuts import redirect, render
 from django.urls import URLPattern, path, reverse
 
 from core.errors import Problem
-from moderation.admin.decisions import Decision, DecisionForm, Verdict, explain, moderator_of
-from moderation.admin.listing import Listing, typed_id
+from moderation.admin.decisions import Decision, DecisionForm, explain, moderator_of
+from moderation.admin.listing import KeysetChangeList, parse_id
 
 M = TypeVar("M", bound=Model)
 
 
-class Screen(admin.ModelAdmin, Generic[M]):  # type: ignore[type-arg]
-    title: str  # Its URL too.
+class BaseAdmin(admin.ModelAdmin, Generic[M]):  # type: ignore[type-arg]
+    title: str  # Slugified, it is also the URL.
     section: str
     introduction = ""
     when_empty = "There is nothing here."
     decisions: Sequence[Decision[M]] = ()
     reason_help = "The person affected reads this, but is not told who wrote it."
-    # Without one, rows have no page of their own.
+    # The template of a row's own page. None if rows have no page.
     page_template: str | None = None
-    # With one, the list has a button that leads to it, and `create` is given what it holds.
+    # If set, the list has an add button, and `create` receives the form's cleaned data.
     add_form: type[forms.Form] | None = None
     add_label = ""
     for_superusers = False
@@ -66,7 +66,7 @@ class Screen(admin.ModelAdmin, Generic[M]):  # type: ignore[type-arg]
         return reverse(f"admin:{self._url_name}_changelist")
 
     def show(self, request: HttpRequest, template: str, **context: Any) -> HttpResponse:
-        shared = {**self.admin_site.each_context(request), "screen": self}
+        shared = {**self.admin_site.each_context(request), "model_admin": self}
         return render(request, template, shared | context)
 
     # What Django asks of a ModelAdmin
@@ -95,8 +95,8 @@ class Screen(admin.ModelAdmin, Generic[M]):  # type: ignore[type-arg]
     def to_field_allowed(self, request: HttpRequest, to_field: str) -> bool:
         return False
 
-    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[Listing]:
-        return Listing
+    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[KeysetChangeList]:
+        return KeysetChangeList
 
     def get_list_display_links(self, request: HttpRequest, list_display: Any) -> Any:
         return list_display[:1] if self.page_template else None
@@ -115,7 +115,7 @@ class Screen(admin.ModelAdmin, Generic[M]):  # type: ignore[type-arg]
             return queryset.none(), False
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        return super().changelist_view(request, {"title": self.title, "screen": self})
+        return super().changelist_view(request, {"title": self.title, "model_admin": self})
 
     def get_actions(self, request: HttpRequest) -> dict[str, Any]:
         return {each.name: (None, each.name, each.label) for each in self._offered(request)}
@@ -125,14 +125,14 @@ class Screen(admin.ModelAdmin, Generic[M]):  # type: ignore[type-arg]
         chosen = [
             each for each in self._offered(request) if each.name == request.POST.get("action")
         ]
-        ids = [typed_id(each) or 0 for each in request.POST.getlist(ACTION_CHECKBOX_NAME)]
+        ids = [parse_id(each) or 0 for each in request.POST.getlist(ACTION_CHECKBOX_NAME)]
         rows = list(self.get_queryset(request).filter(pk__in=ids[: self.list_per_page]))
         if not chosen or not rows or len(ids) > self.list_per_page:
             messages.warning(request, f"Tick 1 to {self.list_per_page} rows, and choose an action.")
             return None
         form = DecisionForm(chosen, None if "index" in request.POST else request.POST)
         if form.is_valid():
-            self._decide(request, form.chosen, form.verdict(request), rows)
+            self._decide(request, form, rows)
             return redirect(request.get_full_path())
         listed = [(row.pk, self.describe(row)) for row in rows]
         return self.show(
@@ -148,15 +148,13 @@ class Screen(admin.ModelAdmin, Generic[M]):  # type: ignore[type-arg]
         if row is None:
             messages.warning(request, "That does not exist, or only a superuser may see it.")
             return redirect(self.list_url())
+        # A posted action need not apply: the page may be stale, and the service will say why not.
+        asked, may_decide = request.POST.get("action"), self.may_decide(request, row)
         offered = self._offered(request)
-        suited = [each for each in offered if each.suits(row) and self.may_decide(request, row)]
-        form = DecisionForm(suited)
-        if request.method == "POST":
-            # The page may be out of date. If so, the service says what has happened since.
-            asked = [each for each in offered if each.name == request.POST.get("action")]
-            form = DecisionForm(suited + [d for d in asked if d not in suited], request.POST)
-            if form.is_valid() and self._decide(request, form.chosen, form.verdict(request), [row]):
-                return redirect(self.after_decision(request))
+        decisions = [d for d in offered if d.name == asked or (may_decide and d.applies_to(row))]
+        form = DecisionForm(decisions, request.POST if request.method == "POST" else None)
+        if form.is_valid() and self._decide(request, form, [row]):
+            return redirect(self.after_decision(request))
         assert self.page_template
         context = {"title": self.describe(row), **self.page_context(request, row)}
         return self.show(request, self.page_template, row=row, form=form, **context)
@@ -175,17 +173,16 @@ class Screen(admin.ModelAdmin, Generic[M]):  # type: ignore[type-arg]
         is_superuser = moderator_of(request).is_superuser
         return [each for each in self.decisions if is_superuser or not each.for_superusers]
 
-    def _decide(
-        self, request: HttpRequest, decision: Decision[M], verdict: Verdict, rows: list[M]
-    ) -> int:
-        """Each in a transaction of its own, so one refusal stops no other. How many were done."""
+    def _decide(self, request: HttpRequest, form: DecisionForm, rows: list[M]) -> int:
+        """Returns how many rows succeeded. Each group has its own transaction."""
+        decision, submission = form.chosen, form.submission(request)
         groups: dict[Hashable, list[M]] = defaultdict(list)
         for row in rows:
-            groups[decision.together(row)].append(row)
+            groups[decision.group_by(row)].append(row)
         done = 0
         for group in groups.values():
             try:
-                decision.run(verdict, group)
+                decision.run(submission, group)
                 done += len(group)
             except Problem as problem:
                 messages.error(request, f"{self.describe(group[0])}: {explain(problem)}")

@@ -1,4 +1,4 @@
-"""Every check, in order. One that cannot be made is a failure, and the others go on."""
+"""Every check, in order. One that raises is reported as a failure, and the rest still run."""
 
 from collections.abc import Iterator
 from functools import partial

@@ -1,4 +1,4 @@
-"""Letting people in, as `accounts` does it, with an entry in the audit log."""
+"""Approving sign-ups and managing invites, each with an entry in the audit log."""
 
 from datetime import timedelta
 
@@ -25,7 +25,7 @@ def reject(moderator: User, applicant: User, reason: str = "") -> None:
 
 @transaction.atomic
 def invite(moderator: User, *, uses: int, lasts: timedelta | None, note: str) -> str:
-    """The code, which is kept nowhere."""
+    """Returns the code. It is not stored, so it can be shown only now."""
     staff.check(moderator)
     made, code = invites.create(uses=uses, lasts=lasts, created_by=moderator, note=note)
     audit.record(moderator, "Make invite", f"Invite {made.id}, for {uses:,}", note)

@@ -1,4 +1,4 @@
-"""Adding staged tweets, oldest first and in bulk. None is posted, so nobody hears of them."""
+"""Adding staged tweets, oldest first and in bulk. They get no fan-out and notify nobody."""
 
 import contextlib
 from collections.abc import Mapping, Sequence
@@ -32,7 +32,7 @@ def add_next(job: Import, source: Source) -> bool:
     upload_ids = [upload_id for upload_id in stored if upload_id]
     contents = _contents(job, source, posts, len(upload_ids))
     added = [post for post in posts if post.key in contents]
-    with jobs.step(job) as tally, rows.locked(job.user_id) as own:
+    with jobs.step(job) as result, rows.locked(job.user_id) as own:
         # Or Postgres checks each reply's parent by a plan that it cached while the table was small.
         sql.execute("SET LOCAL enable_seqscan = off")
         jobs.check_account(job)
@@ -40,19 +40,19 @@ def add_next(job: Import, source: Source) -> bool:
         if upload_ids:
             media.attach(upload_ids, ids[-1])
         outbox.emit(HistoryChanged(user_id=job.user_id, stale_tweet_ids=tuple(linked_ids)))
-        tally.add(Kind.TWEETS, len(ids))
-        tally.skip(Kind.TWEETS, Reason.EMPTY, [last.key], len(posts) - len(added))
-        tally.add(Kind.MEDIA, len(upload_ids))
-        tally.skip(Kind.MEDIA, Reason.REFUSED, [last.key], len(stored) - len(upload_ids))
+        result.add(Kind.TWEETS, len(ids))
+        result.skip(Kind.TWEETS, Reason.EMPTY, [last.key], len(posts) - len(added))
+        result.add(Kind.MEDIA, len(upload_ids))
+        result.skip(Kind.MEDIA, Reason.REFUSED, [last.key], len(stored) - len(upload_ids))
         for post in posts:
-            tally.skip(Kind.MEDIA, Reason.MISSING, [post.key], post.missing_files)
+            result.skip(Kind.MEDIA, Reason.MISSING, [post.key], post.missing_files)
         staging.cross_off(job, staged)
         job.unindexed = ids
     return True
 
 
 def _next_batch(job: Import) -> tuple[list[Staged], list[Post]]:
-    """It ends at the first tweet with files, so that a tweet appears whole and a step is short."""
+    """A batch ends at the first tweet with files, so that a step converts few of them."""
     staged, posts, characters = [], [], 0
     for row in staging.waiting(job, Kind.TWEETS).only("reply_to", "item")[:BATCH]:
         post = staging.post_in(row.item)
@@ -71,7 +71,7 @@ def _contents(
     """By key. A post that is left with neither text nor media has no entry."""
     names = [name for post in posts for name in post.mentions]
     named = matching.ids_by_name(names) if names else {}
-    # Only to the very account that was meant: one with the same id, or the exporter's own new one.
+    # Link a mention only if the name still has the same id, or is the exporter's new account.
     moved = {source.profile.id: job.user_id} if source.profile else {}
     contents = {}
     for post in posts:
@@ -80,7 +80,7 @@ def _contents(
             body = f"{body} {post.media_link}".lstrip()
         body = text.normalize(body)
         if not text.is_blank(body) or (post.files and files_stored):
-            meant = {
+            mentioned = {
                 name: named[name]
                 for name, old_id in post.mentions.items()
                 if named.get(name) in (old_id, moved.get(old_id, old_id))
@@ -88,7 +88,7 @@ def _contents(
             warning = post.content_warning[: 3 * drafts.MAX_CONTENT_WARNING]
             contents[post.key] = Content(
                 text=body,
-                entities=drafts.entities_of(text.extract(body), meant),
+                entities=drafts.entities_of(text.extract(body), mentioned),
                 content_warning=text.normalize(warning),
                 sensitive=post.sensitive,
             )

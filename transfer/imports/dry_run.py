@@ -9,16 +9,16 @@ from transfer.readers.items import LISTS, Kind, Reason, Source
 
 
 def finish(job: Import, source: Source) -> None:
-    tally = report.of(job)
+    result = report.of(job)
     for kind in (Kind.TWEETS, *LISTS):
-        tally.add(kind, staging.waiting(job, kind).count())
+        result.add(kind, staging.waiting(job, kind).count())
     for item in staging.waiting(job, Kind.TWEETS).values_list("item", flat=True).iterator(500):
         post = staging.post_in(item)
-        tally.add(Kind.MEDIA, len(post.files))
-        tally.skip(Kind.MEDIA, Reason.MISSING, [post.key], post.missing_files)
-    marks.preview(job, tally)
+        result.add(Kind.MEDIA, len(post.files))
+        result.skip(Kind.MEDIA, Reason.MISSING, [post.key], post.missing_files)
+    marks.count_for_dry_run(job, result)
     if source.profile:
-        tally.add(Kind.PROFILE, len(profiles.unset(job, source.profile, tally)))
-    job.report = msgspec.to_builtins(tally)
+        result.add(Kind.PROFILE, len(profiles.fields_to_fill(job, source.profile, result)))
+    job.report = msgspec.to_builtins(result)
     with jobs.step(job):
         job.state, job.done = State.DONE, job.total or 0
