@@ -83,7 +83,7 @@ def test_few_connections_to_spare(fault, monkeypatch):
 
 def test_a_pending_migration_and_a_half_built_index(fault):
     with transaction.atomic():
-        sql.execute("DELETE FROM django_migrations WHERE name = '0002_job_request_id'")
+        sql.execute("DELETE FROM django_migrations WHERE app = 'outbox' AND name > '0002'")
         sql.execute("UPDATE pg_index SET indisvalid = false WHERE indexrelid = 'job_due'::regclass")
         found = fault(2)
         transaction.set_rollback(True)
