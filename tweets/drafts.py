@@ -43,21 +43,21 @@ def content_of(draft: Draft) -> Content:
         body = ""
     if (excess := text.weighted_length(body) - text.MAX_LENGTH) > 0:
         raise invalid("text", f"This is {excess} over the limit of {text.MAX_LENGTH} characters.")
+    found = text.extract(body)
     return {
         "text": body,
-        "entities": _entities(body),
+        "entities": entities_of(found, active_ids_by_name([m.text for m in found.mentions])),
         "content_warning": text.normalize(draft.content_warning or "").strip(),
         "sensitive": draft.sensitive,
     }
 
 
-def _entities(body: str) -> Entities | None:
-    found = text.extract(body)
-    if not found.mentions:
-        return entities_of(found, {})
-    mentioned = User.objects.named(*(m.text for m in found.mentions)).filter(is_active=True)
-    ids = {name.lower(): user_id for name, user_id in mentioned.values_list("username", "id")}
-    return entities_of(found, ids)
+def active_ids_by_name(names: Sequence[str]) -> dict[str, int]:
+    """The ids of the active accounts with these names, by name in lower case."""
+    if not names:
+        return {}
+    found = User.objects.named(*filter(str.isascii, names)).filter(is_active=True)
+    return {name.lower(): user_id for name, user_id in found.values_list("username", "id")}
 
 
 def entities_of(found: text.Entities, ids: Mapping[str, int]) -> Entities | None:

@@ -36,6 +36,7 @@ class BaseAdmin(admin.ModelAdmin, Generic[M]):  # type: ignore[type-arg]
     add_form: type[forms.Form] | None = None
     add_label = ""
     for_superusers = False
+    is_queue = False  # If so, a decision on a row's page leads back to the list.
 
     change_list_template = "moderation/list.html"
     ordering = ["-id"]
@@ -48,19 +49,14 @@ class BaseAdmin(admin.ModelAdmin, Generic[M]):  # type: ignore[type-arg]
         raise NotImplementedError
 
     def page_context(self, request: HttpRequest, row: M) -> dict[str, Any]:
-        return {}
-
-    def may_decide(self, request: HttpRequest, row: M) -> bool:
-        return True
+        """For `page_template`. Its `may_act` says whether decisions are offered."""
+        raise NotImplementedError
 
     def search(self, rows: QuerySet[M], typed: str) -> QuerySet[M]:
         return rows
 
     def create(self, request: HttpRequest, **fields: Any) -> HttpResponse:
         raise NotImplementedError
-
-    def after_decision(self, request: HttpRequest) -> str:
-        return request.path
 
     def list_url(self) -> str:
         return reverse(f"admin:{self._url_name}_changelist")
@@ -148,15 +144,15 @@ class BaseAdmin(admin.ModelAdmin, Generic[M]):  # type: ignore[type-arg]
         if row is None:
             messages.warning(request, "That does not exist, or only a superuser may see it.")
             return redirect(self.list_url())
+        context = {"title": self.describe(row), **self.page_context(request, row)}
         # A posted action need not apply: the page may be stale, and the service will say why not.
-        asked, may_decide = request.POST.get("action"), self.may_decide(request, row)
+        asked, may_act = request.POST.get("action"), context["may_act"]
         offered = self._offered(request)
-        decisions = [d for d in offered if d.name == asked or (may_decide and d.applies_to(row))]
+        decisions = [d for d in offered if d.name == asked or (may_act and d.applies_to(row))]
         form = DecisionForm(decisions, request.POST if request.method == "POST" else None)
         if form.is_valid() and self._decide(request, form, [row]):
-            return redirect(self.after_decision(request))
+            return redirect(self.list_url() if self.is_queue else request.path)
         assert self.page_template
-        context = {"title": self.describe(row), **self.page_context(request, row)}
         return self.show(request, self.page_template, row=row, form=form, **context)
 
     def _add_page(self, request: HttpRequest) -> HttpResponse:

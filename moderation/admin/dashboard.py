@@ -1,9 +1,8 @@
 """The admin's dashboard: counts of what is waiting, and charts of activity and lag."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.contrib.admin import AdminSite
 from django.db.models import QuerySet
@@ -24,23 +23,20 @@ HOURS = 24
 _HEIGHT = 60
 
 
-@dataclass(frozen=True, slots=True)
-class Tile:
+class Tile(NamedTuple):
     label: str
-    count: str
+    figure: str
     url: str
 
 
-@dataclass(frozen=True, slots=True)
-class Bar:
+class Bar(NamedTuple):
     x: int
     y: float
     height: float
     label: str
 
 
-@dataclass(frozen=True, slots=True)
-class Chart:
+class Chart(NamedTuple):
     title: str
     figure: str
     caption: str

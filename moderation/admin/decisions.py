@@ -42,6 +42,17 @@ class Decision(Generic[T]):
     for_superusers: bool = False
 
 
+def calling(
+    service: Callable[[User, T, str], object], label: str, explanation: str, **options: Any
+) -> Decision[T]:
+    """A decision that calls `service(moderator, row, reason)`. Its name is the label's verb."""
+
+    def run(given: Submission, rows: list[T]) -> None:
+        service(given.moderator, rows[0], given.reason)
+
+    return Decision(label.split()[0].lower(), label, explanation, run, **options)
+
+
 class DecisionForm(forms.Form):
     action = forms.ChoiceField(error_messages={"required": "Choose what to do."})
     lasts = forms.ChoiceField(

@@ -1,5 +1,6 @@
 """Appeals, past actions, the audit log and parked jobs."""
 
+from functools import partial
 from typing import Any
 
 from django.db.models import Q, QuerySet
@@ -10,11 +11,14 @@ from django.utils.html import format_html
 from moderation import actions, appeals, parked_jobs, staff
 from moderation.admin import context, labels
 from moderation.admin.base import BaseAdmin
-from moderation.admin.decisions import Decision, moderator_of
+from moderation.admin.decisions import Decision, calling, moderator_of
 from moderation.admin.listing import account_id_named, choice, column
 from moderation.models import Action, Appeal, AuditEntry, Kind, Outcome
 from outbox import running
 from outbox.models import Job
+
+_UNDOING = "Other actions on the same tweet or account still hold."
+_RETRYING = "Give each a fresh set of attempts."
 
 
 def _action_context(request: HttpRequest, action: Action) -> dict[str, Any]:
@@ -22,13 +26,10 @@ def _action_context(request: HttpRequest, action: Action) -> dict[str, Any]:
     return {"action": action, **context.of(moderator_of(request), case.account, case.tweet_id)}
 
 
-def _appeal_decision(name: str, explanation: str, *, grant: bool) -> Decision[Appeal]:
-    return Decision(
-        name.lower(),
-        f"{name} the appeal",
-        explanation,
-        lambda given, rows: appeals.decide(given.moderator, rows[0], given.reason, grant=grant),
-        applies_to=lambda appeal: appeal.state == Outcome.PENDING,
+def _appeal_decision(verb: str, explanation: str, *, grant: bool) -> Decision[Appeal]:
+    decide = partial(appeals.decide, grant=grant)
+    return calling(
+        decide, f"{verb} the appeal", explanation, applies_to=lambda a: a.state == Outcome.PENDING
     )
 
 
@@ -38,6 +39,7 @@ class Appeals(BaseAdmin[Appeal]):
     introduction = "The oldest first."
     when_empty = "No appeal is waiting."
     page_template = "moderation/target.html"
+    is_queue = True
     ordering = ["id"]
     list_display = [
         column("Appeal", lambda appeal: labels.excerpt(appeal.text)),
@@ -64,9 +66,6 @@ class Appeals(BaseAdmin[Appeal]):
     def page_context(self, request: HttpRequest, row: Appeal) -> dict[str, Any]:
         return {"appeal": row, **_action_context(request, row.notice.action)}
 
-    def after_decision(self, request: HttpRequest) -> str:
-        return self.list_url()
-
 
 class Actions(BaseAdmin[Action]):
     title = "Actions"
@@ -83,15 +82,7 @@ class Actions(BaseAdmin[Action]):
     ]
     list_filter = [choice("action", {str(each.label): Q(kind=each) for each in Kind})]
     search_help_text = "The username of the account affected."
-    decisions = [
-        Decision(
-            "undo",
-            "Undo",
-            "Other actions on the same tweet or account still hold.",
-            lambda given, rows: actions.undo(given.moderator, rows[0], given.reason),
-            applies_to=lambda action: action.undone_at is None,
-        )
-    ]
+    decisions = [calling(actions.undo, "Undo", _UNDOING, applies_to=lambda a: not a.undone_at)]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Action]:
         allowed = staff.may_act_filter(moderator_of(request), "case__account")
@@ -140,15 +131,7 @@ class ParkedJobs(BaseAdmin[Job]):
     reason_help = "Optional, for the audit log."
     for_superusers = True
     list_display = ["id", "handler", "last_error", "parked_at"]
-    decisions = [
-        Decision(
-            "retry",
-            "Retry",
-            "Give each a fresh set of attempts.",
-            lambda given, jobs: parked_jobs.retry(given.moderator, jobs[0], given.reason),
-            needs_reason=False,
-        )
-    ]
+    decisions = [calling(parked_jobs.retry, "Retry", _RETRYING, needs_reason=False)]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Job]:
         return running.parked()

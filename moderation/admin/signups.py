@@ -13,9 +13,12 @@ from accounts.models import Invite, State
 from moderation import signups
 from moderation.admin import labels
 from moderation.admin.base import BaseAdmin
-from moderation.admin.decisions import Decision, moderator_of
+from moderation.admin.decisions import calling, moderator_of
 from moderation.admin.listing import column
 from moderation.models import Applicant
+
+_REJECTING = "Delete the sign-up. This cannot be undone, but they can sign up again."
+_REVOKING = "Nobody else can use it. Those who have keep their accounts."
 
 
 class Applicants(BaseAdmin[Applicant]):
@@ -27,20 +30,8 @@ class Applicants(BaseAdmin[Applicant]):
     ordering = ["id"]
     list_display = ["username", "email", column("Waiting", lambda u: labels.age(u.created_at))]
     decisions = [
-        Decision(
-            "approve",
-            "Approve",
-            "Let them in.",
-            lambda given, users: signups.approve(given.moderator, users[0], given.reason),
-            needs_reason=False,
-        ),
-        Decision(
-            "reject",
-            "Reject",
-            "Delete the sign-up. This cannot be undone, but they can sign up again.",
-            lambda given, users: signups.reject(given.moderator, users[0], given.reason),
-            needs_reason=False,
-        ),
+        calling(signups.approve, "Approve", "Let them in.", needs_reason=False),
+        calling(signups.reject, "Reject", _REJECTING, needs_reason=False),
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
@@ -90,15 +81,7 @@ class Invites(BaseAdmin[Invite]):
     ]
     add_form = InviteForm
     add_label = "Make an invite"
-    decisions = [
-        Decision(
-            "revoke",
-            "Revoke",
-            "Nobody else can use it. Those who have keep their accounts.",
-            lambda given, rows: signups.revoke_invite(given.moderator, rows[0], given.reason),
-            needs_reason=False,
-        )
-    ]
+    decisions = [calling(signups.revoke_invite, "Revoke", _REVOKING, needs_reason=False)]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Invite]:
         return Invite.objects.select_related("created_by")

@@ -33,6 +33,8 @@ _EXPLANATIONS = {
     Kind.SUSPEND: "Hide the account and all it has posted, and lock it out.",
     Kind.VERIFY: "Give the account a badge.",
 }
+_OPEN = Q(reporters__gt=0)
+_BY_REASON = {str(each.label): _OPEN & Q(reasons__contains=[each.value]) for each in Reason}
 _NO_TEXT = "(A tweet without text)"
 _FOUND = PageRequest(limit=100)
 
@@ -81,6 +83,7 @@ class Queue(BaseAdmin[Case]):
     introduction = "One row for each tweet or account, the most reported first."
     when_empty = "No report is waiting."
     page_template = "moderation/target.html"
+    is_queue = True
     ordering = ["-reporters", "waiting_since", "id"]
     list_display = [
         column("Reported", _reported),
@@ -90,16 +93,7 @@ class Queue(BaseAdmin[Case]):
         column("Waiting", lambda case: labels.age(case.waiting_since)),
     ]
     list_filter = [
-        choice(
-            "reason",
-            {
-                "All": Q(reporters__gt=0),
-                **{
-                    str(each.label): Q(reporters__gt=0, reasons__contains=[each.value])
-                    for each in Reason
-                },
-            },
-        ),
+        choice("reason", {"All": _OPEN, **_BY_REASON}),
         choice("target", {"Tweets": ~Q(tweet=None), "Accounts": Q(tweet=None)}),
     ]
     search_help_text = "A username."
@@ -128,9 +122,6 @@ class Queue(BaseAdmin[Case]):
 
     def page_context(self, request: HttpRequest, row: Case) -> dict[str, Any]:
         return context.of(moderator_of(request), row.account, row.tweet_id)
-
-    def after_decision(self, request: HttpRequest) -> str:
-        return self.list_url()
 
 
 class Accounts(BaseAdmin[User]):
@@ -189,9 +180,6 @@ class Accounts(BaseAdmin[User]):
     def describe(self, row: User) -> str:
         return f"@{row.username}"
 
-    def may_decide(self, request: HttpRequest, row: User) -> bool:
-        return staff.may_act_on(moderator_of(request), row)
-
     def page_context(self, request: HttpRequest, row: User) -> dict[str, Any]:
         return context.of(moderator_of(request), row, None)
 
@@ -229,9 +217,6 @@ class Tweets(BaseAdmin[Tweet]):
 
     def describe(self, row: Tweet) -> str:
         return f"A tweet by @{row.author.username}"
-
-    def may_decide(self, request: HttpRequest, row: Tweet) -> bool:
-        return staff.may_act_on(moderator_of(request), row.author)
 
     def page_context(self, request: HttpRequest, row: Tweet) -> dict[str, Any]:
         return context.of(moderator_of(request), row.author, row.id)

@@ -1,6 +1,6 @@
 """Matching a file's accounts to local ones. Another server's names match only on request."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -8,6 +8,7 @@ from django.conf import settings
 from accounts.models import User
 from transfer.models import Import
 from transfer.readers.items import Contact, Reason
+from tweets.drafts import active_ids_by_name
 
 
 def domain() -> str:
@@ -21,7 +22,7 @@ def accounts(job: Import, contacts: Sequence[Contact]) -> dict[Contact, int | Re
     active = User.objects.filter(is_active=True)
     given_ids = [contact.account_id for contact in contacts if contact.account_id]
     ids = set(active.filter(id__in=given_ids).values_list("id", flat=True))
-    named = ids_by_name([contact.username for contact in contacts])
+    named = active_ids_by_name([contact.username for contact in contacts])
     here = domain()
 
     def match(contact: Contact) -> int | Reason:
@@ -35,9 +36,3 @@ def accounts(job: Import, contacts: Sequence[Contact]) -> dict[Contact, int | Re
         return Reason.YOURSELF if found == job.user_id else found
 
     return {contact: match(contact) for contact in contacts}
-
-
-def ids_by_name(names: Sequence[str]) -> Mapping[str, int]:
-    """Of active accounts, by their names in lower case."""
-    found = User.objects.named(*filter(str.isascii, names)).filter(is_active=True)
-    return {name.lower(): user_id for name, user_id in found.values_list("username", "id")}

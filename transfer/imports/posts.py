@@ -8,7 +8,7 @@ from core import sql
 from core.times import from_unix_us
 from transfer import jobs
 from transfer.events import HistoryChanged
-from transfer.imports import matching, media, origins, staging
+from transfer.imports import media, origins, staging
 from transfer.imports.origins import OwnTweet
 from transfer.imports.past_ids import PastIds
 from transfer.models import Import, Staged
@@ -69,8 +69,7 @@ def _contents(
     job: Import, source: Source, posts: Sequence[Post], files_stored: int
 ) -> dict[str, Content]:
     """By key. A post that is left with neither text nor media has no entry."""
-    names = [name for post in posts for name in post.mentions]
-    named = matching.ids_by_name(names) if names else {}
+    named = drafts.active_ids_by_name([name for post in posts for name in post.mentions])
     # Link a mention only if the name still has the same id, or is the exporter's new account.
     moved = {source.profile.id: job.user_id} if source.profile else {}
     contents = {}
