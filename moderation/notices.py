@@ -29,7 +29,7 @@ def of(viewer: Viewer, bounds: Bounds) -> Page[Notice, int]:
 
 
 def give(user_id: int, action: Action) -> None:
-    """Only the first time has any effect."""
+    """Tell an account of an action. Repeating this has no effect."""
     with transaction.atomic():
         _, is_new = Notice.objects.get_or_create(user_id=user_id, action=action)
         if is_new:
@@ -53,7 +53,7 @@ def summary(action: Action) -> str:
 
 
 def tell_reporters(event: ReportsDismissed) -> ReportsDismissed | None:
-    """A dismissal affects those who reported. Their target need never know of it."""
+    """Tell those who reported that it was dismissed. The reported account is not told."""
     dismissed = Report.objects.filter(settled_by=event.action_id, id__gt=event.after_report_id)
     living = dismissed.exclude(reporter__state=State.DELETED)
     batch = list(living.select_related("settled_by").order_by("id")[:_BATCH])

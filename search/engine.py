@@ -27,7 +27,7 @@ class Document:
 
 
 class Engine(Protocol):
-    """Its writes are called under a lock for each tweet, and must hold by the time they return.
+    """Its writes are called under a lock for each tweet, and must be stored when they return.
 
     `find` may show them a second later. Any method may raise `core.outages.Outage`.
     """
@@ -36,10 +36,10 @@ class Engine(Protocol):
         """Add or replace."""
 
     def remove(self, tweet_ids: Collection[int]) -> None:
-        """Forget those of the tweets that it holds."""
+        """Remove these tweets, ignoring any that are not indexed."""
 
     def holds(self, ids: range) -> list[int]:
-        """The tweets that it has in this range."""
+        """The ids of the indexed tweets in this range."""
 
     def find(self, query: Query, before: Position, count: int) -> Page[Position, Position]:
         """The newest `count` matches below `before`. It may stop early, but must advance."""

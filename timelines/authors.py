@@ -39,7 +39,8 @@ def read(
         def keep(ids: list[int]) -> list[CachedTweet]:
             return hydrator.visible([each for each in ids if each > part.above], wanted)
 
-        hydrator, source = Hydrator(viewer), candidates.down_to(part.above, AuthorSource(author_id))
+        hydrator = Hydrator(viewer)
+        source = candidates.down_to(part.above, AuthorSource(author_id).fetch)
         scan = Scan(source, keep, part.below, candidates.BUDGET, part.limit)
         with candidates.concurrency_limit():
             page = scan.page(part.limit, lambda tweet: tweet.id)

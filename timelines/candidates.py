@@ -25,7 +25,7 @@ _SQL_WAIT_SECONDS = 0.5
 
 
 class WindowSource(ABC):
-    """A source of tweet ids, newest first, that merges some windows."""
+    """Its `fetch` is a source of tweet ids, newest first, that merges some windows."""
 
     is_polled = False
     horizon: int | None = None  # If it is polled: as it stood before the first batch was read.
@@ -42,7 +42,7 @@ class WindowSource(ABC):
     def query(self, before: int, count: int) -> list[int]:
         """The same ids as the windows give, from Postgres."""
 
-    def __call__(self, before: int, count: int) -> Page[int, int]:
+    def fetch(self, before: int, count: int) -> Page[int, int]:
         if cache := generation.for_reading():
             with contextlib.suppress(RedisDown):
                 if batch := self._from_windows(cache, before, count):

@@ -1,4 +1,4 @@
-"""Reading positions. They belong to apps: the last one saved stands, even if it goes back."""
+"""How far apps say that a user has read. The last marker saved wins, even if it is older."""
 
 from collections.abc import Collection
 

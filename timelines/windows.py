@@ -36,7 +36,7 @@ def home_key(cache: Cache, user_id: int) -> str:
 
 
 def author_key(cache: Cache, user_id: int) -> str:
-    """What homes merge in. Like theirs, this window has no imported tweets."""
+    """The window that feeds merge in. Unlike a profile's, it has no imported tweets."""
     return f"{cache.name}:{{{_bucket(user_id)}}}author:{user_id}"
 
 

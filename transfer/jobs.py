@@ -26,7 +26,7 @@ from transfer.models import Import, Job, State
 
 J = TypeVar("J", bound=Job)
 
-# Below the outbox's own limit, which would leave the job active and empty everyone's cache.
+# Below the outbox's own limit, at which the job would be parked and stay active.
 MAX_FAILURES = 3
 GAVE_UP = "It kept failing on our side. The server's log has the cause."
 
@@ -84,7 +84,7 @@ def busy(kind: type[Job]) -> Problem:
 
 
 def attempt(jobs: QuerySet[J], job_id: int) -> J | None:
-    """The job, with this run counted as a failure until it gets somewhere."""
+    """Load the job. This run counts as a failure until it makes progress."""
     job = jobs.filter(id=job_id)
     job.update(failures=F("failures") + 1)
     return job.first()
@@ -104,7 +104,7 @@ def outlasting_outages(job: Job) -> Iterator[None]:
 
 @contextmanager
 def step(job: Import) -> Iterator[Report]:
-    """A transaction that saves some work together with the job's place and its report.
+    """A transaction that saves some work together with the job's progress and its report.
 
     It stands only if `job` is up to date, so any number of runners can be killed or overlap.
     """
@@ -121,7 +121,7 @@ def step(job: Import) -> Iterator[Report]:
 
 
 def fail(job: Import, error: str) -> None:
-    """What it has added stays, complete, and can be undone. A repeat adds the rest."""
+    """What it has added stays, and can be undone. Importing the file again adds the rest."""
     step_seen = job.step
     job.refresh_from_db()  # A step that was rolled back may have left its changes on it.
     job.step = step_seen
@@ -130,7 +130,7 @@ def fail(job: Import, error: str) -> None:
 
 
 def catch_up_search(job: Import) -> None:
-    """Outside a transaction. The next step records it; until then, a kill only repeats it."""
+    """Index the last step's tweets, outside a transaction. After a crash it is safely repeated."""
     indexing.index_tweets(job.unindexed)
     job.unindexed = []
 

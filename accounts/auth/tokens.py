@@ -49,7 +49,7 @@ def issue(
 
 
 def authenticate(token: str) -> tuple[Viewer, Grant]:
-    """Whose token it is. The caller must mind that the viewer may be suspended, or anonymous."""
+    """The token's owner, who may be suspended, or anonymous if it is an app's own token."""
     if (user_id := _claimed_owner(token)) is not None:
         digest = keys.digest(token)
         grants, viewers = GRANTS.batch([digest]), VIEWERS.batch([user_id] if user_id else [])
@@ -84,7 +84,7 @@ def revoke_digest(digest: str) -> None:
 
 
 def revoke_all(user_id: int, *, except_id: int | None = None) -> None:
-    """Also what an app could still exchange for a token."""
+    """Also deletes authorization codes, which an app could still exchange for a token."""
     with transaction.atomic():
         AuthorizationCode.objects.filter(user_id=user_id).delete()
         if digests := sql.column(_REVOKE_ALL, user=user_id, kept=except_id or 0):

@@ -22,7 +22,7 @@ class Home(View):
     scopes = {"GET": "read:statuses"}
 
     def get(self, request: Request) -> HttpResponse:
-        return self.statuses(partial(home.between, self.viewer))
+        return self.statuses(home.Home(self.viewer).between)
 
 
 class Public(StatusReading):

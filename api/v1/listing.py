@@ -1,12 +1,12 @@
 """Routes that list accounts or tweets. They differ only in the service that they call."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from django.http import HttpResponse
 from rest_framework.request import Request
 
-from accounts.cache import Profile
 from accounts.graph import lists as graph
 from api.http.paging import page_request
 from api.http.responses import json
@@ -16,7 +16,6 @@ from api.v1.view import View
 from core.paging.bounds import Page
 from core.paging.cursors import Kind, PageQuery
 from tweets import lists
-from tweets.hydration import ShownTweet
 
 _CURSOR_KINDS: dict[object, Kind] = {
     graph.followers: Kind.FOLLOWS,
@@ -35,24 +34,13 @@ _CURSOR_KINDS: dict[object, Kind] = {
 }
 
 
-def of_people(
-    service: Callable[..., Page[Profile, int]], summary: str, *, is_public: bool = False
-) -> type[View]:
-    return _listing(service, summary, shapes.UserList, present.users, is_public)
-
-
-def of_tweets(
-    service: Callable[..., Page[ShownTweet, int]], summary: str, *, is_public: bool = False
-) -> type[View]:
-    return _listing(service, summary, shapes.TweetList, present.tweets, is_public)
-
-
 def _listing(
-    service: Callable[..., Page[Any, int]],
-    summary: str,
     shape: type,
     present_page: Callable[[Page[Any, int], PageQuery], object],
-    is_public: bool,
+    service: Callable[..., Page[Any, int]],
+    summary: str,
+    *,
+    is_public: bool = False,
 ) -> type[View]:
     """A view of `service(viewer, the id in the path if any, bounds)`."""
     kind = _CURSOR_KINDS[service]
@@ -66,3 +54,7 @@ def _listing(
             return json(present_page(service(self.viewer, *ids.values(), asked.bounds()), asked))
 
     return Listing
+
+
+of_people = partial(_listing, shapes.UserList, present.users)
+of_tweets = partial(_listing, shapes.TweetList, present.tweets)

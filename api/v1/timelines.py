@@ -10,7 +10,7 @@ from api.v1.view import View
 from core.paging import cursors
 from core.paging.bounds import TOP
 from core.paging.cursors import Kind
-from timelines import authors, home
+from timelines import authors, feed, home
 
 SINCE = OpenApiParameter(
     "since",
@@ -24,7 +24,7 @@ class Home(View):
     def get(self, request: Request) -> HttpResponse:
         asked = page_request(request, Kind.HOME)
         start = home_position(asked.cursor, request.query_params.get("since"))
-        page, polled_to = home.read(self.viewer, start, asked.limit, viewer_as_of=self.began)
+        page, polled_to = home.Home(self.viewer).read(start, asked.limit, viewer_as_of=self.began)
         tweets = [present.tweet(shown) for shown in page.items]
         rest = page.next
         next_cursor = asked.cursor_at(rest and (rest.before, rest.since, *rest.held))
@@ -40,9 +40,9 @@ class UserTimeline(View):
         return json(present.tweets(authors.read(self.viewer, user_id, asked.bounds()), asked))
 
 
-def home_position(cursor: str | None, poll_cursor: str | None) -> home.Position:
+def home_position(cursor: str | None, poll_cursor: str | None) -> feed.Position:
     polled_to = cursors.decode(Kind.POLL, poll_cursor, field="since")[0] if poll_cursor else 0
     if not cursor:
-        return home.Position(TOP, polled_to)
-    before, since, *held = cursors.decode(Kind.HOME, cursor, sizes=range(2, 3 + home.REPEAT_SPAN))
-    return home.Position(before, max(since, polled_to), tuple(held))
+        return feed.Position(TOP, polled_to)
+    before, since, *held = cursors.decode(Kind.HOME, cursor, sizes=range(2, 3 + feed.REPEAT_SPAN))
+    return feed.Position(before, max(since, polled_to), tuple(held))

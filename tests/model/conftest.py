@@ -6,14 +6,14 @@ from core.cache import generation
 from core.paging.scan import Budget
 from tests import contract
 from tests.model import world
-from timelines import candidates, home, horizon, queries, windows
+from timelines import candidates, feed, horizon, queries, windows
 from tweets import cache
 
 SMALL = [
     (windows, "CAP", 5),
     (queries, "FOLLOWERS_A_PAGE", 2),
     (candidates, "BUDGET", Budget(spare=0, refill_size=2, max_refills=1)),
-    (home, "REPEAT_SPAN", world.REPEAT_SPAN),
+    (feed, "REPEAT_SPAN", world.REPEAT_SPAN),
     (candidates, "MAX_BUILDS_A_READ", 2),
     (cache, "MARKS_KEPT", 2),
     (generation, "TRUST_SECONDS", 0.03),

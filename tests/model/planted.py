@@ -12,7 +12,7 @@ from core.cache import generation
 from core.cache.redis import RedisDown
 from core.paging.bounds import Page
 from outbox import progress
-from timelines import candidates, celebrities, home, queries, windows
+from timelines import candidates, celebrities, feed, home, queries, windows
 from tweets import visibility
 from tweets.store.rows import AuthorRows
 
@@ -131,7 +131,7 @@ def a_retweet_outlives_its_hidden_original(patch):
 
 @fault(walk=1)
 def the_repeat_span_is_one_short(patch):
-    patch.setattr(home, "REPEAT_SPAN", home.REPEAT_SPAN - 1)
+    patch.setattr(feed, "REPEAT_SPAN", feed.REPEAT_SPAN - 1)
 
 
 @fault(walk=0)

@@ -87,7 +87,7 @@ def test_a_read_that_stalled_across_a_follow_skips_nothing(ada, bob):
     tweet = bob.tweet()
     drain()
     poll(bob)
-    page, polled_to = home.read(stale, home_position(None, cursor), 20, viewer_as_of=loaded_at)
+    page, polled_to = home.Home(stale).read(home_position(None, cursor), 20, viewer_as_of=loaded_at)
     assert page.items == []
     assert poll(ada, cursors.encode("poll", polled_to))[0] == [tweet]
 

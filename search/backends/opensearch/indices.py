@@ -4,7 +4,6 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import Collection
-from typing import NamedTuple
 
 from search.backends.opensearch import language
 from search.backends.opensearch.client import Client, failure
@@ -16,7 +15,7 @@ _INDEX = {
     "mappings": language.MAPPINGS,
     "settings": {
         "auto_expand_replicas": "0-1",
-        # Said aloud, or an index that nobody has searched lately stops refreshing.
+        # Set explicitly, or an index that nobody has searched lately stops refreshing.
         "refresh_interval": "1s",
         # For this long a deletion is remembered, and defeats an older write that arrives late.
         "gc_deletes": "10m",
@@ -25,18 +24,13 @@ _INDEX = {
 _EXISTS = ["resource_already_exists_exception"]
 
 
-class Whereabouts(NamedTuple):
-    newest: str
-    holders: dict[int, list[str]]
-
-
 class Indices:
     def __init__(self, client: Client, alias: str) -> None:
         self._client, self._alias = client, alias
         self._checked_at = -math.inf
 
-    def locate(self, tweet_ids: Collection[int]) -> Whereabouts:
-        """By id, which unlike a search also finds what was written a moment ago."""
+    def locate(self, tweet_ids: Collection[int]) -> tuple[str, dict[int, list[str]]]:
+        """The newest index, and those that hold each tweet, even one written a moment ago."""
         names = self._names()
         wanted = [{"_index": name, "_id": str(each)} for name in names for each in tweet_ids]
         holders = defaultdict(list)
@@ -45,7 +39,7 @@ class Indices:
                 raise failure(503, document["error"])
             if document["found"]:
                 holders[int(document["_id"])].append(document["_index"])
-        return Whereabouts(names[-1], holders)
+        return names[-1], holders
 
     def _names(self) -> list[str]:
         """Oldest first. Makes the first index, or the next, if it is time to."""
