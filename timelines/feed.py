@@ -128,7 +128,8 @@ class Feed(candidates.WindowSource):
                 index += 1
             items = hydrator.show(entries)
         left, before = scan.found[index:], scan.next or 0
-        if (left[0].id if left else before - 1) <= since:
+        has_more = left[0].id > since if left else before > since + 1
+        if not has_more:
             return Page(items)
         if len(entries) == limit:
             return Page(items, Position(entries[-1].id, since))
