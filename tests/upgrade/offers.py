@@ -1,5 +1,6 @@
 """The names that a release promises to keep, by kind, taken from its code and its running stack."""
 
+import functools
 import json
 import re
 import subprocess
@@ -18,7 +19,7 @@ DESCRIPTIONS = ("/api/v1/instance", "/api/v2/instance", "/.well-known/oauth-auth
 
 def of(stack, root):
     stranger = Member(stack.url)
-    names = _in_code(root)
+    names = dict(_in_code(root))
     names["methods"] = _methods(stranger, names["routes"])
     names["fields"] = list(_schema_fields(stranger.get("/v1/schema?format=json")))
     for path in DESCRIPTIONS:
@@ -30,6 +31,7 @@ def of(stack, root):
     return {kind: set(names[kind]) for kind in KINDS}
 
 
+@functools.cache
 def _in_code(root):
     printed = subprocess.check_output(
         [sys.executable, "-P", Path(__file__).with_name("list_names.py")],

@@ -19,17 +19,19 @@ from tests.stack.throwaway import neutral_environment
 from twitter.stack.ports import LOOPBACK
 from twitter.stack.program import signal_when_orphaned
 
-# The commit of every release that an operator may upgrade from, oldest first.
-COMMITS = [
-    "5af9c72",
-]
+# Every release that an operator may upgrade from, by its number in `core.releases`.
+COMMITS = {
+    1: "5af9c72",
+}
 
 
 class Release:
-    def __init__(self, commit, root):
-        self.commit, self.root = commit, root.resolve()
+    def __init__(self, number, root):
+        self.number, self.commit, self.root = number, COMMITS[number], root.resolve()
         self.command = (sys.executable, str(self.root / "manage.py"))
-        archive = _git("archive", commit, lacking=f"commit {commit}")
+        if not _is_in_history(self.commit):
+            pytest.skip(f"Release {number} needs git, and a history that has commit {self.commit}")
+        archive = _git("archive", self.commit)
         with tarfile.open(fileobj=io.BytesIO(archive)) as files:
             # Not every Python 3.11 has `filter`, and the archive is our own.
             files.extraction_filter = lambda member, path: member
@@ -62,7 +64,7 @@ class Release:
 
     @contextmanager
     def web(self, settings):
-        """Run one web process of this release, and yield its URL. `settings` name the servers."""
+        """Run one web process of this release, and yield its URL."""
         loaded = self.root / "web.loaded"
         loaded.unlink(missing_ok=True)
         with socket.create_server((LOOPBACK, 0)) as listener:
@@ -87,13 +89,13 @@ class Release:
             process.wait(timeout=90)
 
 
-def _git(*args, lacking="this project"):
-    if not shutil.which("git"):
-        pytest.skip("Earlier releases come from git history, and git is not installed")
-    result = subprocess.run(["git", *args], cwd=ROOT, capture_output=True)
-    if result.returncode:
-        pytest.skip(f"git history lacks {lacking}: {result.stderr.decode().strip()}")
-    return result.stdout
+def _git(*args):
+    return subprocess.check_output(["git", *args], cwd=ROOT)
+
+
+def _is_in_history(commit):
+    find = ["git", "cat-file", "-e", commit]
+    return shutil.which("git") and not subprocess.run(find, cwd=ROOT).returncode
 
 
 def _names(listing):

@@ -40,8 +40,10 @@ def stored(release, tmp_path_factory):
             community.queue_jobs()
             recorded, offered = answers.record(community), offers.of(stack, release.root)
             stack.twite("backup", folder / "backup")
-            kinds = "SELECT count(DISTINCT handler) FROM outbox_job"
-            assert sql(stack.status()["database_url"], kinds) >= 14
+            database = stack.status()["database_url"]
+            assert sql(database, "SELECT count(DISTINCT handler) FROM outbox_job") >= 14
+            if release.number == 1:  # It left these behind.
+                assert all(rows_about(community.gone, database))
     return Stored(stack.data_dir, folder / "backup", community, offered, recorded, poll_cursor)
 
 
@@ -91,6 +93,21 @@ def test_the_queued_jobs_have_done_their_work(stored, stack, community):
 
 def notified(member):
     return sorted(each["type"] for each in member.all("/v1/notifications"))
+
+
+def test_deleted_accounts_have_no_notifications_or_inbox_left(stack, community):
+    for member in (community.gone, community.leaver):
+        assert rows_about(member, stack.status()["database_url"]) == [0, 0]
+
+
+def rows_about(member, database):
+    return [
+        sql(database, f"SELECT count(*) FROM {rows}")
+        for rows in (
+            f"notifications_notification WHERE {member.id} IN (recipient_id, actor_id)",
+            f"notifications_inbox WHERE user_id = {member.id}",
+        )
+    ]
 
 
 def test_passwords_apps_and_idempotency_keys_still_hold(community):
