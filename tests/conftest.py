@@ -3,6 +3,7 @@
 Writes really commit, because inline handlers and the cache only see what has.
 """
 
+import gc
 import itertools
 
 import pytest
@@ -13,14 +14,26 @@ from django.test.utils import setup_databases, teardown_databases
 
 from core.cache import generation, redis
 from tests.client import Client, Person
+from tests.stack.harness import Stack
 
 # Made by migrations, or shared with what this process remembers.
 KEPT_TABLES = ("auth_", "django_content_type", "core_generation", "idgen_workerlease")
 
 
+def pytest_collection_finish():
+    gc.freeze()  # Or each full collection walks through every module and test again.
+
+
+@pytest.fixture(scope="session", autouse=True)
+def stack_template(tmp_path_factory, worker_id):
+    own = tmp_path_factory.getbasetemp()
+    Stack.template_dir = (own if worker_id == "master" else own.parent) / "template"
+
+
 @pytest.fixture(scope="session")
 def database(django_test_environment, django_db_blocker):
     settings.ACTION_LIMITS = False  # tests/limits turns them on. The other limits stay.
+    settings.WHITENOISE_AUTOREFRESH = True  # Or every new client lists all static files first.
     with django_db_blocker.unblock():
         made = setup_databases(verbosity=0, interactive=False, serialized_aliases=())
         yield

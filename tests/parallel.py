@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 # These take longest. They start first, so that no worker is left with one at the end.
-SLOW = ("tests/model/", "tests/upgrade/", "tests/stack/", "tests/ops/")
+SLOW = ("tests/api/", "tests/model/", "tests/stack/", "tests/upgrade/")
 LOCK = pytest.StashKey[int]()
 
 
@@ -68,11 +68,10 @@ def pytest_runtestloop(session):
         os.close(lock)
 
 
-@pytest.hookimpl(wrapper=True, tryfirst=True)
-def pytest_runtest_protocol(item):
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_call(item):
     if runs_alone(item) and is_worker(item.config):
         fcntl.flock(item.session.stash[LOCK], fcntl.LOCK_EX)
-    return (yield)
 
 
 @pytest.hookimpl(wrapper=True)

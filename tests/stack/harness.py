@@ -12,6 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from tests.stack import template
 from tests.stack.throwaway import neutral_environment
 from twitter.stack import status
 from twitter.stack.folder import DataFolder
@@ -34,6 +35,8 @@ def wait_for(condition, *, seconds=30, every=0.05):
 
 class Stack:
     """`args` go to `twite up`. Twite's settings come from `env` alone, never from the caller's."""
+
+    template_dir = None  # Set for a test run: see `start`.
 
     def __init__(self, *args, env=None, data_dir=None, port=None, command=TWITE):
         self._scratch = tempfile.TemporaryDirectory(prefix="twite-stack-")
@@ -74,6 +77,11 @@ class Stack:
         return self
 
     def start(self):
+        """For a true first start, choose a data folder or call `launch`."""
+        is_ordinary = self.command == TWITE and "DATABASE_URL" not in self.env
+        is_new = self.data_dir.is_relative_to(self._scratch.name) and not self.data_dir.exists()
+        if self.template_dir and is_ordinary and is_new:
+            template.copy(self.template_dir, self.data_dir)
         return self.launch().wait_until_ready()
 
     def wait_until_ready(self):
