@@ -6,6 +6,7 @@ from django.db import transaction
 from accounts import deletion, invites, limits, users
 from accounts.mail import sending
 from accounts.models import Invite, Letter, State, User
+from blocklist import terms as blocklist
 from core.errors import Code, Problem, invalid
 
 
@@ -17,6 +18,7 @@ def sign_up(
         raise Problem(Code.SIGNUP_CLOSED, "This server is not taking new accounts.")
     if settings.SIGNUP == "invite" and not invite_code:
         raise invalid("invite_code", "This server needs an invite.", code=Code.INVITE_REQUIRED)
+    blocklist.check(username=username)
     password = users.hashed(password)
     limits.SIGN_UPS.spend(address)
     if settings.CONFIRM_EMAIL:

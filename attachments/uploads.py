@@ -16,6 +16,7 @@ from attachments.converter import SOURCE, Converted, Refusal
 from attachments.events import AttachmentsDiscarded, TweetMediaChanged, VideoUploaded
 from attachments.media import Media
 from attachments.models import Attachment, State, Type, Use
+from blocklist import terms as blocklist
 from core import sql
 from core.errors import Code, Problem, invalid, not_found, unavailable
 from core.outages import Outage
@@ -179,3 +180,4 @@ def _check_alt_text(alt_text: str) -> None:
         raise invalid(
             "alt_text", f"This is {excess} over the limit of {limits.MAX_ALT_TEXT} characters."
         )
+    blocklist.check(alt_text=alt_text)

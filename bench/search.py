@@ -77,7 +77,8 @@ def load(corpus: Corpus, database: psycopg.Connection) -> None:
     """COPY the rows, and the entries that the indexer would write for them."""
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "twitter.settings")
     django.setup()
-    from search import labels, words
+    from core.text import words
+    from search import labels
     from search.backends import lexemes
     from search.engine import Document, Position
 

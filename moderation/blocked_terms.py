@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from django.db import transaction
 
 from accounts.models import User
+from blocklist import terms as blocklist
+from blocklist.models import BlockedTerm
 from core.errors import invalid
 from moderation import audit, staff
-from tweets import blocklist
-from tweets.models import BlockedTerm
 
 MAX_TERMS = 1000
 

@@ -12,7 +12,6 @@ from accounts.users import MAX_PASSWORD
 from core.errors import Code, Problem
 from core.ratelimit import addresses
 from pages import frame
-from tweets import blocklist
 
 
 class SignUp(forms.Form):
@@ -35,7 +34,6 @@ def sign_up(request: HttpRequest) -> HttpResponse:
     if not form.is_valid():
         return _show(request, form=form, status=400)
     try:
-        blocklist.check(username=form.cleaned_data["username"])
         account = signup.sign_up(address=addresses.of(request.META), **form.cleaned_data)
     except Problem as problem:
         for reason in frame.reasons(problem):

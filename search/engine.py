@@ -6,7 +6,6 @@ from typing import NamedTuple, Protocol
 
 from core.paging.bounds import TOP, Page
 from search.query import Query
-from search.words import Words
 
 
 class Position(NamedTuple):

@@ -3,8 +3,8 @@
 from collections import Counter
 
 from accounts.cache import Viewer
+from core.text.words import fold
 from search import results, syntax
-from search.words import fold
 from tweets.html import spans_of
 from tweets.hydration import hydrate
 from tweets.store import searching

@@ -7,8 +7,9 @@ from django.db import transaction
 
 from attachments.models import Attachment
 from core import sql
+from core.text import words
 from core.times import to_unix_ms
-from search import engines, labels, words
+from search import engines, labels
 from search.engine import Document, Engine, Position
 from tweets import text
 from tweets.events import TweetChanged

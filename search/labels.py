@@ -1,6 +1,6 @@
 """Exact facts about a tweet that a query can ask for. No label can be mistaken for a word."""
 
-from search.words import fold
+from core.text.words import fold
 
 MEDIA = "has:media"
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from search.words import Words
+from core.text.words import Words
 
 
 @dataclass(frozen=True, slots=True)

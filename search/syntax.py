@@ -7,8 +7,9 @@ from datetime import UTC, datetime
 
 from accounts.models import USERNAME_PATTERN, User
 from core.errors import Problem, invalid
+from core.text import words
 from core.times import to_unix_ms
-from search import labels, words
+from search import labels
 from search.query import Labelled, Phrase, Query, Term
 from tweets import text
 

@@ -111,22 +111,3 @@ class IdempotencyKey(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "key"], name="idempotency_unique")]
-
-
-class BlockedTerm(models.Model):
-    """A word, phrase or link domain that may not be posted. See `tweets.blocklist`."""
-
-    class Kind(models.TextChoices):
-        WORD = "word", "Word or phrase"
-        DOMAIN = "domain", "Link domain"
-
-    kind = models.TextField(choices=Kind)
-    text = models.TextField()
-    # As it is matched, and the first word of that, by which it is looked up.
-    key = models.TextField()
-    head = models.TextField()
-    created_at = models.DateTimeField(db_default=Now())
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["kind", "key"], name="blocked_term_unique")]
-        indexes = [models.Index(fields=["head"], name="blocked_term_by_head")]

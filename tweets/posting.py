@@ -3,8 +3,9 @@
 from typing import Any
 
 from accounts.cache import Viewer
+from blocklist import terms as blocklist
 from core.errors import Code, Problem
-from tweets import blocklist, hydration, idempotency, profiles, visibility
+from tweets import hydration, idempotency, profiles, visibility
 from tweets.drafts import Draft, content_of
 from tweets.store import lookups, rows
 

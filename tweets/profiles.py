@@ -8,8 +8,8 @@ from django.db import transaction
 from accounts import pictures, users
 from accounts.cache import Viewer
 from accounts.models import User
+from blocklist import terms as blocklist
 from core.errors import invalid
-from tweets import blocklist
 from tweets.store import lookups
 
 # Controls, line breaks, and the direction marks that would reorder the text beside a name.

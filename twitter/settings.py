@@ -54,6 +54,7 @@ INSTALLED_APPS = [
     "core",
     "idgen",
     "outbox",
+    "blocklist",
     "attachments",
     "accounts",
     "tweets",

@@ -29,6 +29,7 @@ from accounts.events import (
 from accounts.mail import sending
 from attachments import public_copies, removal, transcoding
 from attachments.events import AttachmentsDiscarded, CopiesDue, TweetMediaChanged, VideoUploaded
+from blocklist import terms
 from moderation import evidence, notices, stats
 from moderation.events import EvidenceExpired, ReportsDismissed
 from notifications import erasing
@@ -146,6 +147,7 @@ SUBSCRIPTIONS = {
 # Seconds between runs.
 CHORES: relay.Chores = {
     relay.release_held_jobs: 2,
+    terms.anchor_old_entries: 10,
     horizon.publish: 0.5,
     idempotency.purge_expired: 10,
     sending.call_for_worker: 1,

@@ -14,7 +14,6 @@ from api.mastodon import present
 from api.mastodon.answers import json
 from api.mastodon.view import View
 from core.errors import Code, Problem, invalid
-from tweets import blocklist
 
 _SIGN_UP_FIELDS = ("username", "email", "password", "invite_code")
 
@@ -48,7 +47,6 @@ class Accounts(View):
             raise invalid("agreement", "You must agree to this server's rules.")
         sent = {name: self.params.text(name) for name in _SIGN_UP_FIELDS}
         fields = parsing.checked(forms.SignUp, sent)
-        blocklist.check(username=fields["username"])
         user = signup.sign_up(address=self.address, **fields)
         users.update(user.id, display_name="")  # Or apps would show the name twice.
         token = signin.issue_token(user, scopes=grant.scopes, app_id=grant.app_id)

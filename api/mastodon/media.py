@@ -10,7 +10,6 @@ from api.mastodon.view import View
 from attachments import limits, uploads
 from attachments.media import Media
 from core.errors import invalid
-from tweets import blocklist
 
 
 class Uploads(View):
@@ -52,9 +51,7 @@ class Upload(View):
 def _description(params: Params) -> str | None:
     if params.has("thumbnail"):
         raise lacking("thumbnail", "custom thumbnails")
-    description = params.text("description")
-    blocklist.check(alt_text=description)
-    return description
+    return params.text("description")
 
 
 def _progress(media: Media, *, if_processing: int) -> HttpResponse:

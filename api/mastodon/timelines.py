@@ -9,9 +9,9 @@ from api.mastodon.answers import json
 from api.mastodon.statuses import StatusReading
 from api.mastodon.view import View
 from core.errors import invalid
+from core.text.words import fold
 from search import labels, results, syntax
 from search.query import Clause, Labelled, Query
-from search.words import fold
 from timelines import authors, home, public
 from tweets.cache import CachedTweet
 from tweets.html import spans_of

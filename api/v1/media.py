@@ -8,7 +8,6 @@ from api.v1 import present, shapes
 from api.v1.schema import operation
 from api.v1.view import View
 from attachments import limits, uploads
-from tweets import blocklist
 
 
 class Uploads(View):
@@ -25,7 +24,6 @@ class Uploads(View):
     def post(self, request: Request) -> HttpResponse:
         with multipart.fields(request._request, self.max_body_bytes) as sent:
             form = parsing.checked(forms.NewMedia, sent)
-            blocklist.check(alt_text=form.get("alt_text"))
             stored = uploads.store(self.viewer.id, form["file"], alt_text=form.get("alt_text", ""))
         return json(present.media(stored), 201)
 

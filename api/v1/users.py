@@ -10,7 +10,7 @@ from api.http.responses import json, no_content
 from api.v1 import account_forms, present, shapes
 from api.v1.schema import operation
 from api.v1.view import View
-from tweets import blocklist, posting
+from tweets import posting
 
 
 class Users(View):
@@ -19,7 +19,6 @@ class Users(View):
     @operation("sign_up", "Create an account", shapes.SignedUp, takes=forms.SignUp, status=201)
     def post(self, request: Request) -> HttpResponse:
         fields = parsing.body(request, forms.SignUp)
-        blocklist.check(username=fields["username"])
         user = signup.sign_up(address=self.address, **fields)
         profile = present.user(access.own_profile(user.id))
         token = signin.issue_token(user) if user.is_active else None

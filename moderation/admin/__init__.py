@@ -1,11 +1,12 @@
 """The moderators' site at /admin/. Its pages only read: each change is a call to a service."""
 
 from accounts.models import Invite, User
+from blocklist.models import BlockedTerm
 from moderation import models
 from moderation.admin import block_lists, history, signups, targets
 from moderation.admin.site import Site
 from outbox.models import Job
-from tweets.models import BlockedTerm, Tweet
+from tweets.models import Tweet
 
 site = Site()
 

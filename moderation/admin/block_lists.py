@@ -8,13 +8,13 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from blocklist.models import BlockedTerm
 from moderation import blocked_terms
 from moderation.admin import labels
 from moderation.admin.base import BaseAdmin as Screen
 from moderation.admin.decisions import Decision, moderator_of
 from moderation.admin.listing import choice
 from moderation.models import MAX_REASON
-from tweets.models import BlockedTerm
 
 _OPTIONAL = "Optional, for the audit log."
 

@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
+from core.text.words import Words, characters
 from search.engine import Document
 from search.query import Labelled, Query, Term
-from search.words import Words, characters
 
 _LONGEST = 64
 

@@ -2,10 +2,10 @@ import pytest
 
 from accounts import signup
 from accounts.models import User
+from blocklist import terms as blocklist
 from tests.accounts.members import PASSWORD
 from tests.mastodon.apps import App, ids
 from tests.oauth import flow
-from tweets import blocklist
 
 FORM = {"username": "dee", "email": "dee@example.com", "password": PASSWORD, "agreement": "true"}
 UPDATE = "accounts/update_credentials"

@@ -1,10 +1,15 @@
+import io
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from accounts import signup
+from attachments import uploads
+from blocklist import terms as blocklist
+from blocklist.models import BlockedTerm
+from core.errors import Problem
 from tests.accounts.members import PASSWORD, sign_up
-from tweets import blocklist
-from tweets.models import BlockedTerm
 
 WORDS = {
     "Crétin": (
@@ -19,11 +24,25 @@ WORDS = {
         ],
         ["cretinous", "cre tin"],
     ),
-    "buy followers": (["Buy\nfollowers now", "buy-followers"], ["buy my followers", "buy"]),
+    "buy followers": (
+        ["Buy\nfollowers now", "buy-followers", "buy+followers"],
+        ["buy my followers", "buy"],
+    ),
     "Straße": (["STRASSE"], ["strassen"]),
-    "詐欺": (["これは詐欺です"], ["詐称と欺瞞"]),
+    "詐欺": (["これは詐欺です", "詐 欺", "詐\u0303欺"], ["詐称と欺瞞"]),
     "バカ": (["ﾊﾞｶだ"], ["ハカ"]),
-    "바보": (["너 바보"], ["바보다"]),
+    "바보": (["너 바보", "바보야", "이바보들"], ["시바 보다", "바봉"]),
+    "멍청 이": (["멍청이", "멍청 이들"], ["멍청한 이"]),
+    "c++": (["I write C++.", "c++17", "Ｃ＋＋"], ["vitamin C", "c+", "abc++", "C#"]),
+    "f#": (["F# is fun"], ["F major", "f #music"]),
+    "18+": (["18+ only", "(18+)"], ["18 May", "118+", "18 + 2"]),
+    ".net": (["the .NET way"], ["a net", "done. Net result"]),
+    "#ad": (["great #Ad"], ["an ad", "#add"]),
+    "idiot!": (["an idiot"], ["idiotic"]),
+    "spam*": (["just spam"], ["spammy"]),
+    "Æther": (["aether"], ["ether"]),
+    "мой": (["Мой дом"], ["мои дома"]),
+    "🇽🇰": (["go 🇽🇰"], ["go 🇽🇽"]),
     "कमल": (["एक कमल"], ["कमाल"]),
     "🖕": (["so🖕🏽"], ["👍"]),
 }
@@ -95,3 +114,25 @@ def test_a_check_is_one_query_however_many_the_words(mod):
     with CaptureQueriesContext(connection) as queries:
         blocklist.check(text=" ".join(f"word{n} a{n}.example" for n in range(100)), bio="y")
     assert len(queries) == 1
+
+
+def test_entries_of_release_1_follow_today_s_rules_before_and_after_they_are_anchored(mod, ada):
+    for text, key in (("c++", "c"), ("바보", "바보"), ("æon", "æon"), ("aeon", "aeon")):
+        BlockedTerm.objects.create(kind="word", text=text, key=key, head=key)
+    for _ in range(2):
+        texts = ("vitamin C", "C++", "바보야", "ÆON")
+        answers = [ada.send("post", "/v1/tweets", {"text": text}) for text in texts]
+        assert [each.status_code for each in answers] == [201, 400, 400, 400]
+        blocklist.anchor_old_entries()
+    assert not BlockedTerm.objects.filter(anchor="").exists()
+    assert "Added 1 " in block(mod, "word", "c", "C++")
+
+
+def test_the_services_check_whoever_calls_them(mod, ada):
+    block(mod, "word", "zebra")
+    with pytest.raises(Problem, match="does not allow"):
+        signup.sign_up(username="zebra", email="z@example.org", password=PASSWORD, address="")
+    with pytest.raises(Problem, match="does not allow"):
+        uploads.store(int(ada.id), io.BytesIO(), alt_text="a zebra")
+    with pytest.raises(Problem, match="does not allow"):
+        uploads.describe(int(ada.id), 1, "a zebra")

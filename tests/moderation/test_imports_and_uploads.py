@@ -5,6 +5,7 @@ import zipfile
 
 from django.core.files.storage import default_storage
 
+from blocklist import terms as blocklist
 from core.outages import Outage
 from moderation.models import Evidence
 from tests.mastodon.apps import App
@@ -22,7 +23,6 @@ from tests.transfer.archives import (
     tweet,
     undo,
 )
-from tweets import blocklist
 
 
 def block(kind, typed):

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from search import syntax, words
+from core.text import words
+from search import syntax
 from search.engine import START, Document, Position
 from search.indexing import index_tweets
 from search.query import Phrase, Query

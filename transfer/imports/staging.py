@@ -6,6 +6,7 @@ from itertools import islice
 import msgspec
 from django.db.models import QuerySet
 
+from blocklist import terms as blocklist
 from core import sql
 from core.times import to_unix_ms
 from transfer import jobs, limits
@@ -22,7 +23,7 @@ from transfer.readers.items import (
     Skipped,
     Source,
 )
-from tweets import blocklist, text
+from tweets import text
 
 BATCH = 2000
 BATCH_CHARACTERS = 2**21
@@ -89,7 +90,7 @@ def _texts(post: Post) -> list[str]:
 
 def _rows(job: Import, batch: list[Item]) -> Iterator[tuple[object, ...]]:
     accounts = matching.accounts(job, [item for item in batch if isinstance(item, Contact)])
-    sieve = blocklist.Sieve()
+    blocked = blocklist.Snapshot()
     dates = range(past_ids.EARLIEST_MS, to_unix_ms(job.created_at) + 1)
     for item in batch:
         match item:
@@ -109,8 +110,8 @@ def _rows(job: Import, batch: list[Item]) -> Iterator[tuple[object, ...]]:
                 yield _skipped(Kind.TWEETS, item.key, fault)
             case Post():
                 links, order = (item.reply_to, item.version_of), (item.created_ms, item.rank)
-                skip = Reason.NOT_ALLOWED if any(map(sieve.catches, _texts(item))) else ""
-                if sieve.catches(item.media_link):  # It is only a stand-in for a lost file.
+                skip = Reason.NOT_ALLOWED if any(map(blocked.blocks, _texts(item))) else ""
+                if blocked.blocks(item.media_link):  # It is only a stand-in for a lost file.
                     item.media_link = ""
                 yield Kind.TWEETS, item.key, skip, None, *links, *order, _encode(item)
 

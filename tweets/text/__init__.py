@@ -3,10 +3,10 @@
 Pure Python, with no Django and no database. All of it takes time linear in the text.
 """
 
+from core.text.normalization import is_blank, normalize
 from tweets.text.entity import Entities, Entity
 from tweets.text.extraction import extract
 from tweets.text.length import MAX_CODE_POINTS, MAX_LENGTH, weighted_length
-from tweets.text.normalization import is_blank, normalize
 from tweets.text.urls import absolute_url
 
 __all__ = [

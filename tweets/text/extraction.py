@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import regex
 
+from core.text.scripts import LATIN_WORD
 from tweets.text.domains import DOTTED_NAME, leading_domain
 from tweets.text.entity import Entities, Entity
-from tweets.text.scripts import LATIN_WORD
 from tweets.text.urls import find_urls
 
 _MENTION = regex.compile(

@@ -2,7 +2,7 @@
 
 import regex
 
-from tweets.text.normalization import normalize
+from core.text.normalization import normalize
 from tweets.text.urls import find_urls
 
 MAX_LENGTH = 280

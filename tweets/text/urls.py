@@ -8,9 +8,9 @@ from functools import lru_cache
 
 import regex
 
+from core.text.scripts import LATIN_WORD, UNSPACED
 from tweets.text.domains import DOTTED_NAME, leading_domain
 from tweets.text.entity import Entity
-from tweets.text.scripts import LATIN_WORD, UNSPACED
 
 _SCHEME = regex.compile(r"[Hh][Tt][Tt][Pp][Ss]?://")  # ignoring case would admit the long s
 _SIGILS = r"@\uff20\#\uff03$"

@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from core.text.words import Words
 from search.backends import lexemes
 from search.engine import Document
 from search.query import Labelled, Query, Term
-from search.words import Words
 
 Json = dict[str, Any]
 

@@ -1,20 +1,20 @@
-"""Splitting a text into the words by which it is found. Tweets and queries both come here."""
+"""Splitting a text into words, for search and the block list alike."""
 
 import unicodedata
 
 import regex
 
-from tweets.text import normalize
-from tweets.text.scripts import UNSPACED
+from core.text.normalization import normalize
+from core.text.scripts import UNSPACED
 
 # A word of a spaced script, an emoji, or an unbroken run of an unspaced script.
 Words = tuple[str, ...]
 
 _EMOJI = r"\p{Extended_Pictographic}|\p{Regional_Indicator}{2}"
 _UNSPACED_LETTER = rf"[[{UNSPACED}]&&[\p{{L}}\p{{N}}\p{{M}}]]"
-_SPACED_LETTER = rf"[[\p{{L}}\p{{N}}]--[{UNSPACED}]]"
-_WORD = regex.compile(
-    rf"(?V1){_SPACED_LETTER}[{_SPACED_LETTER}\p{{M}}]*+"
+SPACED_LETTER = rf"[[\p{{L}}\p{{N}}]--[{UNSPACED}]]"
+WORD = regex.compile(
+    rf"(?V1){SPACED_LETTER}[{SPACED_LETTER}\p{{M}}]*+"
     rf"|{_UNSPACED_LETTER}[{_UNSPACED_LETTER}\p{{M}}]*+|{_EMOJI}"
 )
 _IS_UNSPACED = regex.compile(rf"(?V1){_UNSPACED_LETTER}")
@@ -43,11 +43,13 @@ def fold(text: str) -> str:
 
 
 def split(text: str) -> Words:
-    return tuple(_WORD.findall(fold(text)))
+    return tuple(WORD.findall(fold(text)))
 
 
 def characters(word: str) -> list[str]:
     """The parts at which a match may start: the whole word, unless its script is unspaced."""
-    if word.isascii() or not _IS_UNSPACED.match(word):
-        return [word]
-    return _CHARACTER.findall(word)
+    return _CHARACTER.findall(word) if is_unspaced(word) else [word]
+
+
+def is_unspaced(word: str) -> bool:
+    return not word.isascii() and bool(_IS_UNSPACED.match(word))
