@@ -1,16 +1,34 @@
 """Which accounts a viewer may see, and whose tweets and connections."""
 
 import re
+from collections.abc import Iterable
+
+from msgspec.structs import replace
 
 from accounts.cache import PROFILES, Profile, Viewer
 from accounts.models import USERNAME_PATTERN, User
 from core import sql
 from core.errors import Code, Problem, not_found
 
-_BLOCK_BETWEEN = """
-    SELECT FROM accounts_block
-    WHERE (source_id, target_id) IN ((%(me)s, %(you)s), (%(you)s, %(me)s))
+_BLOCKS_AMONG = """
+    SELECT target_id FROM accounts_block WHERE source_id = %(me)s AND target_id = ANY(%(ids)s)
+    UNION SELECT source_id FROM accounts_block WHERE target_id = %(me)s AND source_id = ANY(%(ids)s)
 """
+
+
+def with_blocks_among(viewer: Viewer, user_ids: Iterable[int]) -> Viewer:
+    """Call this before asking about many accounts. It spares each question a query of its own.
+
+    Only a viewer with more blocks than the cache keeps needs any.
+    """
+    if not viewer.has_more_blocks:
+        return viewer
+    # A block ends follows, so only strangers can be across one.
+    unknown = set(user_ids) - viewer.blocks - viewer.checked - viewer.following - {viewer.id}
+    if not unknown:
+        return viewer
+    found = sql.column(_BLOCKS_AMONG, me=viewer.id, ids=unknown)
+    return replace(viewer, blocks=viewer.blocks.union(found), checked=viewer.checked | unknown)
 
 
 def is_listed(viewer: Viewer, account: Profile) -> bool:
@@ -55,9 +73,6 @@ def open_profile(viewer: Viewer, user_id: int) -> Profile:
 
 
 def _is_across_a_block(viewer: Viewer, other_id: int) -> bool:
-    if other_id in viewer.blocks:
-        return True
-    # A block ends follows, so even the most blocked account need only ask about strangers.
-    if not viewer.has_more_blocks or other_id in viewer.following or other_id == viewer.id:
-        return False
-    return bool(sql.rows(_BLOCK_BETWEEN, me=viewer.id, you=other_id))
+    if viewer.has_more_blocks:
+        viewer = with_blocks_among(viewer, [other_id])
+    return other_id in viewer.blocks

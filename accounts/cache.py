@@ -45,6 +45,7 @@ class Viewer(msgspec.Struct, frozen=True, array_like=True, gc=False):
     is_suspended: bool = False
     joined: int = 0  # In Unix seconds.
     has_more_blocks: bool = False
+    checked: frozenset[int] = frozenset()  # See `access.with_blocks_among`.
 
 
 class Grant(msgspec.Struct, frozen=True, array_like=True, gc=False):

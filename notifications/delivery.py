@@ -18,7 +18,7 @@ from core import sql
 from idgen import IdUnavailable, Snowflake, next_id
 from notifications.events import Notified
 from notifications.models import Inbox, Notification, State, Type
-from notifications.rules import Action, Candidate, Screen
+from notifications.rules import Action, Candidate, Filter
 
 # How long to wait for this clock to pass that of the server that delivered last.
 MAX_CLOCK_WAIT_MS = 2_000
@@ -47,7 +47,7 @@ class Recipient:
         viewer, actor = VIEWERS.get(self._id), PROFILES.get(actor_id)
         # Not even a dismissed row for an inactive account, which may be being erased.
         if viewer and viewer.is_active and actor and actor.is_active:
-            is_welcome = Screen(viewer).passed([Candidate(0, kind, actor_id, tweet_id)])
+            is_welcome = Filter(viewer).passed([Candidate(0, kind, actor_id, tweet_id)])
             state = State.STANDING if is_welcome else State.DISMISSED
             self.add(type=kind, actor_id=actor_id, tweet_id=tweet_id, state=state)
 

@@ -15,7 +15,7 @@ from core.paging.scan import Budget, Scan
 from core.times import rfc3339
 from idgen import Snowflake
 from notifications.models import Inbox, Notification, State, Type
-from notifications.rules import Action, Candidate, Screen
+from notifications.rules import Action, Candidate, Filter
 from tweets.hydration import ShownTweet
 
 ALL_TYPES = frozenset(Type)
@@ -49,9 +49,9 @@ def page(
     viewer: Viewer, bounds: Bounds, types: Collection[Type] = ALL_TYPES
 ) -> Page[ShownNotification, int]:
     read_up_to, cleared_up_to = _marks(viewer)
-    screen = Screen(viewer)
-    found = _scan(viewer, screen, types, replace(bounds, above=max(bounds.above, cleared_up_to)))
-    return found.with_items(_show(screen, found.items, read_up_to))
+    rules = Filter(viewer)
+    found = _scan(viewer, rules, types, replace(bounds, above=max(bounds.above, cleared_up_to)))
+    return found.with_items(_show(rules, found.items, read_up_to))
 
 
 def get(viewer: Viewer, notification_id: int) -> ShownNotification:
@@ -64,7 +64,7 @@ def get(viewer: Viewer, notification_id: int) -> ShownNotification:
 def unread_count(viewer: Viewer, types: Collection[Type] = ALL_TYPES) -> int:
     """By the same scan as the list, so that the two agree."""
     unread = Bounds(above=max(_marks(viewer)), limit=MAX_UNREAD)
-    return len(_scan(viewer, Screen(viewer), types, unread).items)
+    return len(_scan(viewer, Filter(viewer), types, unread).items)
 
 
 def mark_read(viewer: Viewer, up_to: int = TOP) -> None:
@@ -90,7 +90,7 @@ def _marks(viewer: Viewer) -> tuple[int, int]:
 
 
 def _scan(
-    viewer: Viewer, screen: Screen, types: Collection[Type], bounds: Bounds
+    viewer: Viewer, rules: Filter, types: Collection[Type], bounds: Bounds
 ) -> Page[Candidate, int]:
     def source(after: int, count: int) -> Page[Candidate, int]:
         rows = sql.rows(
@@ -105,7 +105,7 @@ def _scan(
         batch = [_candidate(*row) for row in rows]
         return Page(batch, batch[-1].id if len(batch) == count else None)
 
-    scan = Scan(source, screen.passed, bounds.start, BUDGET, bounds.limit)
+    scan = Scan(source, rules.passed, bounds.start, BUDGET, bounds.limit)
     scan.reach(bounds.limit)  # One more than fits, to tell whether there is another page.
     return bounds.clip(scan.found, lambda each: each.id, scan.next)
 
@@ -117,16 +117,16 @@ def _candidate(
     return Candidate(row_id, kind, actor_id, tweet_id, action)
 
 
-def _show(screen: Screen, passed: Sequence[Candidate], read_up_to: int) -> list[ShownNotification]:
+def _show(rules: Filter, passed: Sequence[Candidate], read_up_to: int) -> list[ShownNotification]:
     return [
         ShownNotification(
             id=each.id,
             type=Type(each.type),
             created_at=rfc3339(Snowflake.from_int(each.id).time),
             read=each.id <= read_up_to,
-            actor=screen.actor(each),
+            actor=rules.actor(each),
             tweet=tweet,
             action=each.action,
         )
-        for each, tweet in zip(passed, screen.tweets(passed), strict=True)
+        for each, tweet in zip(passed, rules.tweets(passed), strict=True)
     ]

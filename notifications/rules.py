@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import msgspec
 
-from accounts.access import is_listed, is_open_to
+from accounts.access import is_listed, is_open_to, with_blocks_among
 from accounts.cache import PROFILES, Profile, Viewer
 from notifications.models import Type
 from tweets.cache import CachedTweet
@@ -27,11 +27,10 @@ class Candidate(msgspec.Struct, frozen=True, gc=False):
     action: Action | None = None
 
 
-class Screen:
+class Filter:
     """Loads what candidates refer to, for one recipient and in any number of batches."""
 
     def __init__(self, viewer: Viewer) -> None:
-        self._viewer = viewer
         self._hydrator = Hydrator(viewer)
         self._actors: dict[int, Profile] = {}
         self._tweets: dict[int, CachedTweet] = {}
@@ -39,6 +38,7 @@ class Screen:
     def passed(self, candidates: Sequence[Candidate]) -> list[Candidate]:
         actor_ids = {each.actor_id for each in candidates if each.actor_id}
         self._actors.update(PROFILES.get_many(actor_ids.difference(self._actors)))
+        self._hydrator.viewer = with_blocks_among(self._hydrator.viewer, actor_ids)
         welcome = [each for each in candidates if self._is_welcome(each)]
         tweet_ids = {each.tweet_id for each in welcome if each.tweet_id}.difference(self._tweets)
         self._tweets.update({tweet.id: tweet for tweet in self._hydrator.visible(list(tweet_ids))})
@@ -55,7 +55,7 @@ class Screen:
     def _is_welcome(self, candidate: Candidate) -> bool:
         if candidate.actor_id is None:
             return True
-        viewer, actor = self._viewer, self._actors.get(candidate.actor_id)
+        viewer, actor = self._hydrator.viewer, self._actors.get(candidate.actor_id)
         if actor is None or actor.id in viewer.muting:
             return False
         if actor.limited and actor.id not in viewer.following:

@@ -26,31 +26,35 @@ def _authorize(request: HttpRequest) -> HttpResponse:
     query = {name: request.GET.get(name, "") for name in request.GET}
     caller = grants.caller_of(query)
     try:
-        wish = grants.wish_of(caller, query)
+        requested = grants.authorization_request(caller, query)
     except grants.Refusal as refusal:
         # A link and not a redirect: anyone can register an app, and would have an open redirector.
         back = _way_back(request, caller, error=refusal.error, error_description=refusal.detail)
         return frame.refusal(request, refusal, back=back)
     if request.method != "POST":
-        return _ask(request, wish)
+        return _ask(request, requested)
     if "deny" in request.POST:
         return _answer(request, caller, error="access_denied")
     try:
-        return _answer(request, caller, code=grants.consent(wish, credentials.signed_in(request)))
+        return _answer(
+            request, caller, code=grants.consent(requested, credentials.signed_in(request))
+        )
     except signin.OtpRequired as halfway:
-        return _ask(request, wish, ticket=halfway.ticket)
+        return _ask(request, requested, ticket=halfway.ticket)
     except Problem as problem:
         ticket = credentials.ticket_to_retry(request, problem)
         errors, is_suspended = frame.reasons(problem), problem.code is Code.ACCOUNT_SUSPENDED
-        response = _ask(request, wish, ticket=ticket, errors=errors, is_suspended=is_suspended)
+        response = _ask(request, requested, ticket=ticket, errors=errors, is_suspended=is_suspended)
         return frame.refused(response, problem)
 
 
-def _ask(request: HttpRequest, wish: grants.Wish, **context: object) -> HttpResponse:
-    uri = wish.caller.redirect_uri
+def _ask(
+    request: HttpRequest, requested: grants.AuthorizationRequest, **context: object
+) -> HttpResponse:
+    uri = requested.caller.redirect_uri
     context |= {
-        "app": wish.caller.app,
-        "permissions": scopes.explain(wish.scopes),
+        "app": requested.caller.app,
+        "permissions": scopes.explain(requested.scopes),
         "host": redirects.web_host(uri),
         "scheme": None if uri == redirects.OUT_OF_BAND else uri.partition(":")[0],
         "username": request.POST.get("username", ""),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from core.paging.bounds import TOP, Page
+from core.text.words import Words
 from search.query import Query
 
 

@@ -7,7 +7,7 @@ account is found as soon as it is made or renamed, by whatever means.
 import re
 from typing import NamedTuple
 
-from accounts.access import is_listed
+from accounts.access import is_listed, with_blocks_among
 from accounts.cache import PROFILES, Profile, Viewer
 from accounts.models import USERNAME_PATTERN, User
 from core import sql
@@ -53,7 +53,8 @@ def find(viewer: Viewer, typed: str, limit: int, start: Rank | None = None) -> P
     def keep(ids: list[int]) -> list[Profile]:
         profiles = PROFILES.get_many(ids)
         accounts = [profiles[user_id] for user_id in ids if user_id in profiles]
-        return [a for a in accounts if is_listed(viewer, a) and is_discoverable(viewer, a)]
+        reader = with_blocks_among(viewer, ids)
+        return [a for a in accounts if is_listed(reader, a) and is_discoverable(viewer, a)]
 
     scan = Scan(source, keep, start or Rank(TOP, TOP, TOP), BUDGET, limit)
     return scan.page(limit, lambda account: ranks[account.id])

@@ -62,4 +62,5 @@ def erase_account(event: AccountDeleted) -> AccountDeleted | None:
             if job.file:
                 outbox.emit(FileDiscarded(name=job.file))
             job.delete()
+    Export.objects.filter(user_id=user_id, file="").delete()
     return None

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 import msgspec
 
+from accounts.access import with_blocks_among
 from accounts.cache import PROFILES, Profile, Viewer
 from core.cache import records
 from core.errors import not_found
@@ -36,7 +37,7 @@ class Hydrator:
     """Loads candidates for one viewer, in as many batches as a page turns out to need."""
 
     def __init__(self, viewer: Viewer) -> None:
-        self._viewer = viewer
+        self.viewer = viewer
         self._tweets: dict[int, CachedTweet] = {}
         self._authors: dict[int, Profile] = {}
         self._marks = None if viewer.id else _NO_MARKS
@@ -50,7 +51,7 @@ class Hydrator:
         if wanted:
             found = list(filter(wanted, found))
         self._load_related(found)
-        viewer, tweets, authors = self._viewer, self._tweets, self._authors
+        viewer, tweets, authors = self.viewer, self._tweets, self._authors
         return [tweet for tweet in found if visibility.may_see(viewer, tweet.id, tweets, authors)]
 
     def show(self, tweets: Sequence[CachedTweet]) -> list[ShownTweet]:
@@ -59,7 +60,7 @@ class Hydrator:
         if marks.floor:
             ids = {t.original_id for t in tweets} | {t.quotes.id for t in tweets if t.quotes}
             if ids and min(ids) < marks.floor:
-                marks = marks_among(self._viewer.id, ids)
+                marks = marks_among(self.viewer.id, ids)
         return [self._shown(tweet, marks) for tweet in tweets]
 
     def _load_related(self, tweets: Iterable[CachedTweet]) -> None:
@@ -72,14 +73,15 @@ class Hydrator:
                     author_ids.add(link.author_id)
         linked = TWEETS.batch(tweet_ids.difference(self._tweets))
         authors = PROFILES.batch(author_ids.difference(self._authors))
-        marks = MARKS.batch([self._viewer.id] if self._marks is None else [])
+        marks = MARKS.batch([self.viewer.id] if self._marks is None else [])
         records.fetch(linked, authors, marks)
         self._tweets.update(linked)
         self._authors.update(authors)
-        self._marks = marks.get(self._viewer.id, self._marks)
+        self.viewer = with_blocks_among(self.viewer, author_ids)
+        self._marks = marks.get(self.viewer.id, self._marks)
 
     def _may_see(self, tweet_id: int) -> bool:
-        return visibility.may_see(self._viewer, tweet_id, self._tweets, self._authors)
+        return visibility.may_see(self.viewer, tweet_id, self._tweets, self._authors)
 
     def _shown(self, tweet: CachedTweet, marks: Marks, *, as_quote: bool = False) -> ShownTweet:
         original = None

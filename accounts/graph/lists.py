@@ -64,7 +64,7 @@ def people(
     viewer: Viewer, ids: Page[int, int], shows: Rule = access.is_listed
 ) -> Page[Profile, int]:
     """A page of ids as accounts. Hidden ones leave it short."""
-    profiles = PROFILES.get_many(ids.items)
+    viewer, profiles = access.with_blocks_among(viewer, ids.items), PROFILES.get_many(ids.items)
     accounts = [profiles[user_id] for user_id in ids.items if user_id in profiles]
     return ids.with_items([account for account in accounts if shows(viewer, account)])
 

@@ -7,7 +7,7 @@ from core import sql
 
 
 @dataclass(frozen=True, slots=True)
-class Ties:
+class Relationship:
     other_id: int
     following: bool
     followed_by: bool
@@ -20,7 +20,7 @@ class Ties:
 
 _OUT = "EXISTS (SELECT FROM accounts_{} WHERE source_id = %(me)s AND target_id = other)"
 _IN = "EXISTS (SELECT FROM accounts_{} WHERE source_id = other AND target_id = %(me)s)"
-_TIES = f"""
+_RELATIONSHIPS = f"""
     SELECT other, {_OUT.format("follow")}, {_IN.format("follow")},
         {_OUT.format("followrequest")}, {_IN.format("followrequest")},
         {_OUT.format("block")}, {_IN.format("block")}, {_OUT.format("mute")}
@@ -28,9 +28,9 @@ _TIES = f"""
 """
 
 
-def with_one(actor_id: int, other_id: int) -> Ties:
+def with_one(actor_id: int, other_id: int) -> Relationship:
     return between(actor_id, [other_id])[0]
 
 
-def between(actor_id: int, other_ids: Sequence[int]) -> list[Ties]:
-    return [Ties(*row) for row in sql.rows(_TIES, me=actor_id, others=other_ids)]
+def between(actor_id: int, other_ids: Sequence[int]) -> list[Relationship]:
+    return [Relationship(*row) for row in sql.rows(_RELATIONSHIPS, me=actor_id, others=other_ids)]

@@ -43,7 +43,7 @@ class Caller:
 
 
 @dataclass(frozen=True, slots=True)
-class Wish:
+class AuthorizationRequest:
     """What an app asks a person to consent to."""
 
     caller: Caller
@@ -70,7 +70,7 @@ def caller_of(query: Mapping[str, str]) -> Caller:
     return Caller(app, redirect_uri)
 
 
-def wish_of(caller: Caller, query: Mapping[str, str]) -> Wish:
+def authorization_request(caller: Caller, query: Mapping[str, str]) -> AuthorizationRequest:
     if query.get("response_type") != "code":
         raise Refusal("unsupported_response_type", "`response_type` must be `code`.")
     if query.get("response_mode", "") not in ("", "query"):
@@ -81,21 +81,21 @@ def wish_of(caller: Caller, query: Mapping[str, str]) -> Wish:
     challenge = challenge.removesuffix("=")
     if method and not _CHALLENGE.fullmatch(challenge):
         raise Refusal("invalid_request", "`code_challenge` must be a SHA-256 hash in base64url.")
-    return Wish(caller, _within(caller.app, query.get("scope", "")), challenge)
+    return AuthorizationRequest(caller, _within(caller.app, query.get("scope", "")), challenge)
 
 
-def consent(wish: Wish, user: User) -> str:
+def consent(requested: AuthorizationRequest, user: User) -> str:
     """A code for the app, from an account that `signin` has just let in."""
     _check_active(user)
     code = secrets.token_hex(16)  # People copy it: one line on a phone, and no dash.
     with signin.still_signed_in(user):
         AuthorizationCode.objects.create(
             digest=keys.digest(code),
-            app=wish.caller.app,
+            app=requested.caller.app,
             user=user,
-            redirect_uri=wish.caller.redirect_uri,
-            scopes=wish.scopes,
-            challenge=wish.challenge,
+            redirect_uri=requested.caller.redirect_uri,
+            scopes=requested.scopes,
+            challenge=requested.challenge,
             expires_at=timezone.now() + CODE_LASTS,
         )
     return code

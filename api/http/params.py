@@ -11,7 +11,7 @@ from django.http import HttpRequest, QueryDict
 
 from api.http import multipart, parsing
 from core.errors import Code, Problem, invalid
-from core.paging.cursors import TOP
+from core.paging.bounds import TOP
 
 MAX_DEPTH = 4
 MAX_IDS = 200

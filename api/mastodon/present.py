@@ -9,7 +9,7 @@ import msgspec
 from django.conf import settings
 
 from accounts.cache import Profile, Viewer
-from accounts.graph.relationships import Ties
+from accounts.graph import relationships
 from accounts.pictures import avatar_url, default_avatar_url, default_header_url, header_url
 from api.mastodon import entities
 from attachments import files
@@ -58,18 +58,18 @@ def default_visibility(author: Profile) -> str:
     return _VISIBILITIES[widest_audience(author)]
 
 
-def relationship(ties: Ties) -> entities.Relationship:
+def relationship(found: relationships.Relationship) -> entities.Relationship:
     return entities.Relationship(
-        id=str(ties.other_id),
-        following=ties.following,
-        showing_reblogs=ties.following or ties.requested,
-        followed_by=ties.followed_by,
-        requested=ties.requested,
-        requested_by=ties.requested_by,
-        blocking=ties.blocking,
-        blocked_by=ties.blocked_by,
-        muting=ties.muting,
-        muting_notifications=ties.muting,
+        id=str(found.other_id),
+        following=found.following,
+        showing_reblogs=found.following or found.requested,
+        followed_by=found.followed_by,
+        requested=found.requested,
+        requested_by=found.requested_by,
+        blocking=found.blocking,
+        blocked_by=found.blocked_by,
+        muting=found.muting,
+        muting_notifications=found.muting,
     )
 
 

@@ -12,8 +12,7 @@ from enum import StrEnum
 from typing import NamedTuple, TypeVar
 
 from core.errors import Code, Problem, invalid
-from core.paging.bounds import TOP as TOP
-from core.paging.bounds import Bounds
+from core.paging.bounds import TOP, Bounds
 
 P = TypeVar("P", bound=NamedTuple)
 
@@ -66,10 +65,6 @@ class PageQuery:
         if position is None:
             return None
         return encode(self.kind, *(position if isinstance(position, tuple) else [position]))
-
-
-def PageRequest(limit: int) -> int:  # Only for moderation.admin.targets, which can pass the number.
-    return limit
 
 
 def encode(kind: str, *keys: int) -> str:

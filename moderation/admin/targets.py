@@ -9,7 +9,6 @@ from django.utils.html import format_html
 
 from accounts.cache import ANONYMOUS
 from accounts.models import State, User
-from core.paging.cursors import PageRequest
 from idgen import base62
 from moderation import actions, cases, staff
 from moderation.admin import context, labels
@@ -36,7 +35,7 @@ _EXPLANATIONS = {
 _OPEN = Q(reporters__gt=0)
 _BY_REASON = {str(each.label): _OPEN & Q(reasons__contains=[each.value]) for each in Reason}
 _NO_TEXT = "(A tweet without text)"
-_FOUND = PageRequest(limit=100)
+_FOUND = 100
 
 
 def _act(

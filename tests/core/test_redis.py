@@ -21,7 +21,7 @@ def test_a_time_out_opens_the_breaker_and_the_poller_closes_it():
 def test_with_the_breaker_open_a_reader_never_probes(monkeypatch):
     generation.stop_polling()
     monkeypatch.setattr(generation._poller, "start", lambda: None)
-    monkeypatch.setattr(generation, "_latest", generation._NEVER_SEEN)
+    monkeypatch.setattr(generation, "_latest", generation._UNKNOWN)
     with pytest.raises(redis.RedisDown):
         redis.round_trip([("NO-SUCH-COMMAND",)])
     assert generation.for_reading() is None

@@ -8,7 +8,7 @@ from django.conf import settings
 from accounts.cache import viewer_of
 from accounts.limits import POSTING
 from core import sql
-from core.paging.cursors import TOP
+from core.paging.bounds import TOP
 from core.times import to_unix_ms
 from transfer import jobs
 from transfer.imports import contacts, origins, report, staging
