@@ -5,11 +5,9 @@ from typing import Any
 from accounts.cache import Viewer
 from blocklist import terms as blocklist
 from core.errors import Code, Problem
-from tweets import hydration, idempotency, profiles, visibility
+from tweets import hydration, idempotency, visibility
 from tweets.drafts import Draft, content_of
 from tweets.store import lookups, rows
-
-edit_profile = profiles.edit  # The name by which `api.v1.users` calls it.
 
 
 def post(actor: Viewer, draft: Draft, *, idempotency_key: str | None = None) -> int:

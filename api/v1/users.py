@@ -10,7 +10,7 @@ from api.http.responses import json, no_content
 from api.v1 import account_forms, present, shapes
 from api.v1.schema import operation
 from api.v1.view import View
-from tweets import posting
+from tweets import profiles
 
 
 class Users(View):
@@ -34,7 +34,7 @@ class Me(View):
 
     @operation("edit_me", "Edit your profile", shapes.User, takes=account_forms.ProfileEdit)
     def patch(self, request: Request) -> HttpResponse:
-        posting.edit_profile(self.viewer, **parsing.body(request, account_forms.ProfileEdit))
+        profiles.edit(self.viewer, **parsing.body(request, account_forms.ProfileEdit))
         return self.get(request)
 
     @operation("delete_me", "Delete your account, for good", None, takes=account_forms.Password)

@@ -11,7 +11,7 @@ from django.shortcuts import redirect
 from blocklist.models import BlockedTerm
 from moderation import blocked_terms
 from moderation.admin import labels
-from moderation.admin.base import BaseAdmin as Screen
+from moderation.admin.base import BaseAdmin
 from moderation.admin.decisions import Decision, moderator_of
 from moderation.admin.listing import choice
 from moderation.models import MAX_REASON
@@ -28,7 +28,7 @@ class TermsForm(forms.Form):
     reason = forms.CharField(max_length=MAX_REASON, required=False, help_text=_OPTIONAL)
 
 
-class BlockLists(Screen[BlockedTerm]):
+class BlockLists(BaseAdmin[BlockedTerm]):
     title = "Block lists"
     section = "Community"
     introduction = (

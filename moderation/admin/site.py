@@ -17,7 +17,7 @@ from core import outages
 from core.errors import Code
 from moderation import staff
 from moderation.admin import dashboard, files, signin
-from moderation.admin.base import BaseAdmin as Screen
+from moderation.admin.base import BaseAdmin
 
 # No inline script can run, whatever a tweet says.
 _POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
@@ -65,8 +65,8 @@ class Site(admin.AdminSite):
                 sections.setdefault(screen.section, []).append(entry)
         return [{"name": name, "screens": screens} for name, screens in sections.items()]
 
-    def _screens(self) -> list[Screen[Any]]:
-        return cast(list[Screen[Any]], list(self._registry.values()))
+    def _screens(self) -> list[BaseAdmin[Any]]:
+        return cast(list[BaseAdmin[Any]], list(self._registry.values()))
 
 
 def _guarded(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:

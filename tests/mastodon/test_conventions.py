@@ -64,7 +64,7 @@ def test_errors_are_in_mastodons_form(ada, anyone):
 
 
 def test_a_fault_of_ours_is_in_that_form_too(ada, monkeypatch):
-    monkeypatch.setattr(timelines, "of_home", None)
+    monkeypatch.setattr(timelines.home, "Home", None)
     ada.app.http.raise_request_exception = False
     ada.app.get("timelines/home", status=500)
 
