@@ -72,6 +72,10 @@ class TransientError(Exception):
     """The same work should succeed later, with nothing changed. See `core.outages`."""
 
 
+class Unavailable(Problem, TransientError):
+    pass
+
+
 def invalid(field: str, *reasons: str, code: Code = Code.INVALID_INPUT) -> Problem:
     return Problem(code, f"{field}: {' '.join(reasons)}", errors={field: reasons})
 
@@ -82,4 +86,4 @@ def not_found(what: str) -> Problem:
 
 
 def unavailable(detail: str) -> Problem:
-    return Problem(Code.UNAVAILABLE, detail, retry_after=1)
+    return Unavailable(Code.UNAVAILABLE, detail, retry_after=1)

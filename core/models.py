@@ -8,9 +8,23 @@ class Generation(models.Model):
     name = models.CharField(max_length=16)
     # What `redis.probe` calls the holder of the keys. Empty once the generation is retired.
     server = models.CharField(max_length=64, blank=True)
+    shards = models.TextField(db_default="")  # See `core.cache.shards`.
+    # Of the Postgres that the cache was filled from.
+    postgres_started_at = models.DateTimeField(null=True)
+    timeline = models.TextField(db_default="")
 
     class Meta:
         db_table = "core_generations"  # `core_generation` is the first release's view of it.
+
+
+class CacheLease(models.Model):
+    """A web process that may serve from the cache without Postgres. See `core.cache.leases`."""
+
+    pk = models.CompositePrimaryKey("host", "pid")
+    host = models.TextField()
+    pid = models.IntegerField()
+    version = models.TextField()
+    expires_at = models.DateTimeField()
 
 
 class OlderRelease(models.Model):

@@ -4,7 +4,7 @@ import logging
 
 from django.db import InterfaceError, OperationalError
 
-from core.errors import Code, Problem, TransientError, unavailable
+from core.errors import Code, Problem, TransientError, Unavailable, unavailable
 
 log = logging.getLogger(__name__)
 
@@ -15,7 +15,7 @@ _OWN_FAULT = ("54", _TIMED_OUT)
 _ALSO_OUTAGES = ("25006", "25P03")
 
 
-class Outage(Problem, TransientError):
+class Outage(Unavailable):
     """An optional engine, such as OpenSearch or S3, cannot do its part."""
 
     def __init__(self, what: str) -> None:

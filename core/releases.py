@@ -6,7 +6,7 @@ migration has marked as older. One that has been silent for ten seconds is gone.
 
 It may still come back, as after a rollback. Its first check-in then retires the generation, so no
 process goes on trusting a cache that was filled while the gate was open. Once `require` has shut a
-release out, its check-ins fail, and it answers 503.
+release out, its check-ins fail, so it answers 503 where it would read a tweet or an account.
 
 Each release that stores something new raises `CURRENT`, and adds a row for the one before.
 """

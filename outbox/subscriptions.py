@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import msgspec
 from django.conf import settings
@@ -12,6 +12,9 @@ from django.utils.module_loading import import_string
 
 class Event(msgspec.Struct, frozen=True, kw_only=True, tag=True):
     """Names what changed. Handlers read its present state from Postgres, so any order works."""
+
+    # Could it take something out of somebody's sight? See `core.cache.leases`.
+    may_hide: ClassVar[bool] = True
 
 
 E = TypeVar("E", bound=Event)

@@ -60,7 +60,7 @@ def emit(event: Event, *, is_repeat: bool = False) -> None:
 
 def _run_inline(event: Event, jobs: dict[int, Subscription], written_at: float) -> None:
     # A failure here fails the request: the write stands, but we cannot say yet that it holds.
-    with generation.one_commit(written_at):
+    with generation.one_commit(written_at, hides=event.may_hide):
         for subscription in jobs.values():
             subscription.handler(event)
     try:

@@ -16,6 +16,8 @@ class TweetPosted(TweetChanged, frozen=True):
     # would lose a tweet from just before they became one, which polls have passed without merging.
     is_merged: bool = False
 
+    may_hide = False
+
 
 class TweetDeleted(TweetChanged, frozen=True):
     pass
@@ -29,6 +31,10 @@ class LikeChanged(Event, frozen=True):
     tweet_id: int
     user_id: int
 
+    may_hide = False
+
 
 class BookmarksChanged(Event, frozen=True):
     user_id: int
+
+    may_hide = False

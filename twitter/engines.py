@@ -10,8 +10,13 @@ from django.core.exceptions import ImproperlyConfigured
 from twitter import environment
 
 _POSTGRES = ["postgres", "postgresql"]
-# A replica that vanishes without a word is given up within seconds.
-_IMPATIENT = {"tcp_user_timeout": 5000, "keepalives_idle": 5, "keepalives_interval": 1}
+# A server that vanishes without a word is given up within seconds.
+_IMPATIENT = {
+    "connect_timeout": 2,
+    "tcp_user_timeout": 5000,
+    "keepalives_idle": 5,
+    "keepalives_interval": 1,
+}
 
 
 def primary() -> dict[str, Any]:
@@ -24,7 +29,7 @@ def replicas() -> list[dict[str, Any]]:
     urls = environment.text(name, "").replace(",", " ").split()
     if not all(environment.is_url(url, _POSTGRES) for url in urls):
         raise ImproperlyConfigured(f"{name} must list valid URLs that start postgres://.")
-    return [_database(url, **_IMPATIENT) for url in urls]
+    return [_database(url) for url in urls]
 
 
 def lease_database() -> dict[str, Any]:
@@ -87,12 +92,12 @@ def _bucket(kind: str, name: str) -> dict[str, Any]:
     return {"BACKEND": f"attachments.s3.{kind}", "OPTIONS": given}
 
 
-def _database(url: str, **options: int) -> dict[str, Any]:
-    database: dict[str, Any] = environ.Env.db_url_config(url)
+def _database(url: str) -> dict[str, Any]:
+    database: dict[str, Any] = environ.Env.db_url_config(url) | {"ENGINE": "core.postgres"}
     if len(ports := environment.ports_in(url)) > 1 and any(ports):
         # django-environ would give one host's port to those that have none.
         database["PORT"] = ",".join(str(port or 5432) for port in ports)
-    database["OPTIONS"] = {"connect_timeout": 2, **options, **database.get("OPTIONS", {})}
+    database["OPTIONS"] = _IMPATIENT | database.get("OPTIONS", {})
     return database
 
 

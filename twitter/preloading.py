@@ -6,10 +6,13 @@ from importlib import import_module
 import django
 from django.conf import settings
 
+from core.postgres import watchdog
+
 
 def for_jobs() -> None:
     django.setup()
     import_module("twitter.subscriptions")
+    watchdog.enable()
     gc.freeze()  # Or a full collection copies every page, in the middle of somebody's request.
 
 

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
 from core import metrics
+from core.cache import leases
 from twitter import environment, preloading
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "twitter.settings")
@@ -13,6 +14,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "twitter.settings")
 environment.require("DATABASE_URL", "REDIS_URL", "TWITE_SECRET_KEY")
 
 metrics.share(settings.METRICS_DIR)
+leases.enable()
 _django = get_wsgi_application()
 _NOT_THE_BOUNDARY = re.compile(r";(?!\s*boundary=)[^;]*", re.IGNORECASE)
 

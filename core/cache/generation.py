@@ -4,43 +4,61 @@ Every cached key starts with the name of a generation, which Postgres keeps. A p
 generation for `TRUST_SECONDS` after it last saw it live. When Redis may have missed a write, the
 generation is retired; the next begins, empty, only when every process's trust has run out. So at
 most one generation is ever in use, and a write either reaches it or waits until it is unused.
+
+`leases` lets a web process trust it for longer, and `shards` retires only a part of a cluster.
 """
 
 import contextlib
 import logging
 import math
-import os
 import secrets
-import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import connection, transaction
 
 from core import metrics, releases, sql
-from core.cache import redis
+from core.cache import leases, redis, shards
+from core.cache.poller import Poller
+from core.cache.shards import Shards
 
 log = logging.getLogger(__name__)
 
 TRUST_SECONDS = 1.0
-POLL_SECONDS = 0.25
 
 # Plain SQL, as every process reads the row four times a second. `core.models` describes it.
-_READ = f"SELECT name, server FROM core_generations WHERE core_check_in({releases.CURRENT})"
+_READ = f"""
+    SELECT name, server, shards, {leases.VERSION},
+        postgres_started_at IS NOT DISTINCT FROM pg_postmaster_start_time()
+    FROM core_generations WHERE core_check_in({releases.CURRENT})
+"""
 _CREATE = """
     INSERT INTO core_generations (id, name, server) VALUES (1, %(name)s, %(server)s)
     ON CONFLICT DO NOTHING
 """
-_BEGIN = """
+_BEGIN = f"""
     UPDATE core_generations SET name = %(name)s, server = %(server)s
-    WHERE name = %(retired)s AND server = ''
+    WHERE name = %(retired)s AND server = '' AND {leases.NOBODY_IS_BEHIND}
 """
+_SET_SHARDS = (
+    f"UPDATE core_generations SET shards = %(shards)s WHERE {leases.VERSION} = %(version)s"
+)
+_BEGIN_SHARDS = f"{_SET_SHARDS} AND {leases.NOBODY_IS_BEHIND}"
 _RETIRE = "UPDATE core_generations SET server = '' WHERE name = %(name)s AND server = %(server)s"
 _RETIRE_ANY = "UPDATE core_generations SET name = %(name)s, server = ''"
+_TIMELINE = "SELECT left(pg_walfile_name(pg_current_wal_lsn()), 8)"
+_RETIRE_AFTER_FAILOVER = f"""
+    {_RETIRE_ANY}, timeline = %(timeline)s WHERE timeline NOT IN ('', %(timeline)s)
+"""
+_NOTE_POSTGRES = """
+    UPDATE core_generations
+    SET timeline = %(timeline)s, postgres_started_at = pg_postmaster_start_time()
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,8 +67,14 @@ class Cache:
 
     name: str
     server: str
+    shards: Shards | None = None  # On a cluster, these stand in for `server`.
+    missed: set[int] = field(default_factory=set, compare=False)  # The slots that `run` left out.
 
     def run(self, commands: Sequence[redis.Command]) -> list[Any]:
+        """On a cluster, a command for a part that is out of use gets None."""
+        if self.shards:
+            with redis.cluster() as cluster:
+                return cluster.run_where_possible(commands, self.shards, self.missed)
         return redis.round_trip(commands, server=self.server)
 
 
@@ -59,20 +83,22 @@ class _State:
     """The generation as this process last read it."""
 
     name: str
+    version: str
     cache: Cache | None  # None: the generation is retired.
     expires: float
     since: float  # When this process first saw it in this state.
 
     @property
     def unused_at(self) -> float:
-        """For a retired one, when no process can trust it any longer."""
+        """When no process trusts an earlier state any longer, unless under a lease."""
         return self.since + TRUST_SECONDS
 
 
-_UNKNOWN = _State("", None, expires=0, since=0)
+_UNKNOWN = _State("", "", None, expires=0, since=0)
 _latest = _UNKNOWN
 _written_at = ContextVar("written_at", default=math.inf)
-_last_waited = ContextVar("last_wait_outed", default=-math.inf)
+_last_waited = ContextVar("last_waited", default=-math.inf)
+_last_missed = ContextVar("last_missed", default=-math.inf)
 
 
 def for_reading() -> Cache | None:
@@ -83,13 +109,18 @@ def for_reading() -> Cache | None:
     if redis.is_down():
         return None  # Only the poller spends time-outs on asking whether it is back.
     state = _latest
-    if state.expires < time.monotonic():
+    if state.expires < time.monotonic() and not (
+        _poller.is_waiting and leases.cover(state.version)
+    ):
         state = poll()
     return None if redis.is_down() else state.cache
 
 
 def update(change: Callable[[Cache], object]) -> None:
-    """Apply a committed change to the cache. On return, no reader can see the old state."""
+    """Apply a committed change to the cache. On return, no reader can see the old state.
+
+    That is, but for one who holds a lease: see `one_commit`.
+    """
     if _last_waited.get() > _written_at.get():
         return  # Whichever generation is live now began after the commit.
     state = _latest
@@ -101,23 +132,49 @@ def update(change: Callable[[Cache], object]) -> None:
     # Trying a Redis that has just failed would add a second time-out to the wait.
     if not redis.went_down_after(state.since):
         with contextlib.suppress(redis.RedisDown):
-            change(state.cache)
+            if state.cache.shards:
+                _update_shards(state, state.cache.shards, change)
+            else:
+                change(state.cache)
             return
     _retire(state.cache, "Redis missed a write")
     _wait_out(_read_state())
 
 
+def _update_shards(state: _State, before: Shards, change: Callable[[Cache], object]) -> None:
+    missed: set[int] = set()
+    change(Cache(state.name, "", before, missed))
+    if not missed:
+        return
+    if live := {slot for slot in missed if shards.epochs(before)[slot] is not None}:
+        with redis.cluster() as cluster:
+            after = before.retiring(cluster.slots_beside(live))
+        if sql.execute(_SET_SHARDS, version=state.version, shards=shards.encode(after)):
+            log.warning("Retired part of cache generation %s: Redis missed a write", state.name)
+    else:
+        after = before
+    state = _read_state()
+    if state.cache and state.cache.shards == after:
+        time.sleep(max(0.0, state.unused_at - time.monotonic()))
+        _last_missed.set(time.monotonic())
+    else:  # Somebody else has moved it on.
+        update(change)
+
+
 @contextlib.contextmanager
-def one_commit(written_at: float) -> Iterator[None]:
+def one_commit(written_at: float, *, hides: bool = False) -> Iterator[None]:
     """The updates inside all follow from one commit, so they wait out one generation at most.
 
-    `written_at` is the monotonic time of a moment in its transaction, which this thread ran.
+    `written_at` is the monotonic time of a moment in its transaction, which this thread ran. If
+    it `hides` something and an update missed Redis, this raises while a lease may still show that.
     """
     token = _written_at.set(written_at)
     try:
         yield
     finally:
         _written_at.reset(token)
+    if hides and _last_missed.get() > written_at:
+        leases.confirm()
 
 
 def retire() -> None:
@@ -134,13 +191,32 @@ def poll() -> _State:
     state = _read_state(first_server=server)
     if server is None:
         return state
-    if state.cache is None and state.unused_at <= time.monotonic() and redis.has_room():
-        sql.execute(_BEGIN, retired=state.name, name=_new_name(), server=server)
-        return _read_state()
-    if state.cache is not None and state.cache.server != server:
+    if state.cache is None:
+        leases.end_those_of_the_dead()
+        if state.unused_at <= time.monotonic() and redis.has_room():
+            sql.execute(_BEGIN, retired=state.name, name=_new_name(), server=server)
+            return _read_state()
+    elif state.cache.server != server and not state.cache.shards:
         _retire(state.cache, "Redis was restarted or replaced")
         return _read_state()
+    elif settings.REDIS_CLUSTER and _advance_shards(state, state.cache):
+        return _read_state()
     return state
+
+
+def _advance_shards(state: _State, cache: Cache) -> bool:
+    """Retire the slots of a primary that was replaced, or begin their next epoch."""
+    if not cache.shards and releases.oldest_running() < 2:
+        return False
+    with contextlib.suppress(redis.RedisDown), redis.cluster() as cluster:
+        after, begins = cluster.next_step(
+            cache.shards or cluster.trusting(cache.name, cache.server)
+        )
+        if after != cache.shards and (state.unused_at <= time.monotonic() or not begins):
+            leases.end_those_of_the_dead()
+            statement = _BEGIN_SHARDS if begins else _SET_SHARDS
+            return bool(sql.execute(statement, version=state.version, shards=shards.encode(after)))
+    return False
 
 
 def _read_state(first_server: str | None = None) -> _State:
@@ -149,12 +225,28 @@ def _read_state(first_server: str | None = None) -> _State:
     if not (rows := sql.rows(_READ)):
         sql.execute(_CREATE, name=_new_name(), server=first_server or "")
         return _read_state()
-    ((name, server),) = rows
-    cache = Cache(name, server) if server else None
+    ((name, server, stored_shards, version, is_same_postgres),) = rows
+    if not is_same_postgres:
+        _check_for_failover()
+        return _read_state()
+    known = shards.decode(stored_shards, name) if settings.REDIS_CLUSTER else None
     previous = _latest
-    since = previous.since if (previous.name, previous.cache) == (name, cache) else time.monotonic()
-    state = _latest = _State(name, cache, asked_at + TRUST_SECONDS, since)
+    since = previous.since if previous.version == version else time.monotonic()
+    cache = Cache(name, server, known) if server else None
+    state = _latest = _State(name, version, cache, asked_at + TRUST_SECONDS, since)
     return state
+
+
+def _check_for_failover() -> None:
+    """Postgres has restarted, or is another server. A promoted one may lack what is cached."""
+    try:
+        with transaction.atomic():
+            (timeline,) = sql.column(_TIMELINE)
+    except DatabaseError:  # Some managed servers do not tell, so any restart may be a failover.
+        timeline = _new_name()
+    if sql.execute(_RETIRE_AFTER_FAILOVER, timeline=timeline, name=_new_name()):
+        log.warning("Retired the cache generation: Postgres has failed over")
+    sql.execute(_NOTE_POSTGRES, timeline=timeline)
 
 
 def _retire(cache: Cache, reason: str) -> None:
@@ -165,6 +257,7 @@ def _retire(cache: Cache, reason: str) -> None:
 def _wait_out(state: _State) -> None:
     if state.cache is None:
         time.sleep(max(0.0, state.unused_at - time.monotonic()))
+        _last_missed.set(time.monotonic())
         if not connection.in_atomic_block:
             _last_waited.set(time.monotonic())
 
@@ -174,43 +267,10 @@ def _new_name() -> str:
     return secrets.token_urlsafe(6)
 
 
-class _Poller:
-    """The thread that polls, so that requests need not."""
-
-    def __init__(self) -> None:
-        self._reset()
-        os.register_at_fork(after_in_child=self._reset)
-
-    def _reset(self) -> None:
-        self._thread: threading.Thread | None = None
-        self._lock = threading.Lock()
-        self._stopping = threading.Event()
-
-    def start(self) -> None:
-        if self._thread is None:
-            with self._lock:
-                if self._thread is None:
-                    self._thread = threading.Thread(target=self._run, name="poller", daemon=True)
-                    self._thread.start()
-
-    def stop(self) -> None:
-        if self._thread is not None:
-            self._stopping.set()
-            self._thread.join()
-            self._reset()
-
-    def _run(self) -> None:
-        while not self._stopping.wait(POLL_SECONDS):
-            try:
-                poll()
-            except Exception as error:
-                # Trust runs out by itself. Requests then meet an outage and report it.
-                if not isinstance(error, DatabaseError):
-                    log.exception("Could not poll the cache generation")
-                with contextlib.suppress(DatabaseError):
-                    connection.close()
-        connection.close()
+def _version_in_use() -> str | None:
+    state = poll()
+    return state.version if state.cache else None
 
 
-_poller = _Poller()
+_poller = Poller(_version_in_use)
 stop_polling = _poller.stop

@@ -135,7 +135,8 @@ def _fill(cache: Cache, batches: Sequence[Batch[Any, Any]]) -> None:
     nonce = secrets.token_bytes(4)
     tickets = cache.run([_claim([name], nonce) for name in names])
     values = [value for batch in batches for value in batch._reload()]
-    entries = zip(names, tickets, values, strict=True)
+    # No ticket comes from a part of a cluster that is out of use.
+    entries = [entry for entry in zip(names, tickets, values, strict=True) if entry[1]]
     cache.run([_store([name], ticket, value, TTL_SECONDS) for name, ticket, value in entries])
 
 

@@ -1,10 +1,11 @@
 """The cache's Redis: one call a round trip, scripts, and a breaker."""
 
+import contextlib
 import functools
 import hashlib
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from redis.exceptions import RedisError
 
-from core.cache.redis_cluster import Cluster
+from core.cache.redis_cluster import Cluster, PartlyDown
 from core.cache.redis_node import SCRIPTS, Node
 from core.cache.redis_node import Argument as Argument
 from core.cache.redis_node import Command as Command
@@ -51,11 +52,23 @@ def round_trip(commands: Sequence[Command], *, server: str | None = None) -> lis
         raise _open_breaker(error) from error
 
 
+@contextlib.contextmanager
+def cluster() -> Iterator[Cluster]:
+    """For what only a cluster can do, behind the same breaker."""
+    found = _redis()
+    assert isinstance(found, Cluster)
+    try:
+        yield found
+    except RedisError as error:
+        raise _open_breaker(error) from error
+
+
 def probe() -> str | None:
     """A name for Redis that changes with a restart, if it takes writes. This closes the breaker."""
     try:
         server = _redis().identify()
-        _redis().run([("SET", "probe", 1, "EX", 60)], server)
+        with contextlib.suppress(PartlyDown):
+            _redis().run([("SET", "probe", 1, "EX", 60)], server)
     except RedisError as error:
         _open_breaker(error)
         return None
@@ -88,7 +101,7 @@ def went_down_after(moment: float) -> bool:
 
 def _open_breaker(error: RedisError) -> RedisDown:
     global _down_since
-    if _down_since is None:
+    if _down_since is None and not isinstance(error, PartlyDown):
         _down_since = time.monotonic()
         log.warning("Redis is unavailable, so Postgres serves reads: %s", error)
     return RedisDown(str(error))

@@ -127,7 +127,7 @@ def test_the_poller_replaces_a_connection_that_postgres_cut():
 
     pollers = """
         SELECT pid FROM pg_stat_activity
-        WHERE starts_with(query, 'SELECT name, server FROM core_gen') AND pid <> %(own)s
+        WHERE query LIKE '%%core_check_in(2)%%' AND pid <> %(own)s
     """
     generation.for_reading()
     cut = wait_for(others)

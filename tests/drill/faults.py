@@ -1,6 +1,7 @@
 """The faults. Each function returns when its fault has ended, and fails if it never took hold."""
 
 import itertools
+import math
 import signal
 import time
 from collections.abc import Callable
@@ -11,6 +12,7 @@ import redis
 
 from tests.drill.client import DrillError
 from tests.drill.machine import wait_until_answering
+from tests.drill.postgres_away import cut_off_a_host, freeze_postgres
 from tests.stack.harness import wait_for
 from twitter.stack.processes import living
 
@@ -29,6 +31,7 @@ class Fault:
     hits_redis: bool = False
     may_refuse: bool = False  # With 503 and Retry-After.
     may_cut: bool = False  # Connections.
+    slowest: float = math.inf  # The seconds that a request may take.
 
 
 def kill_worker(drill):
@@ -197,4 +200,6 @@ FAULTS = [
     Fault("full", "Fill Redis, refusing writes", fill_refusing, hits_redis=True),
     Fault("postgres", "Restart Postgres", restart_postgres, may_refuse=True),
     Fault("postgres-kill", "Kill Postgres", kill_postgres, may_refuse=True),
+    Fault("postgres-freeze", "Freeze Postgres", freeze_postgres, may_refuse=True, slowest=3),
+    Fault("cut-off", "Cut a host off from Postgres", cut_off_a_host, may_refuse=True),
 ]

@@ -25,7 +25,7 @@ def failures(fault, tally):
         yield f"{tally.unavailable} requests got 503"
     if tally.unanswered and not fault.may_cut:
         yield f"{tally.unanswered} requests got no answer"
-    if fault.hits_redis and tally.slowest > SLOWEST_WITHOUT_REDIS:
+    if tally.slowest > (SLOWEST_WITHOUT_REDIS if fault.hits_redis else fault.slowest):
         yield f"{tally.slowest_request} took {tally.slowest:.2f} s"
     allowed = RECOVERY_AFTER_REDIS if fault.hits_redis else RECOVERY
     if tally.recovery is None or tally.recovery > allowed:

@@ -9,7 +9,13 @@ import sys
 
 from twitter.stack import binaries, locations
 
-VERSIONS = {"opensearch": "3", "seaweedfs": "4", "rabbitmq-server": "4"}
+VERSIONS = {
+    "opensearch": "3",
+    "seaweedfs": "4",
+    "rabbitmq-server": "4",
+    "etcd": "3",
+    "python": "3.12",
+}
 
 
 def installed(package):
@@ -18,6 +24,15 @@ def installed(package):
     if not binaries.is_complete(prefix):
         subprocess.run([sys.executable, "-m", __name__, package], check=True, timeout=900)
     return prefix
+
+
+def patroni():
+    """With a Python of its own, as it runs under an account that may not be able to read ours."""
+    prefix = installed("python")
+    if not (prefix / "bin" / "patroni").exists():
+        pip = [sys.executable, "-m", "pip", "--python", prefix / "bin" / "python", "install", "-q"]
+        subprocess.run([*pip, "patroni[etcd3,psycopg3]==4.1.*", "psycopg[binary]"], check=True)
+    return prefix / "bin" / "patroni"
 
 
 def pgbouncer():

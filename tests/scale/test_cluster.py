@@ -32,6 +32,8 @@ def on_cluster(servers, cluster, settings):
         settings.REDIS_URL, settings.REDIS_CLUSTER = url, addresses
         core.cache.redis._redis.cache_clear()
         wipe()
+        if addresses:
+            wait_for(whole)
 
     usual = settings.REDIS_URL
     use(cluster.url, cluster.addresses)
@@ -79,8 +81,52 @@ def test_nothing_is_read_from_a_replica_that_missed_a_delete(on_cluster, ada):
     wait_for(lambda: replica in on_cluster.primaries() and core.cache.redis.probe())
     assert on_cluster.node(replica).keys(f"{cache.name}:tweet:*")
     assert ada.home() == []
-    assert wait_for(generation.for_reading).name != cache.name
+    assert wait_for(whole).name == cache.name
     assert ada.home() == []
+
+
+def whole():
+    """The cache, once every slot is in use on a primary that it trusts."""
+    cache = generation.poll().cache
+    if cache and cache.shards:
+        cache.run([("GET", f"{cache.name}:{number}") for number in range(200)])
+        return None if cache.missed else cache
+
+
+def test_losing_a_primary_costs_its_keys_and_no_others(on_cluster, person):
+    author, fans = person(), [person() for _ in range(30)]
+    for fan in fans:
+        fan.follow(author)
+        fan.home()
+    cache, victim = wait_for(whole), on_cluster.primaries()[0]
+    keys = [windows.home_key(cache, int(fan.id)) for fan in fans]
+    lost = {key.decode() for key in on_cluster.node(victim).keys("*home:*")}
+    assert 0 < len(lost) < len(keys)
+    on_cluster.kill(victim)
+    tweets = []
+    for wait in (lambda: True, lambda: len(on_cluster.primaries()) == 3 and whole()):
+        wait_for(wait)
+        tweets.insert(0, int(author.tweet()))
+        drain()
+        now = generation.for_reading()
+        assert now.name == cache.name
+        for key in keys:
+            assert windows.peek(now, key) == (None if key in lost else [*tweets, 0])
+    assert all(fan.home() == list(map(str, tweets)) for fan in fans)
+    assert all(windows.peek(now, key) == [*tweets, 0] for key in keys)
+
+
+def test_a_primary_that_froze_and_missed_a_delete_comes_back_empty(on_cluster, ada):
+    tweets = [ada.tweet() for _ in range(20)]
+    assert len(ada.home()) == 20
+    cache = wait_for(whole)
+    on_cluster.node(on_cluster.primaries()[0]).client_pause(2000)
+    for tweet in tweets:
+        ada.delete(f"/v1/tweets/{tweet}")
+    after = wait_for(whole)
+    assert (after.name, after.shards != cache.shards) == (cache.name, True)
+    for tweet in tweets:
+        ada.get(f"/v1/tweets/{tweet}", status=404)
 
 
 def test_a_node_that_has_left_the_cluster_and_still_runs_is_passed_over(cluster):

@@ -40,6 +40,7 @@ def save(pg_dump: Path, url: str, snapshot: str, to: IO[bytes]) -> None:
         f"--snapshot={snapshot}",
         # With it, a restored site would believe what a surviving Redis has cached since.
         "--exclude-table-data=core_generation*",
+        "--exclude-table-data=core_cachelease",
     ]
     with _running(pg_dump, url, options) as process:
         assert process.stdout

@@ -1,5 +1,6 @@
 """Checks of the cache and the broker."""
 
+import contextlib
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlsplit
@@ -68,6 +69,8 @@ def _cache_server(name: str, url: str) -> Iterator[Finding]:
         "Set `maxmemory` to what the host can spare, or the cache grows until it is killed.",
     )
     yield _listpack(name, url)
+    if settings.REDIS_CLUSTER:
+        yield _coverage(name, url)
 
 
 def _standalone_primary(name: str, info: dict[str, Any]) -> Finding:
@@ -104,6 +107,14 @@ def _listpack(server: str, url: str) -> Finding:
     except (redis.ResponseError, KeyError):
         return advise(False, f"{server} does not tell its {name}", remedy)
     return require(entries > windows.CAP + 1, f"{server}'s {name} is {entries}", remedy)
+
+
+def _coverage(server: str, url: str) -> Finding:
+    name, value = "cluster-require-full-coverage", "unknown"
+    with contextlib.suppress(redis.ResponseError, KeyError), _client(url) as client:
+        value = client.config_get(name)[name]
+    remedy = f"Set `{name} no`, or losing one primary may cost the whole cache."
+    return advise(value == "no", f"{server}'s {name} is {value}", remedy)
 
 
 def _info(url: str) -> dict[str, Any]:

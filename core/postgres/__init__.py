@@ -1,0 +1,1 @@
+"""Django's Postgres backend, made to give up on a server that has stopped answering."""
