@@ -26,6 +26,10 @@ def password_field(help_text: str = "Your present password.") -> Text:
     return Text(max_length=MAX_PASSWORD, trim_whitespace=False, help_text=help_text)
 
 
+def otp_field(**options: Any) -> Text:
+    return Text(max_length=16, help_text="The code from your authenticator app.", **options)
+
+
 class SignUp(Form):
     username = username_field()
     email = Email(max_length=254)

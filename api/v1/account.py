@@ -9,12 +9,37 @@ from rest_framework.request import Request
 from accounts.auth import credentials, signin, totp
 from accounts.models import State, User
 from api.http import parsing
+from api.http.fields import Email
+from api.http.forms import PASSWORD_RULE, Form, otp_field, password_field
 from api.http.responses import json, no_content
-from api.v1 import account_forms
 from api.v1.schema import operation
 from api.v1.shapes import Time
 from api.v1.view import View
 from core.times import rfc3339
+
+
+class Password(Form):
+    password = password_field()
+
+
+class PasswordChange(Password):
+    new_password = password_field(PASSWORD_RULE)
+
+
+class EmailChange(Password):
+    email = Email(max_length=254)
+
+
+class PasswordReset(Form):
+    email = Email(max_length=254)
+
+
+class Otp(Form):
+    otp = otp_field()
+
+
+class PasswordAndOtp(Password):
+    otp = otp_field()
 
 
 class AccountDetails(Struct):
@@ -58,28 +83,23 @@ class Account(AccountView):
         return self.details()
 
 
-class Password(View):
+class AccountPassword(View):
     @operation(
         "change_password",
         "Change your password, which revokes your other tokens",
         None,
-        takes=account_forms.PasswordChange,
+        takes=PasswordChange,
     )
     def post(self, request: Request) -> HttpResponse:
-        fields = parsing.body(request, account_forms.PasswordChange)
+        fields = parsing.body(request, PasswordChange)
         credentials.change_password(self.viewer.id, token_id=self.token_id, **fields)
         return no_content()
 
 
 class EmailAddress(AccountView):
-    @operation(
-        "change_email",
-        "Change your e-mail address",
-        AccountDetails,
-        takes=account_forms.EmailChange,
-    )
+    @operation("change_email", "Change your e-mail address", AccountDetails, takes=EmailChange)
     def post(self, request: Request) -> HttpResponse:
-        credentials.change_email(self.viewer.id, **parsing.body(request, account_forms.EmailChange))
+        credentials.change_email(self.viewer.id, **parsing.body(request, EmailChange))
         return self.details()
 
 
@@ -90,43 +110,34 @@ class PasswordResets(View):
         "request_password_reset",
         "Have a link for a new password mailed",
         Accepted,
-        takes=account_forms.PasswordReset,
+        takes=PasswordReset,
         status=202,
     )
     def post(self, request: Request) -> HttpResponse:
-        fields = parsing.body(request, account_forms.PasswordReset)
+        fields = parsing.body(request, PasswordReset)
         credentials.request_reset(address=self.address, **fields)
         return json(Accepted("If this address has an account, a link is on its way."), 202)
 
 
-class Otp(AccountView):
+class TwoFactor(AccountView):
     @operation(
-        "enrol_otp",
-        "Get a secret for two-factor sign-in",
-        OtpEnrolment,
-        takes=account_forms.Password,
-        status=201,
+        "enrol_otp", "Get a secret for two-factor sign-in", OtpEnrolment, takes=Password, status=201
     )
     def post(self, request: Request) -> HttpResponse:
-        signin.confirm_password(self.viewer.id, **parsing.body(request, account_forms.Password))
+        signin.confirm_password(self.viewer.id, **parsing.body(request, Password))
         enrolment = totp.enrol(self.viewer.id)
         return json(OtpEnrolment(enrolment.secret, enrolment.uri), 201)
 
-    @operation(
-        "disable_otp",
-        "Turn two-factor sign-in off",
-        AccountDetails,
-        takes=account_forms.PasswordAndOtp,
-    )
+    @operation("disable_otp", "Turn two-factor sign-in off", AccountDetails, takes=PasswordAndOtp)
     def delete(self, request: Request) -> HttpResponse:
-        fields = parsing.body(request, account_forms.PasswordAndOtp)
+        fields = parsing.body(request, PasswordAndOtp)
         signin.confirm_password(self.viewer.id, fields["password"])
         totp.disable(self.viewer.id, fields["otp"])
         return self.details()
 
 
-class OtpConfirmation(AccountView):
-    @operation("confirm_otp", "Turn two-factor sign-in on", AccountDetails, takes=account_forms.Otp)
+class TwoFactorConfirmation(AccountView):
+    @operation("confirm_otp", "Turn two-factor sign-in on", AccountDetails, takes=Otp)
     def post(self, request: Request) -> HttpResponse:
-        totp.confirm(self.viewer.id, parsing.body(request, account_forms.Otp)["otp"])
+        totp.confirm(self.viewer.id, parsing.body(request, Otp)["otp"])
         return self.details()

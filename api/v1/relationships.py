@@ -13,61 +13,48 @@ from api.v1.schema import operation
 from api.v1.view import View
 
 
-class RelationshipView(View):
-    def relationship(self, user_id: int) -> HttpResponse:
-        found = relationships.with_one(self.viewer.id, user_id)
-        return json(msgspec.convert(found, shapes.Relationship, from_attributes=True))
-
-    def change(self, action: Callable[[int, int], None], user_id: int) -> HttpResponse:
-        action(self.viewer.id, user_id)
-        return self.relationship(user_id)
+def _relationship(viewer_id: int, user_id: int) -> HttpResponse:
+    found = relationships.with_one(viewer_id, user_id)
+    return json(msgspec.convert(found, shapes.Relationship, from_attributes=True))
 
 
-class Relationship(RelationshipView):
+def _changing(
+    action: Callable[[int, int], None], name: str, summary: str
+) -> Callable[..., HttpResponse]:
+    @operation(name, summary, shapes.Relationship)
+    def handler(view: View, request: Request, user_id: int) -> HttpResponse:
+        action(view.viewer.id, user_id)
+        return _relationship(view.viewer.id, user_id)
+
+    return handler
+
+
+class Relationship(View):
     @operation("get_relationship", "How you stand with an account", shapes.Relationship)
     def get(self, request: Request, user_id: int) -> HttpResponse:
-        return self.relationship(access.profile(user_id).id)
+        return _relationship(self.viewer.id, access.profile(user_id).id)
 
 
-class Follow(RelationshipView):
+class Follow(View):
     limited = {"POST": FOLLOWING}
 
-    @operation("follow", "Follow an account, or ask to if it is protected", shapes.Relationship)
-    def post(self, request: Request, user_id: int) -> HttpResponse:
-        return self.change(edges.follow, user_id)
-
-    @operation("unfollow", "Unfollow, or withdraw your request", shapes.Relationship)
-    def delete(self, request: Request, user_id: int) -> HttpResponse:
-        return self.change(edges.unfollow, user_id)
+    post = _changing(edges.follow, "follow", "Follow an account, or ask to if it is protected")
+    delete = _changing(edges.unfollow, "unfollow", "Unfollow, or withdraw your request")
 
 
-class Block(RelationshipView):
-    @operation("block", "Block an account, which ends follows both ways", shapes.Relationship)
-    def post(self, request: Request, user_id: int) -> HttpResponse:
-        return self.change(edges.block, user_id)
-
-    @operation("unblock", "Unblock an account", shapes.Relationship)
-    def delete(self, request: Request, user_id: int) -> HttpResponse:
-        return self.change(edges.unblock, user_id)
+class Block(View):
+    post = _changing(edges.block, "block", "Block an account, which ends follows both ways")
+    delete = _changing(edges.unblock, "unblock", "Unblock an account")
 
 
-class Mute(RelationshipView):
-    @operation("mute", "Keep an account out of your home", shapes.Relationship)
-    def post(self, request: Request, user_id: int) -> HttpResponse:
-        return self.change(edges.mute, user_id)
-
-    @operation("unmute", "Unmute an account", shapes.Relationship)
-    def delete(self, request: Request, user_id: int) -> HttpResponse:
-        return self.change(edges.unmute, user_id)
+class Mute(View):
+    post = _changing(edges.mute, "mute", "Keep an account out of your home")
+    delete = _changing(edges.unmute, "unmute", "Unmute an account")
 
 
-class AcceptRequest(RelationshipView):
-    @operation("accept_follow_request", "Let an account follow you", shapes.Relationship)
-    def post(self, request: Request, user_id: int) -> HttpResponse:
-        return self.change(edges.accept_request, user_id)
+class AcceptRequest(View):
+    post = _changing(edges.accept_request, "accept_follow_request", "Let an account follow you")
 
 
-class RejectRequest(RelationshipView):
-    @operation("reject_follow_request", "Turn a follow request down", shapes.Relationship)
-    def post(self, request: Request, user_id: int) -> HttpResponse:
-        return self.change(edges.reject_request, user_id)
+class RejectRequest(View):
+    post = _changing(edges.reject_request, "reject_follow_request", "Turn a follow request down")

@@ -48,7 +48,7 @@ _AREA_OF = {route: area for area, routes in AREAS.items() for route in routes}
 LISTED = {*_AREA_OF, *_EXCEPTIONS, *OWNER_ONLY}
 
 
-def of(route: str) -> dict[str, Any]:
+def view_options(route: str) -> dict[str, Any]:
     """The attributes of `api.http.view.BaseView` for this route, to pass to `as_view`."""
     if route in OWNER_ONLY or route not in LISTED:
         return {"closed_to_apps": METHODS}

@@ -1,24 +1,43 @@
 from django.http import HttpResponse
+from rest_framework import serializers
 from rest_framework.request import Request
 
 from accounts import access, models
 from accounts.auth import signin, tokens
+from accounts.oauth.scopes import MEANINGS
 from api.http import parsing
+from api.http.fields import Choice, Text
+from api.http.forms import OPTIONAL, Form, otp_field, password_field
 from api.http.paging import page_request
 from api.http.responses import json, no_content
-from api.v1 import account_forms, present, shapes
+from api.v1 import present, shapes
 from api.v1.schema import operation
 from api.v1.view import View
 from core.paging.cursors import Kind
 from core.times import rfc3339
 
 
+class SignIn(Form):
+    username = Text(max_length=254, help_text="Or the account's e-mail address.")
+    password = password_field()
+    otp = otp_field(**OPTIONAL)
+    scopes = serializers.ListField(
+        child=Choice(list(MEANINGS)),
+        required=False,
+        allow_empty=False,
+        help_text="By default, `read` and `write`.",
+    )
+    name = Text(
+        max_length=100, required=False, allow_blank=True, help_text="Shown in the list of tokens."
+    )
+
+
 class Tokens(View):
     by_password = ("POST",)
 
-    @operation("sign_in", "Sign in", shapes.SignedIn, takes=account_forms.SignIn, status=201)
+    @operation("sign_in", "Sign in", shapes.SignedIn, takes=SignIn, status=201)
     def post(self, request: Request) -> HttpResponse:
-        fields = parsing.body(request, account_forms.SignIn)
+        fields = parsing.body(request, SignIn)
         proof = {name: fields.pop(name, None) for name in ("username", "password", "otp")}
         user = signin.sign_in(address=self.address, **proof)
         profile = present.user(access.own_profile(user.id))

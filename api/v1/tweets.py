@@ -53,39 +53,29 @@ class Tweet(View):
         return no_content()
 
 
-class ReactionView(View):
-    def react(self, action: Callable[[Viewer, int], bool], tweet_id: int) -> HttpResponse:
-        changed = action(self.viewer, tweet_id)
-        return json(present.tweet_or_gone(hydration.after_reaction(self.viewer, tweet_id, changed)))
+def _reaction(
+    action: Callable[[Viewer, int], bool], name: str, summary: str
+) -> Callable[..., HttpResponse]:
+    @operation(name, summary, shapes.TweetOrGone)
+    def handler(view: View, request: Request, tweet_id: int) -> HttpResponse:
+        changed = action(view.viewer, tweet_id)
+        return json(present.tweet_or_gone(hydration.after_reaction(view.viewer, tweet_id, changed)))
+
+    return handler
 
 
-class Like(ReactionView):
-    @operation("like", "Like a tweet", shapes.TweetOrGone)
-    def post(self, request: Request, tweet_id: int) -> HttpResponse:
-        return self.react(likes.like, tweet_id)
-
-    @operation("unlike", "Take a like back", shapes.TweetOrGone)
-    def delete(self, request: Request, tweet_id: int) -> HttpResponse:
-        return self.react(likes.unlike, tweet_id)
+class Like(View):
+    post = _reaction(likes.like, "like", "Like a tweet")
+    delete = _reaction(likes.unlike, "unlike", "Take a like back")
 
 
-class Retweet(ReactionView):
+class Retweet(View):
     limited = {"POST": POSTING}
 
-    @operation("retweet", "Retweet a tweet", shapes.TweetOrGone)
-    def post(self, request: Request, tweet_id: int) -> HttpResponse:
-        return self.react(posting.retweet, tweet_id)
-
-    @operation("unretweet", "Take a retweet back", shapes.TweetOrGone)
-    def delete(self, request: Request, tweet_id: int) -> HttpResponse:
-        return self.react(posting.unretweet, tweet_id)
+    post = _reaction(posting.retweet, "retweet", "Retweet a tweet")
+    delete = _reaction(posting.unretweet, "unretweet", "Take a retweet back")
 
 
-class Bookmark(ReactionView):
-    @operation("bookmark", "Bookmark a tweet, for your eyes only", shapes.TweetOrGone)
-    def post(self, request: Request, tweet_id: int) -> HttpResponse:
-        return self.react(bookmarks.add, tweet_id)
-
-    @operation("unbookmark", "Remove a bookmark", shapes.TweetOrGone)
-    def delete(self, request: Request, tweet_id: int) -> HttpResponse:
-        return self.react(bookmarks.remove, tweet_id)
+class Bookmark(View):
+    post = _reaction(bookmarks.add, "bookmark", "Bookmark a tweet, for your eyes only")
+    delete = _reaction(bookmarks.remove, "unbookmark", "Remove a bookmark")

@@ -18,12 +18,9 @@ from api.v1 import (
     users,
 )
 from api.v1.listing import of_people, of_tweets
-from api.v1.scopes import of as scopes_of
+from api.v1.scopes import TWEET, USER, view_options
 from api.v1.view import View
 from tweets.lists import bookmarks, liked_by, likers, quotes, retweeters
-
-USER = "users/<id:user_id>"
-TWEET = "tweets/<id:tweet_id>"
 
 # Routes are tried in order, so the busiest come first.
 ROUTES: dict[str, type[View]] = {
@@ -49,10 +46,10 @@ ROUTES: dict[str, type[View]] = {
     "users": users.Users,
     "users/me": users.Me,
     "users/me/account": account.Account,
-    "users/me/password": account.Password,
+    "users/me/password": account.AccountPassword,
     "users/me/email": account.EmailAddress,
-    "users/me/otp": account.Otp,
-    "users/me/otp/confirm": account.OtpConfirmation,
+    "users/me/otp": account.TwoFactor,
+    "users/me/otp/confirm": account.TwoFactorConfirmation,
     "users/by/<str:username>": users.UserByName,
     USER: users.User,
     f"{USER}/relationship": relationships.Relationship,
@@ -89,7 +86,7 @@ ROUTES: dict[str, type[View]] = {
 }
 
 urlpatterns = [
-    *(path(route, view.as_view(**scopes_of(route))) for route, view in ROUTES.items()),
+    *(path(route, view.as_view(**view_options(route))) for route, view in ROUTES.items()),
     path("schema", schema.serve, name="schema"),
     path("docs", SpectacularSwaggerView.as_view(url_name="schema"), name="docs"),
 ]

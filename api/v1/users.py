@@ -7,10 +7,14 @@ from accounts import access, deletion, signup
 from accounts.auth import signin
 from api.http import forms, parsing
 from api.http.responses import json, no_content
-from api.v1 import account_forms, present, shapes
+from api.v1 import account, present, shapes
 from api.v1.schema import operation
 from api.v1.view import View
 from tweets import profiles
+
+
+class ProfileEdit(forms.ProfileEdit):
+    username = forms.username_field(required=False, help_text="A new name ends `verified`.")
 
 
 class Users(View):
@@ -32,14 +36,14 @@ class Me(View):
     def get(self, request: Request) -> HttpResponse:
         return json(present.user(access.profile(self.viewer.id)))
 
-    @operation("edit_me", "Edit your profile", shapes.User, takes=account_forms.ProfileEdit)
+    @operation("edit_me", "Edit your profile", shapes.User, takes=ProfileEdit)
     def patch(self, request: Request) -> HttpResponse:
-        profiles.edit(self.viewer, **parsing.body(request, account_forms.ProfileEdit))
+        profiles.edit(self.viewer, **parsing.body(request, ProfileEdit))
         return self.get(request)
 
-    @operation("delete_me", "Delete your account, for good", None, takes=account_forms.Password)
+    @operation("delete_me", "Delete your account, for good", None, takes=account.Password)
     def delete(self, request: Request) -> HttpResponse:
-        signin.confirm_password(self.viewer.id, **parsing.body(request, account_forms.Password))
+        signin.confirm_password(self.viewer.id, **parsing.body(request, account.Password))
         deletion.delete(self.viewer.id)
         return no_content()
 
