@@ -2,9 +2,11 @@
 
 import time
 
+from django.conf import settings
+
 from accounts.cache import Viewer
-from core.ratelimit.rates import RateLimit
-from core.ratelimit.tallies import DurableLimit
+from core.ratelimit.rates import Allowance, RateLimit
+from core.ratelimit.tallies import DurableLimit, OverLimit
 
 MINUTE = 60
 HOUR = 60 * MINUTE
@@ -23,6 +25,14 @@ class ActionLimit:
 
     def of(self, viewer: Viewer) -> RateLimit:
         return self._new if time.time() - viewer.joined < NEW_FOR_SECONDS else self._usual
+
+
+def enforce(limit: RateLimit, caller: str | int, what: str) -> Allowance | None:
+    """Count one use, and refuse it if it is over the limit. None if rate limits are off."""
+    allowance = limit.spend(caller) if settings.RATE_LIMITS else None
+    if allowance and allowance.exceeded:
+        raise OverLimit(allowance, what, limit.seconds)
+    return allowance
 
 
 # A view takes one of these with `limited = {"POST": POSTING}`.

@@ -1,12 +1,9 @@
 """Reporting a tweet or an account to the moderators."""
 
-from django.conf import settings
-
 from accounts import access
 from accounts.cache import Viewer
-from accounts.limits import HOUR, ActionLimit
+from accounts.limits import HOUR, ActionLimit, enforce
 from core.errors import Code, Problem, invalid
-from core.ratelimit.tallies import OverLimit
 from moderation import cases, evidence
 from moderation.models import MAX_COMMENT, Reason, Report
 from tweets import hydration
@@ -30,7 +27,7 @@ def file(
     account_id, tweet_id = _target(viewer, user_id, tweet_id)
     if account_id == viewer.id:
         raise Problem(Code.SELF_TARGET, "You cannot report yourself.")
-    _check_rate_limit(viewer)
+    enforce(REPORTING.of(viewer), viewer.id, REPORTING.what)
     case = cases.about(account_id, tweet_id)
     evidence.capture(case)
     fields = {"reporter_id": viewer.id, "reason": reason, "comment": comment}
@@ -51,9 +48,3 @@ def _target(viewer: Viewer, user_id: int | None, tweet_id: int | None) -> tuple[
     if user_id is None:
         raise invalid("user_id", "Give the user_id or the tweet_id of what you are reporting.")
     return access.profile(user_id).id, None
-
-
-def _check_rate_limit(viewer: Viewer) -> None:
-    limit = REPORTING.of(viewer)
-    if settings.RATE_LIMITS and (allowance := limit.spend(viewer.id)).exceeded:
-        raise OverLimit(allowance, REPORTING.what, limit.seconds)

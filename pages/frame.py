@@ -14,7 +14,6 @@ from accounts import limits
 from core import outages
 from core.errors import Code, Problem
 from core.ratelimit import addresses
-from core.ratelimit.tallies import OverLimit
 
 Page = Callable[..., HttpResponse]
 
@@ -63,8 +62,9 @@ def refused(response: HttpResponse, problem: Problem) -> HttpResponse:
 def _framed(view: Page) -> Page:
     @functools.wraps(view)
     def framed(request: HttpRequest, **parts: Any) -> HttpResponse:
+        limit = limits.FORMS if request.method == "POST" else limits.PAGES
         try:
-            _spend(request)
+            limits.enforce(limit, addresses.of(request.META), limit.name)
             response = view(request, **parts)
         except Exception as error:
             response = refusal(request, outages.as_problem(error))
@@ -82,14 +82,6 @@ def policy() -> str:
         f"default-src 'none'; style-src 'self'; img-src {ours}; media-src {ours}; "
         "base-uri 'none'; frame-ancestors 'none'"
     )
-
-
-def _spend(request: HttpRequest) -> None:
-    if settings.RATE_LIMITS:
-        limit = limits.FORMS if request.method == "POST" else limits.PAGES
-        allowance = limit.spend(addresses.of(request.META))
-        if allowance.exceeded:
-            raise OverLimit(allowance, limit.name, limit.seconds)
 
 
 @page

@@ -11,7 +11,6 @@ from accounts.auth import keys
 from accounts.cache import ANONYMOUS, GRANTS, VIEWERS, Grant, Viewer
 from accounts.events import TokenRevoked
 from accounts.models import App, AuthorizationCode, Token
-from accounts.oauth.scopes import cover
 from core import sql
 from core.cache import records
 from core.errors import Code, Problem, not_found
@@ -58,10 +57,6 @@ def authenticate(token: str) -> tuple[Viewer, Grant]:
         if grant and viewer and (viewer.is_active or viewer.is_suspended):
             return viewer, grant
     raise Problem(Code.INVALID_TOKEN, "This access token is unknown or has been revoked.")
-
-
-def allows(grant: Grant, scope: str) -> bool:
-    return cover(grant.scopes, scope)
 
 
 def of(user_id: int, bounds: Bounds) -> Page[Token, int]:

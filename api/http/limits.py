@@ -1,8 +1,8 @@
-"""The rates of requests as such. Those of single actions are in `accounts.limits`."""
+"""Rate limits on all API requests. Those on single actions are in `accounts.limits`."""
 
 import math
 import time
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 from core.ratelimit.rates import Allowance, RateLimit
 from core.times import rfc3339
@@ -15,12 +15,7 @@ CREDENTIALS = RateLimit("credentials", limit=60, seconds=60)
 HEADERS = ("X-RateLimit-Limit", "X-RateLimit-Remaining", "X-RateLimit-Reset")
 
 
-def headers(allowance: Allowance) -> dict[str, str]:
-    reset = math.ceil(time.time() + allowance.seconds_left)
+def headers(allowance: Allowance, *, reset_as_date: bool) -> dict[str, str]:
+    at = time.time() + allowance.seconds_left
+    reset = rfc3339(datetime.fromtimestamp(at, UTC)) if reset_as_date else math.ceil(at)
     return dict(zip(HEADERS, map(str, (allowance.limit, allowance.remaining, reset)), strict=True))
-
-
-def dated_headers(allowance: Allowance) -> dict[str, str]:
-    """Mastodon's apps expect the reset as a date."""
-    reset = datetime.now(UTC) + timedelta(seconds=allowance.seconds_left)
-    return headers(allowance) | {"X-RateLimit-Reset": rfc3339(reset)}

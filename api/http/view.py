@@ -11,7 +11,8 @@ from rest_framework.views import APIView
 
 from accounts.auth import tokens
 from accounts.cache import ANONYMOUS, Grant, Viewer
-from accounts.limits import ActionLimit
+from accounts.limits import ActionLimit, enforce
+from accounts.oauth.scopes import cover
 from api.http import limits, problems
 from core.errors import Code, Problem
 from core.ratelimit import addresses
@@ -20,14 +21,14 @@ from core.ratelimit.tallies import OverLimit
 
 
 class BaseView(APIView):
-    """An active account's token with the right scope is required, unless a subclass says not."""
+    """By default, each method needs an active account's token with the right scope."""
 
     # Methods that work without a token.
     public: tuple[str, ...] = ()
     # Methods that take a password instead. They have their own limit and ignore a stale token.
     by_password: tuple[str, ...] = ()
     # The scope that a method needs, or None for any token. Others need `read` (GET) or `write`.
-    # Ask for `profile` where `read:accounts` and `read` are to do as well.
+    # `profile` is also satisfied by `read:accounts` and `read`.
     scopes: Mapping[str, str | None] = {}
     # Methods that an app may call with a token of its own. The viewer is then ANONYMOUS.
     for_apps: tuple[str, ...] = ()
@@ -37,6 +38,8 @@ class BaseView(APIView):
     while_suspended: tuple[str, ...] = ()
     # Methods with a rate of their own, from `accounts.limits`.
     limited: Mapping[str, ActionLimit] = {}
+    # Mastodon's apps expect `X-RateLimit-Reset` as a date, not in Unix seconds.
+    reset_as_date = False
 
     viewer: Viewer = ANONYMOUS
     grant: Grant | None = None
@@ -55,16 +58,12 @@ class BaseView(APIView):
     def scope_for(self, method: str) -> str | None:
         return self.scopes.get(method, "read" if method == "GET" else "write")
 
-    def limit_headers(self, allowance: Allowance) -> dict[str, str]:
-        """`X-RateLimit-*` in this API's format."""
-        return limits.headers(allowance)
-
     def refuse(self, problem: Problem) -> HttpResponse:
         """An error in this API's format."""
         return problems.respond(problem)
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        # In place of DRF's four pluggable steps, which a warm read cannot afford.
+        # Replaces DRF's negotiation, authentication, permissions and throttling, for speed.
         self.began = time.monotonic()
         http = request._request
         method = "GET" if http.method == "HEAD" else http.method or ""
@@ -80,11 +79,16 @@ class BaseView(APIView):
 
     def handle_exception(self, exc: Exception) -> Any:
         if isinstance(exc, OverLimit):
-            self.headers.update(self.limit_headers(exc.allowance))
+            self.headers.update(limits.headers(exc.allowance, reset_as_date=self.reset_as_date))
         problem = problems.explain(exc)
         if problem.code is Code.UNAVAILABLE and self._action and settings.RATE_LIMITS:
-            self._action.refund(self.viewer.id)  # Retrying, as we ask, must not cost an hour.
-        return self.refuse(problem)
+            self._action.refund(self.viewer.id)  # Retries after a 503 must not use up the limit.
+        response = self.refuse(problem)
+        if problem.retry_after:
+            response["Retry-After"] = problem.retry_after
+        if response.status_code == 401:
+            response.setdefault("WWW-Authenticate", "Bearer")
+        return response
 
     def _identify(self, http: HttpRequest) -> None:
         try:
@@ -115,15 +119,11 @@ class BaseView(APIView):
         elif self.viewer.is_suspended and method not in self.while_suspended:
             detail = f"This account is suspended. See why, or appeal: {settings.BASE_URL}/notices"
             raise Problem(Code.ACCOUNT_SUSPENDED, detail)
-        elif (scope := self.scope_for(method)) and not tokens.allows(self.grant, scope):
+        elif (scope := self.scope_for(method)) and not cover(self.grant.scopes, scope):
             raise Problem(Code.INSUFFICIENT_SCOPE, f"This token lacks the `{scope}` scope.")
 
     def _spend(self, limit: RateLimit, caller: str | int, what: str = "requests") -> None:
-        if not settings.RATE_LIMITS:
-            return
-        allowance = limit.spend(caller)
-        if allowance.exceeded:
-            raise OverLimit(allowance, what, limit.seconds)
-        if self._tightest is None or allowance.remaining < self._tightest.remaining:
+        allowance = enforce(limit, caller, what)
+        if allowance and (self._tightest is None or allowance.remaining < self._tightest.remaining):
             self._tightest = allowance
-            self.headers.update(self.limit_headers(allowance))
+            self.headers.update(limits.headers(allowance, reset_as_date=self.reset_as_date))

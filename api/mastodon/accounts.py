@@ -1,6 +1,5 @@
 """Signing up, and looking at accounts."""
 
-import time
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -13,6 +12,7 @@ from api.http import forms, limits, parsing
 from api.mastodon import present
 from api.mastodon.answers import json
 from api.mastodon.view import View
+from api.oauth.tokens import token_response
 from core.errors import Code, Problem, invalid
 
 _SIGN_UP_FIELDS = ("username", "email", "password", "invite_code")
@@ -50,14 +50,7 @@ class Accounts(View):
         user = signup.sign_up(address=self.address, **fields)
         users.update(user.id, display_name="")  # Or apps would show the name twice.
         token = signin.issue_token(user, scopes=grant.scopes, app_id=grant.app_id)
-        return json(
-            {
-                "access_token": token,
-                "token_type": "Bearer",
-                "scope": " ".join(sorted(grant.scopes)),
-                "created_at": int(time.time()),
-            }
-        )
+        return json(token_response(token, sorted(grant.scopes)))
 
 
 class AccountReading(View):

@@ -1,6 +1,5 @@
 """Responses, and errors in the form `{"error": …}`."""
 
-from http import HTTPStatus
 from typing import Any
 
 import msgspec
@@ -37,12 +36,7 @@ def error(problem: Problem) -> HttpResponse:
             name: [{"error": kind, "description": reason} for reason in found]
             for name, found in named.items()
         }
-    response = json(body, 422 if problem.code in _UNPROCESSABLE else problem.code.status)
-    if problem.retry_after:
-        response["Retry-After"] = problem.retry_after
-    if response.status_code == HTTPStatus.UNAUTHORIZED:
-        response["WWW-Authenticate"] = "Bearer"
-    return response
+    return json(body, 422 if problem.code in _UNPROCESSABLE else problem.code.status)
 
 
 def lacking(field: str, feature: str) -> Problem:

@@ -11,14 +11,13 @@ from django.http import HttpResponse
 from rest_framework.request import Request
 
 from accounts.cache import Profile
-from api.http import limits, params, parsing
+from api.http import params, parsing
 from api.http.params import Params
 from api.http.view import BaseView
 from api.mastodon import answers, present
 from core.errors import Code, Problem
 from core.paging.bounds import TOP, Bounds, Page
 from core.paging.scan import fill
-from core.ratelimit.rates import Allowance
 from tweets.hydration import ShownTweet
 
 T = TypeVar("T")
@@ -32,6 +31,7 @@ _PAGING = ("max_id", "since_id", "min_id")
 
 class View(BaseView):
     schema = None  # Not part of /v1.
+    reset_as_date = True
     max_body_bytes = parsing.MAX_BODY_BYTES
 
     http_method_names = ["get", "head", "post", "put", "patch", "delete"]
@@ -44,9 +44,6 @@ class View(BaseView):
 
     def refuse(self, problem: Problem) -> HttpResponse:
         return answers.error(problem)
-
-    def limit_headers(self, allowance: Allowance) -> dict[str, str]:
-        return limits.dated_headers(allowance)
 
     @cached_property
     def params(self) -> Params:

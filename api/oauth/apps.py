@@ -7,7 +7,7 @@ from accounts.models import App
 from accounts.oauth import registration, scopes
 from api.http.responses import json
 from api.oauth.parameters import Parameters
-from api.oauth.view import View, secret
+from api.oauth.view import View, uncached_json
 from core.errors import Code, Problem
 
 
@@ -24,7 +24,7 @@ class Apps(View):
             address=self.address,
         )
         credentials = {"client_id": app.client_id, "client_secret": client_secret}
-        return secret(_application(app) | credentials | {"client_secret_expires_at": 0})
+        return uncached_json(_application(app) | credentials | {"client_secret_expires_at": 0})
 
 
 class VerifyCredentials(View):

@@ -12,7 +12,7 @@ from accounts.models import App
 from accounts.oauth import grants, scopes
 from api.http.responses import json
 from api.oauth.parameters import Parameters
-from api.oauth.view import View, secret
+from api.oauth.view import View, uncached_json
 from core.errors import Code, Problem
 
 GRANT_TYPES = ("authorization_code", "client_credentials", "password")
@@ -35,28 +35,24 @@ class ClientView(View):
         client_id, _, client_secret = pair.partition(":")
         return grants.authenticate(unquote_plus(client_id), unquote_plus(client_secret))
 
-    def describe(self, problem: Problem) -> tuple[dict[str, str], int]:
+    def refuse(self, problem: Problem) -> HttpResponse:
         if isinstance(problem, grants.Refusal):
             error = problem.error
         elif problem.code in (Code.RATE_LIMITED, Code.UNAVAILABLE):
             error = "temporarily_unavailable"
         else:
             error = "invalid_request"
-        return {"error": error, "error_description": problem.detail}, problem.code.status
+        response = json({"error": error, "error_description": problem.detail}, problem.code.status)
+        if response.status_code == 401:
+            response["WWW-Authenticate"] = 'Basic realm="apps"'
+        return response
 
 
 class Token(ClientView):
     def post(self, request: Request) -> HttpResponse:
         given = Parameters(request._request)
         issued = self._grant(self.client(given), given)
-        return secret(
-            {
-                "access_token": issued.token,
-                "token_type": "Bearer",
-                "scope": " ".join(issued.scopes),
-                "created_at": int(time.time()),
-            }
-        )
+        return uncached_json(token_response(issued.token, issued.scopes))
 
     def _grant(self, app: App, given: Parameters) -> grants.Issued:
         scope = " ".join(given.words("scope"))
@@ -106,6 +102,15 @@ class Metadata(View):
                 "revocation_endpoint_auth_methods_supported": _CLIENT_METHODS,
             }
         )
+
+
+def token_response(token: str, granted: list[str]) -> dict[str, object]:
+    return {
+        "access_token": token,
+        "token_type": "Bearer",
+        "scope": " ".join(granted),
+        "created_at": int(time.time()),
+    }
 
 
 def _required(given: Parameters, name: str) -> str:

@@ -2,9 +2,10 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from accounts.auth import credentials, signin, tokens
+from accounts.auth import credentials, signin
 from accounts.cache import Grant
 from accounts.models import Token
+from accounts.oauth.scopes import cover
 from core.cache import generation, redis
 from core.errors import Problem
 from tests.accounts.members import NEW_PASSWORD, PASSWORD, sign_in
@@ -52,7 +53,7 @@ def test_a_token_does_only_what_its_scopes_say(dee):
 def test_a_scope_covers_those_nested_in_it_and_not_the_reverse():
     grant = Grant(1, 1, frozenset({"read", "write:media"}))
     asked = ["read", "read:statuses", "write:media", "write", "write:statuses"]
-    assert [scope for scope in asked if tokens.allows(grant, scope)] == asked[:3]
+    assert [scope for scope in asked if cover(grant.scopes, scope)] == asked[:3]
 
 
 def test_a_sign_in_that_a_password_change_overtakes_gets_no_token(dee):
