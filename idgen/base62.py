@@ -28,3 +28,11 @@ def decode(text: str) -> int:
     if value > MAX_ID:
         raise ValueError("an id lies between 0 and 2^63 - 1")
     return value
+
+
+def parse(text: str) -> int | None:
+    """`decode`, with None for a text that is not a base62 id."""
+    try:
+        return decode(text)
+    except ValueError:
+        return None

@@ -11,7 +11,7 @@ from accounts.cache import ANONYMOUS
 from core.errors import not_found
 from core.paging.cursors import Kind, PageQuery
 from idgen import MAX_ID, base62
-from pages import previews, replies
+from pages import previews
 from pages.frame import page
 from pages.previews import Preview
 from search import engine, results
@@ -19,7 +19,7 @@ from timelines import authors
 from tweets import hydration
 from tweets.html import tag_url
 from tweets.store import reply_tree
-from tweets.threads import reading
+from tweets.threads import layout, reading
 
 TWEETS_A_PAGE = 20
 REPLIES_A_PAGE = 50
@@ -42,10 +42,8 @@ def front(request: HttpRequest) -> HttpResponse:
 
 @page
 def tweet(request: HttpRequest, short_id: str) -> HttpResponse:
-    try:
-        tweet_id = base62.decode(short_id)
-    except ValueError:
-        raise not_found("tweet") from None
+    if (tweet_id := base62.parse(short_id)) is None:
+        raise not_found("tweet")
     shown = hydration.visible_original(ANONYMOUS, tweet_id)
     asked = PageQuery(Kind.THREAD.format(shown.tweet.id), request.GET.get("cursor"), REPLIES_A_PAGE)
     start = asked.position(reply_tree.Position)
@@ -56,7 +54,7 @@ def tweet(request: HttpRequest, short_id: str) -> HttpResponse:
         "focus": shown,
         "folded": ancestors[:-OPEN_ANCESTORS],
         "ancestors": ancestors[-OPEN_ANCESTORS:],
-        "replies": replies.arrange(shown.tweet.id, thread.descendants),
+        "replies": layout.depth_first(shown.tweet.id, thread.descendants),
         "next_cursor": asked.cursor_at(thread.next),
     }
     return render(request, "pages/tweet.html", context)

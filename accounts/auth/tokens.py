@@ -49,7 +49,7 @@ def issue(
 
 def authenticate(token: str) -> tuple[Viewer, Grant]:
     """The token's owner, who may be suspended, or anonymous if it is an app's own token."""
-    if (user_id := _claimed_owner(token)) is not None:
+    if (match := _FORM.fullmatch(token)) and (user_id := base62.parse(match[1])) is not None:
         digest = keys.digest(token)
         grants, viewers = GRANTS.batch([digest]), VIEWERS.batch([user_id] if user_id else [])
         records.fetch(grants, viewers)
@@ -84,11 +84,3 @@ def revoke_all(user_id: int, *, except_id: int | None = None) -> None:
         AuthorizationCode.objects.filter(user_id=user_id).delete()
         if digests := sql.column(_REVOKE_ALL, user=user_id, kept=except_id or 0):
             outbox.emit(TokenRevoked(digests=tuple(digests)))
-
-
-def _claimed_owner(token: str) -> int | None:
-    match = _FORM.fullmatch(token)
-    try:
-        return base62.decode(match[1]) if match else None
-    except ValueError:
-        return None

@@ -8,16 +8,19 @@ from django.conf import settings
 from django.http import HttpResponse
 from rest_framework.request import Request
 
+from accounts.models import User
 from accounts.pictures import default_header_url
-from api.mastodon import stats
 from api.mastodon.accounts import domain
 from api.mastodon.answers import json
 from api.mastodon.view import OpenView
 from attachments import limits
+from core import tables
 from tweets import text
+from tweets.store import stats
 
 TITLE = "Twite"
 DESCRIPTION = "A Twite server. It works with Mastodon's apps, and does not federate."
+EXACT_UP_TO = 20_000  # Larger counts are estimates, so that they are never slow.
 MIME_TYPES = (
     *(f"image/{name}" for name in ("jpeg", "png", "webp", "gif", "avif", "heic", "heif")),
     *(f"video/{name}" for name in ("mp4", "quicktime", "webm")),
@@ -26,7 +29,8 @@ MIME_TYPES = (
 
 class InstanceV1(OpenView):
     def get(self, request: Request) -> HttpResponse:
-        counts = {"user_count": stats.accounts(), "status_count": stats.tweets()}
+        users = tables.count(User.objects.filter(is_active=True), EXACT_UP_TO)
+        counts = {"user_count": users, "status_count": stats.count(EXACT_UP_TO)}
         return json(
             _in_both()
             | {
@@ -54,7 +58,7 @@ class InstanceV2(OpenView):
             | {
                 "domain": domain(),
                 "source_url": settings.BASE_URL,
-                "usage": {"users": {"active_month": stats.active_accounts()}},
+                "usage": {"users": {"active_month": stats.count_recent_authors(EXACT_UP_TO)}},
                 "thumbnail": {"url": default_header_url()},
                 "configuration": _configuration()
                 | {"urls": urls, "translation": {"enabled": False}},

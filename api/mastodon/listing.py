@@ -1,4 +1,4 @@
-"""Lists of accounts or statuses that go by when something happened, not by their own ids."""
+"""Lists of accounts or statuses, ordered by when each was followed, liked, blocked or saved."""
 
 from collections.abc import Callable
 from functools import partial
@@ -11,6 +11,7 @@ from accounts import access
 from accounts.cache import Profile
 from accounts.graph import lists
 from api.mastodon import present
+from api.mastodon.accounts import AccountReading
 from api.mastodon.answers import json
 from api.mastodon.view import OTHERS_A_PAGE, View
 from core.paging.bounds import Page
@@ -36,10 +37,7 @@ def of_reactors(service: Callable[..., Page[Profile, int]]) -> type[View]:
 
 
 def of_connections(service: Callable[..., Page[Profile, int]]) -> type[View]:
-    class Connections(View):
-        public = ("GET",)
-        scopes = {"GET": "read:accounts"}
-
+    class Connections(AccountReading):
         def get(self, request: Request, user_id: int) -> HttpResponse:
             if not access.is_open_to(self.viewer, access.profile(user_id)):
                 return json([])  # Apps would show an error in place of the whole profile.

@@ -36,14 +36,13 @@ class NotificationView(View):
     scopes = {"GET": "read:notifications", "POST": "write:notifications"}
 
     def show(self, found: Sequence[ShownNotification]) -> list[entities.Notification]:
-        statuses = present.Statuses(self.viewer)
         return [
             entities.Notification(
                 id=str(each.id),
                 type=NAMES[each.type],
                 created_at=each.created_at,
                 account=present.account(each.actor),
-                status=statuses.one(each.tweet) if each.tweet else UNSET,
+                status=present.status(self.viewer, each.tweet) if each.tweet else UNSET,
             )
             for each in found
             if each.actor and each.type in NAMES

@@ -90,45 +90,40 @@ def attachment(media: Media) -> entities.MediaAttachment:
     )
 
 
-class Statuses:
-    """Presents the statuses of one answer."""
+def statuses(viewer: Viewer, tweets: Sequence[ShownTweet]) -> list[entities.Status]:
+    return [status(viewer, shown) for shown in tweets]
 
-    def __init__(self, viewer: Viewer) -> None:
-        self._viewer_id = viewer.id
 
-    def many(self, tweets: Sequence[ShownTweet]) -> list[entities.Status]:
-        return [self.one(shown) for shown in tweets]
-
-    def one(self, shown: ShownTweet) -> entities.Status:
-        tweet, author, original = shown.tweet, shown.author, shown.original
-        counted, parent = original.tweet if original else tweet, tweet.reply_to
-        spans = spans_of(tweet.entities)
-        content = as_html(tweet.text, spans)
-        account_json, account_url = _presented(author)
-        return entities.Status(
-            id=str(tweet.id),
-            uri=short_url(tweet.short_id),
-            url=f"{account_url}/{tweet.id}",  # Apps know a status's address by this shape.
-            created_at=tweet.created_at,
-            account=account_json,
-            content=content + _quotation(shown.quoted) if shown.quoted else content,
-            visibility=_VISIBILITIES[audience_of(tweet, author)],
-            sensitive=tweet.sensitive or bool(tweet.content_warning),
-            spoiler_text=tweet.content_warning,
-            in_reply_to_id=str(parent.id) if parent else None,
-            in_reply_to_account_id=str(parent.author_id) if parent else None,
-            reblog=self.one(original) if original else None,
-            media_attachments=_attachments(tweet.media) if tweet.media else (),
-            mentions=_mentions(spans.mentions) if spans.mentions else (),
-            tags=_tags(spans.hashtags) if spans.hashtags else (),
-            reblogs_count=counted.retweet_count,
-            favourites_count=counted.like_count,
-            replies_count=counted.reply_count,
-            favourited=shown.liked,
-            reblogged=shown.retweeted,
-            bookmarked=shown.bookmarked,
-            pinned=author.pinned_tweet_id == tweet.id and author.id == self._viewer_id,
-        )
+def status(viewer: Viewer, shown: ShownTweet) -> entities.Status:
+    tweet, author, original = shown.tweet, shown.author, shown.original
+    counted, parent = original.tweet if original else tweet, tweet.reply_to
+    spans = spans_of(tweet.entities)
+    content = as_html(tweet.text, spans)
+    account_json, account_url = _presented(author)
+    return entities.Status(
+        id=str(tweet.id),
+        uri=short_url(tweet.short_id),
+        url=f"{account_url}/{tweet.id}",  # Apps know a status's address by this shape.
+        created_at=tweet.created_at,
+        account=account_json,
+        content=content + _quotation(shown.quoted) if shown.quoted else content,
+        visibility=_VISIBILITIES[audience_of(tweet, author)],
+        sensitive=tweet.sensitive or bool(tweet.content_warning),
+        spoiler_text=tweet.content_warning,
+        in_reply_to_id=str(parent.id) if parent else None,
+        in_reply_to_account_id=str(parent.author_id) if parent else None,
+        reblog=status(viewer, original) if original else None,
+        media_attachments=_attachments(tweet.media) if tweet.media else (),
+        mentions=_mentions(spans.mentions) if spans.mentions else (),
+        tags=_tags(spans.hashtags) if spans.hashtags else (),
+        reblogs_count=counted.retweet_count,
+        favourites_count=counted.like_count,
+        replies_count=counted.reply_count,
+        favourited=shown.liked,
+        reblogged=shown.retweeted,
+        bookmarked=shown.bookmarked,
+        pinned=author.pinned_tweet_id == tweet.id and author.id == viewer.id,
+    )
 
 
 def blank_status(tweet_id: int, author: Profile | None = None) -> entities.Status:

@@ -87,7 +87,8 @@ class Search(SearchView):
 
         def tweets(typed: str, count: int) -> list[ShownTweet]:
             if match := _STATUS_PATH.fullmatch(_own_path(typed)):
-                return hydrate(self.viewer, [_tweet_id(match)])
+                tweet_id = parse_id(match["id"]) if match["id"] else base62.parse(match["short"])
+                return hydrate(self.viewer, [tweet_id or 0])
             query = syntax.parse(typed)
             if author_id is not None:
                 by_author = (Labelled((labels.by(author_id),)),)
@@ -104,7 +105,7 @@ class Search(SearchView):
         return json(
             {
                 "accounts": present.accounts(if_asked("accounts", self.people)),
-                "statuses": present.Statuses(self.viewer).many(if_asked("statuses", tweets)),
+                "statuses": present.statuses(self.viewer, if_asked("statuses", tweets)),
                 "hashtags": [_tag(name) for name in if_asked("hashtags", tags)],
             }
         )
@@ -122,10 +123,3 @@ def _tag(name: str) -> dict[str, object]:
 
 def _own_path(typed: str) -> str:
     return typed.removeprefix(settings.BASE_URL) if typed.startswith(settings.BASE_URL) else ""
-
-
-def _tweet_id(match: re.Match[str]) -> int:
-    try:
-        return parse_id(match["id"] or str(base62.decode(match["short"]))) or 0
-    except ValueError:
-        return 0

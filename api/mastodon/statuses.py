@@ -1,6 +1,5 @@
 """Posting, reading and deleting a status."""
 
-from collections import defaultdict
 from collections.abc import Collection
 
 from django.http import HttpResponse
@@ -19,8 +18,10 @@ from core.errors import invalid, not_found
 from tweets import hydration, posting
 from tweets.drafts import Draft
 from tweets.hydration import ShownTweet
-from tweets.threads import reading
+from tweets.threads import layout, reading
 from tweets.visibility import Audience, widest_audience
+
+MAX_CONTEXT = 500  # Apps cannot page through a thread.
 
 _REASONS = {
     "direct": "This server has no direct messages.",
@@ -91,7 +92,7 @@ class Status(View):
         if not isinstance(shown, ShownTweet):  # Taken down, or a boost of something hidden.
             blank = present.blank_status(tweet_id, access.profile(self.viewer.id))
             return json(replace(blank, text=""))
-        status = present.Statuses(self.viewer).one(shown)
+        status = present.status(self.viewer, shown)
         status.text = shown.tweet.text
         return json(status)
 
@@ -111,25 +112,10 @@ class Source(StatusReading):
 class Context(StatusReading):
     def get(self, request: Request, tweet_id: int) -> HttpResponse:
         focus = hydration.visible_original(self.viewer, tweet_id).tweet.id
-        thread = reading.context(self.viewer, focus)
-        ancestors = [each for each in thread.ancestors if isinstance(each, ShownTweet)]
-        show = present.Statuses(self.viewer).many
-        descendants = _depth_first(focus, thread.descendants)
-        return json({"ancestors": show(ancestors), "descendants": show(descendants)})
-
-
-def _depth_first(root_id: int, entries: list[reading.Entry]) -> list[ShownTweet]:
-    """Apps draw a thread in the order given, so each reply must follow what it answers."""
-    replies: defaultdict[int | None, list[tuple[int, reading.Entry]]] = defaultdict(list)
-    for entry in reversed(entries):
-        if not isinstance(entry, ShownTweet):
-            replies[entry.reply_to].append((entry.id, entry))
-        elif entry.tweet.reply_to:
-            replies[entry.tweet.reply_to.id].append((entry.tweet.id, entry))
-    ordered, waiting = [], replies[root_id]
-    while waiting:
-        entry_id, entry = waiting.pop()
-        waiting += replies[entry_id]
-        if isinstance(entry, ShownTweet):
-            ordered.append(entry)
-    return ordered
+        thread = reading.Reader(self.viewer, focus).read(MAX_CONTEXT)
+        replies = [row.entry for row in layout.depth_first(focus, thread.descendants)]
+        ancestors, descendants = (
+            present.statuses(self.viewer, [each for each in part if isinstance(each, ShownTweet)])
+            for part in (thread.ancestors, replies)
+        )
+        return json({"ancestors": ancestors, "descendants": descendants})

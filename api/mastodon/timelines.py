@@ -71,7 +71,7 @@ class OfAccount(StatusReading):
         if self.params.flag("pinned"):
             bounds, pinned_id = self.bounds(1), account.pinned_tweet_id or 0
             pinned = hydrate(self.viewer, [pinned_id] * (bounds.above < pinned_id < bounds.below))
-            return json(present.Statuses(self.viewer).many([p for p in pinned if wanted(p.tweet)]))
+            return json(present.statuses(self.viewer, [p for p in pinned if wanted(p.tweet)]))
         return self.statuses(partial(authors.read, self.viewer, user_id, wanted=wanted))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 from urllib.parse import quote, urlencode
 
@@ -69,10 +69,10 @@ class View(BaseView):
         )
 
     def status(self, shown: ShownTweet) -> HttpResponse:
-        return answers.json(present.Statuses(self.viewer).one(shown))
+        return answers.json(present.status(self.viewer, shown))
 
     def statuses(self, read: Callable[[Bounds], Page[ShownTweet, int]]) -> HttpResponse:
-        return self.page(read, present.Statuses(self.viewer).many, STATUSES_A_PAGE)
+        return self.page(read, partial(present.statuses, self.viewer), STATUSES_A_PAGE)
 
     def accounts(self, read: Callable[[Bounds], Page[Profile, int]]) -> HttpResponse:
         return self.page(read, present.accounts, OTHERS_A_PAGE)

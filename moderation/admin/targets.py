@@ -223,7 +223,4 @@ class Tweets(BaseAdmin[Tweet]):
 
 def _linked_id(typed: str) -> int | None:
     _, is_link, short_id = typed.partition("?")[0].rstrip("/").rpartition("/t/")
-    try:
-        return base62.decode(short_id) if is_link else None
-    except ValueError:
-        return None
+    return base62.parse(short_id) if is_link else None

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from accounts.limits import POSTING
-from api.mastodon import stats, timelines
+from api.mastodon import timelines
 from core import sql
 from tests.mastodon import entities
 from tests.mastodon.apps import App
@@ -38,7 +38,7 @@ def test_the_instance_describes_itself_even_to_a_lapsed_token(ada, bob, settings
 
 
 def test_a_large_count_is_the_planners_estimate(ada, bob, cy, monkeypatch):
-    monkeypatch.setattr(stats, "EXACT_UP_TO", 2)
+    monkeypatch.setattr("api.mastodon.instance.EXACT_UP_TO", 2)
     sql.execute("ANALYZE accounts_user")
     assert stats.accounts() == 3
 

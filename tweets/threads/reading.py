@@ -14,7 +14,6 @@ from tweets.store.reply_tree import Node, Position
 from tweets.threads import placeholders
 
 MAX_ANCESTORS = 100
-MAX_CONTEXT = 500
 BUDGET = Budget(spare=20, refill_size=500, max_refills=1)
 
 
@@ -36,11 +35,6 @@ class Thread:
     ancestors: list[Entry]
     descendants: list[Entry]
     next: Position | None
-
-
-def context(viewer: Viewer, tweet_id: int) -> Thread:
-    """The first few hundred descendants at once, for clients that cannot page."""
-    return Reader(viewer, tweet_id).read(MAX_CONTEXT)
 
 
 class Reader:

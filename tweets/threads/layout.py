@@ -1,7 +1,7 @@
-"""Laying a page of a thread out, so that each reply stands under what it answers."""
+"""Ordering a page of a thread for display, so that each reply follows what it answers."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tweets.threads.reading import Entry, Placeholder
@@ -17,20 +17,19 @@ class Row:
     is_joined: bool
 
 
-def arrange(focus_id: int, entries: Sequence[Entry]) -> list[Row]:
+def depth_first(focus_id: int, entries: Sequence[Entry]) -> list[Row]:
     here = {entry_id for entry_id, _ in map(_ids, entries)}
     below: defaultdict[int | None, list[Entry]] = defaultdict(list)
     for entry in entries:
         _, parent_id = _ids(entry)
         below[parent_id if parent_id in here else None].append(entry)
-
-    def rows(siblings: list[Entry], depth: int) -> Iterator[Row]:
-        for entry in siblings:
-            entry_id, parent_id = _ids(entry)
-            yield Row(entry, min(depth, MAX_INDENT), depth > 0 or parent_id == focus_id)
-            yield from rows(below[entry_id], depth + 1)
-
-    return list(rows(below[None], 0))
+    rows, waiting = [], [(entry, 0) for entry in reversed(below[None])]
+    while waiting:  # Not by recursion: a chain of replies can be hundreds deep.
+        entry, depth = waiting.pop()
+        entry_id, parent_id = _ids(entry)
+        rows.append(Row(entry, min(depth, MAX_INDENT), depth > 0 or parent_id == focus_id))
+        waiting += [(reply, depth + 1) for reply in reversed(below[entry_id])]
+    return rows
 
 
 def _ids(entry: Entry) -> tuple[int, int | None]:
