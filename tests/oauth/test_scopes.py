@@ -60,7 +60,12 @@ def test_every_route_has_been_given_its_scope():
 
 
 def test_a_route_that_is_left_out_is_closed_to_apps():
-    assert set(route_scopes.of("new")["closed_to_apps"]) == {"GET", "POST", "PATCH", "DELETE"}
+    assert set(route_scopes.view_options("new")["closed_to_apps"]) == {
+        "GET",
+        "POST",
+        "PATCH",
+        "DELETE",
+    }
 
 
 def test_each_operation_needs_the_narrow_scope_that_the_schema_names(given, stranger):

@@ -100,9 +100,9 @@ def test_bad_requests_are_refused(ada):
 
 def test_context_gives_hundreds_of_descendants_at_once(ada):
     plant(ada, chain(700))
-    context = reading.context(ANONYMOUS, 3)
-    assert [entry.tweet.id for entry in context.ancestors] == [1, 2]
-    assert [entry.tweet.id for entry in context.descendants] == list(range(4, 504))
+    context = ada.http.get("/api/v1/statuses/3/context").json()
+    assert [int(status["id"]) for status in context["ancestors"]] == [1, 2]
+    assert [int(status["id"]) for status in context["descendants"]] == list(range(4, 504))
 
 
 @pytest.mark.parametrize("seed", range(8))
