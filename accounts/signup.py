@@ -1,5 +1,7 @@
 """How a stranger gets an account: the four modes, and the approval queue."""
 
+from functools import partial
+
 from django.conf import settings
 from django.db import transaction
 
@@ -25,19 +27,11 @@ def sign_up(
         limits.CONFIRMATION_MAILS.spend(email.lower())
     with transaction.atomic():
         invite = invites.redeem(invite_code) if invite_code and settings.SIGNUP != "open" else None
+        insert = partial(users.insert, username, password=password, invite=invite)
         if not settings.CONFIRM_EMAIL:
-            state = state_once_confirmed(invite)
-            return users.insert(
-                username, password=password, invite=invite, email=email, state=state
-            )
-        # Whether the address has an account is not even asked, so the answer cannot tell.
-        user = users.insert(
-            username,
-            password=password,
-            invite=invite,
-            unconfirmed_email=email,
-            state=State.UNCONFIRMED,
-        )
+            return insert(email=email, state=state_once_confirmed(invite))
+        # The address is not checked for an account, so the answer cannot reveal one.
+        user = insert(unconfirmed_email=email, state=State.UNCONFIRMED)
         sending.queue(Letter.Kind.CONFIRM, email, user)
     return user
 

@@ -26,14 +26,6 @@ def reinstate(user_id: int) -> None:
     _move(user_id, State.ACTIVE, None)
 
 
-def set_limited(user_id: int, limited: bool) -> None:
-    users.update(user_id, limited=limited)
-
-
-def set_verified(user_id: int, verified: bool) -> None:
-    users.update(user_id, verified=verified)
-
-
 def end_suspensions() -> None:
     served = User.objects.filter(suspended_until__lte=Now(), state=State.SUSPENDED)
     with transaction.atomic():

@@ -18,11 +18,6 @@ from core.errors import Code, invalid
 MAX_PASSWORD = 1024
 
 
-def create(*, username: str, email: str, password: str) -> User:
-    """An active account, whatever the sign-up mode."""
-    return insert(username, email=email, password=hashed(password))
-
-
 def insert(username: str, **fields: Any) -> User:
     with names.claiming(username), claiming_email():
         user = User.objects.create(username=username, display_name=username, **fields)

@@ -9,7 +9,7 @@ from datetime import timedelta
 from django.db.models import Q
 from django.utils import timezone
 
-from accounts import standing
+from accounts import standing, users
 from accounts.models import State, User
 from moderation import staff
 from moderation.models import Action, Kind
@@ -33,14 +33,14 @@ def apply(changed: Action, account: User) -> None:
             with rows.locked(account.id) as own:
                 own.set_marked_sensitive(tweet_id, same_kind.filter(case=changed.case).exists())
         case Kind.LIMIT:
-            standing.set_limited(account.id, same_kind.exists())
+            users.update(account.id, limited=same_kind.exists())
         case Kind.SUSPEND:
             is_running = Q(until=None) | Q(until__gt=timezone.now() + _MIN_SUSPENSION)
             _suspend_for_longest(account, list(same_kind.filter(is_running)))
         case Kind.VERIFY if not changed.undone_at:
-            standing.set_verified(account.id, True)
+            users.update(account.id, verified=True)
         case Kind.VERIFY if not same_kind.filter(username__iexact=account.username).exists():
-            standing.set_verified(account.id, False)
+            users.update(account.id, verified=False)
 
 
 def _suspend_for_longest(account: User, suspensions: list[Action]) -> None:

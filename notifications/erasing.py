@@ -9,18 +9,13 @@ BATCH_SIZE = 1_000
 def erase_for_account(event: AccountDeleted) -> AccountDeleted | None:
     """One batch of those to and from a deleted account, and at last its inbox."""
     user_id = event.user_id
-    if _erase(recipient_id=user_id) or _erase(actor_id=user_id):
+    if erase_batch(recipient_id=user_id) or erase_batch(actor_id=user_id):
         return event
     Inbox.objects.filter(user_id=user_id).delete()
     return None
 
 
-def erase_about_tweet(tweet_id: int) -> int:
-    """Reads hide them already, but the likes of a popular tweet would fill every scan's budget."""
-    return _erase(tweet_id=tweet_id)
-
-
-def _erase(**match: int) -> int:
+def erase_batch(**match: int) -> int:
     ids = list(Notification.objects.filter(**match).values_list("id", flat=True)[:BATCH_SIZE])
     Notification.objects.filter(id__in=ids).delete()
     return len(ids)

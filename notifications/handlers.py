@@ -31,7 +31,8 @@ def tweet_deleted(event: TweetDeleted) -> TweetDeleted | None:
     if event.is_retweet:
         _reconcile_retweet(event)
         return None
-    return event if erasing.erase_about_tweet(event.tweet_id) == erasing.BATCH_SIZE else None
+    # Reads hide them already, but a popular tweet's likes would use up every scan's budget.
+    return event if erasing.erase_batch(tweet_id=event.tweet_id) == erasing.BATCH_SIZE else None
 
 
 def like_changed(event: LikeChanged) -> None:

@@ -1,6 +1,6 @@
 """An account's own notifications: listing, counting, marking read and dismissing."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import msgspec
@@ -51,7 +51,19 @@ def page(
     read_up_to, cleared_up_to = _marks(viewer)
     rules = Filter(viewer)
     found = _scan(viewer, rules, types, replace(bounds, above=max(bounds.above, cleared_up_to)))
-    return found.with_items(_show(rules, found.items, read_up_to))
+    shown = [
+        ShownNotification(
+            id=each.id,
+            type=Type(each.type),
+            created_at=rfc3339(Snowflake.from_int(each.id).time),
+            read=each.id <= read_up_to,
+            actor=rules.actor(each),
+            tweet=tweet,
+            action=each.action,
+        )
+        for each, tweet in zip(found.items, rules.tweets(found.items), strict=True)
+    ]
+    return found.with_items(shown)
 
 
 def get(viewer: Viewer, notification_id: int) -> ShownNotification:
@@ -115,18 +127,3 @@ def _candidate(
 ) -> Candidate:
     action = msgspec.json.decode(stored, type=Action) if stored else None
     return Candidate(row_id, kind, actor_id, tweet_id, action)
-
-
-def _show(rules: Filter, passed: Sequence[Candidate], read_up_to: int) -> list[ShownNotification]:
-    return [
-        ShownNotification(
-            id=each.id,
-            type=Type(each.type),
-            created_at=rfc3339(Snowflake.from_int(each.id).time),
-            read=each.id <= read_up_to,
-            actor=rules.actor(each),
-            tweet=tweet,
-            action=each.action,
-        )
-        for each, tweet in zip(passed, rules.tweets(passed), strict=True)
-    ]

@@ -29,8 +29,7 @@ def _is_moving() -> bool:
 
 @functools.cache
 def _opensearch(url: str, alias: str) -> Engine:
-    from search.backends.opensearch.engine import (
-        OpenSearchEngine,  # Late: most sites never need it.
-    )
+    # Imported late: most sites never need it.
+    from search.backends.opensearch.engine import OpenSearchEngine
 
     return OpenSearchEngine(url, alias)

@@ -64,12 +64,10 @@ def of(user_id: int, bounds: Bounds) -> Page[Token, int]:
 
 
 def revoke(user_id: int, token_id: int) -> None:
-    with transaction.atomic():
-        token = Token.objects.filter(id=token_id, user_id=user_id).first()
-        if token is None:
-            raise not_found("token")
-        token.delete()
-        outbox.emit(TokenRevoked(digests=(token.digest,)))
+    token = Token.objects.filter(id=token_id, user_id=user_id).first()
+    if token is None:
+        raise not_found("token")
+    revoke_digest(token.digest)
 
 
 def revoke_digest(digest: str) -> None:

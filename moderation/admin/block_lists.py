@@ -3,7 +3,7 @@
 from typing import Any
 
 from django import forms
-from django.contrib import admin, messages
+from django.contrib import messages
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -12,8 +12,8 @@ from blocklist.models import BlockedTerm
 from moderation import blocked_terms
 from moderation.admin import labels
 from moderation.admin.base import BaseAdmin
-from moderation.admin.decisions import Decision, moderator_of
-from moderation.admin.listing import choice
+from moderation.admin.decisions import calling, moderator_of
+from moderation.admin.listing import choice, column
 from moderation.models import MAX_REASON
 
 _OPTIONAL = "Optional, for the audit log."
@@ -37,19 +37,17 @@ class BlockLists(BaseAdmin[BlockedTerm]):
     )
     when_empty = "Nothing is blocked."
     reason_help = _OPTIONAL
-    list_display = ["term", "kind", "added"]
+    list_display = [
+        column("Blocked", lambda term: labels.excerpt(term.text)),
+        "kind",
+        column("Added", lambda term: term.created_at),
+    ]
     list_filter = [choice("kind", {str(each.label): Q(kind=each) for each in BlockedTerm.Kind})]
     search_help_text = "Part of a word or domain."
     add_form = TermsForm
     add_label = "Block words or domains"
     decisions = [
-        Decision(
-            "unblock",
-            "Unblock",
-            "Allow these again.",
-            lambda said, terms: blocked_terms.unblock(said.moderator, terms[0], said.reason),
-            needs_reason=False,
-        )
+        calling(blocked_terms.unblock, "Unblock", "Allow these again.", needs_reason=False)
     ]
 
     def search(self, rows: QuerySet[BlockedTerm], typed: str) -> QuerySet[BlockedTerm]:
@@ -63,10 +61,3 @@ class BlockLists(BaseAdmin[BlockedTerm]):
         added = blocked_terms.block(moderator_of(request), lines=lines, **fields)
         messages.success(request, f"Added {added:,} to the list.")
         return redirect(self.list_url())
-
-    @admin.display(description="Blocked")
-    def term(self, term: BlockedTerm) -> str:
-        return labels.excerpt(term.text)
-
-    def added(self, term: BlockedTerm) -> Any:
-        return term.created_at

@@ -13,7 +13,7 @@ from idgen import base62
 from moderation import actions, cases, staff
 from moderation.admin import context, labels
 from moderation.admin.base import BaseAdmin
-from moderation.admin.decisions import Decision, Submission, moderator_of
+from moderation.admin.decisions import Decision, Submission, calling, moderator_of
 from moderation.admin.listing import account_id_named, choice, column, parse_id
 from moderation.models import Case, Evidence, Kind, Reason
 from search import people, results
@@ -154,19 +154,17 @@ class Accounts(BaseAdmin[User]):
             _act(kind, lambda user: (user.id, None), lambda user: user.state in actions.ADMITTED)
             for kind in actions.FOR_ACCOUNTS
         ),
-        Decision(
-            "appoint",
+        calling(
+            lambda by, user, reason: staff.appoint(by, user.id, reason),
             "Appoint as moderator",
             "Let the account sign in here.",
-            lambda given, users: staff.appoint(given.moderator, users[0].id, given.reason),
             applies_to=lambda user: user.is_active and not user.is_staff,
             for_superusers=True,
         ),
-        Decision(
-            "remove",
+        calling(
+            lambda by, user, reason: staff.remove(by, user.id, reason),
             "Remove as moderator",
             "Sign the account out of here, for good.",
-            lambda given, users: staff.remove(given.moderator, users[0].id, given.reason),
             applies_to=lambda user: user.is_staff and not user.is_superuser,
             for_superusers=True,
         ),

@@ -13,11 +13,8 @@ from tweets.html import as_html
 register = template.Library()
 register.filter("avatar", pictures.avatar_url)
 register.filter("header", pictures.header_url)
-
-
-@register.filter
-def moment(rfc3339: str) -> datetime:
-    return datetime.fromisoformat(rfc3339)
+register.filter("moment", lambda rfc3339: datetime.fromisoformat(rfc3339))
+register.filter("number", lambda count: f"{count:,}")
 
 
 @register.filter
@@ -28,8 +25,3 @@ def linked(tweet: CachedTweet) -> SafeString:
 @register.filter
 def tweet_path(tweet_id: int) -> str:
     return f"/t/{base62.encode(tweet_id)}"
-
-
-@register.filter
-def number(count: int) -> str:
-    return f"{count:,}"

@@ -5,7 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from accounts import standing
+from accounts import users
 from accounts.models import FormerName, MailedLink
 from tests.accounts.members import NEW_PASSWORD, PASSWORD, member, sign_in, sign_up
 from tests.client import Client
@@ -138,7 +138,7 @@ def test_without_a_mail_server_an_address_changes_at_once(dee):
 
 
 def test_a_new_name_shows_at_once_and_ends_the_badge(ada, stranger):
-    standing.set_verified(int(ada.id), True)
+    users.update(int(ada.id), verified=True)
     tweet = ada.tweet()
     assert ada.edit(username="Ada")["verified"]
     assert not ada.edit(username="lovelace")["verified"]

@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from accounts import standing
+from accounts import standing, users
 from accounts.models import User
 from api.v1.urls import ROUTES
 from core.errors import Problem
@@ -73,7 +73,7 @@ def test_only_a_suspension_whose_time_is_up_ends_by_itself(ada, bob, cy):
 
 def test_a_limited_account_must_ask_to_follow_and_keeps_the_follows_it_has(ada, bob, cy):
     ada.follow(cy)
-    standing.set_limited(int(ada.id), True)
+    users.update(int(ada.id), limited=True)
     asked = ada.follow(bob)
     assert (asked["following"], asked["requested"]) == (False, True)
     assert ada.follow(cy)["following"]

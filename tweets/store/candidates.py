@@ -59,10 +59,6 @@ _NTH_OLDEST = f"""
     ) soonest, LATERAL ({_OLDEST_OF_ONE.format(only="{only}", limit="%(count)s")}) tweet
     ORDER BY id OFFSET %(count)s - 1 LIMIT 1
 """
-_NTH_OLDEST_OF_ALL = """
-    SELECT id FROM tweets_tweet WHERE id > %(above)s AND id < %(below)s
-    ORDER BY id OFFSET %(count)s - 1 LIMIT 1
-"""
 # The candidates among the next rows, and the last of those rows whether it is one or not.
 _PUBLIC = """
     SELECT id, belongs, number = %(stride)s is_last FROM (
@@ -108,10 +104,5 @@ def nth_oldest(
 
 
 def nth_oldest_of_all(bounds: Bounds, count: int) -> int | None:
-    ids = sql.column(_NTH_OLDEST_OF_ALL, above=bounds.above, below=bounds.below, count=count)
-    return next(iter(ids), None)
-
-
-def with_authors(ids: Collection[int]) -> list[Tweet]:
-    """Newest first, and deleted ones too."""
-    return list(Tweet.objects.filter(id__in=ids).select_related("author").order_by("-id"))
+    within = Tweet.objects.filter(id__gt=bounds.above, id__lt=bounds.below).order_by("id")
+    return within.values_list("id", flat=True)[count - 1 : count].first()

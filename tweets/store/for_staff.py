@@ -1,4 +1,4 @@
-"""Querysets for the moderators' admin, which lists tweets whoever they are hidden from."""
+"""Tweets for the admin and the operator's commands, which show hidden ones too."""
 
 from collections.abc import Collection
 

@@ -9,7 +9,7 @@ from core.cache import generation
 from core.times import rfc3339
 from timelines import windows
 from tweets.models import Tweet
-from tweets.store import candidates
+from tweets.store import for_staff
 
 
 class Command(BaseCommand):
@@ -41,7 +41,7 @@ class Command(BaseCommand):
         reach = (
             "the whole history" if windows.BEGINNING in ids else "older pages come from Postgres"
         )
-        tweets = candidates.with_authors(ids)
+        tweets = sorted(for_staff.by_id(ids).values(), key=lambda tweet: -tweet.id)
         size = f"{len(tweets)} entr{pluralize(len(tweets), 'y,ies')}"
         self.stdout.write(f"Home window of @{user.username}: {size} ({reach})")
         for tweet in tweets:
