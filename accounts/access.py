@@ -1,4 +1,4 @@
-"""Which accounts a viewer may see, and whose tweets and connections."""
+"""Which accounts a viewer may see, and whose tweets and follows they may read."""
 
 import re
 from collections.abc import Iterable
@@ -17,13 +17,13 @@ _BLOCKS_AMONG = """
 
 
 def with_blocks_among(viewer: Viewer, user_ids: Iterable[int]) -> Viewer:
-    """Call this before asking about many accounts. It spares each question a query of its own.
+    """Load the viewer's blocks with these accounts in one query, instead of one for each.
 
-    Only a viewer with more blocks than the cache keeps needs any.
+    It queries only for a viewer who has more blocks than the cache keeps.
     """
     if not viewer.has_more_blocks:
         return viewer
-    # A block ends follows, so only strangers can be across one.
+    # A block ends follows, so accounts that the viewer follows need no check.
     unknown = set(user_ids) - viewer.blocks - viewer.checked - viewer.following - {viewer.id}
     if not unknown:
         return viewer
@@ -33,18 +33,18 @@ def with_blocks_among(viewer: Viewer, user_ids: Iterable[int]) -> Viewer:
 
 def is_listed(viewer: Viewer, account: Profile) -> bool:
     """May the account appear in a list of people?"""
-    return account.is_active and not _is_across_a_block(viewer, account.id)
+    return account.is_active and not _has_block_with(viewer, account.id)
 
 
 def is_open_to(viewer: Viewer, account: Profile) -> bool:
     """May the viewer see what the account posts, likes and follows?"""
-    if not account.is_active or _is_across_a_block(viewer, account.id):
+    if not account.is_active or _has_block_with(viewer, account.id):
         return False
     return not account.protected or account.id in viewer.following or account.id == viewer.id
 
 
 def profile(user_id: int) -> Profile:
-    """A profile is public, even across a block: it is how one finds whom to block or unblock."""
+    """A profile is public even if there is a block, so that people can block and unblock it."""
     account = PROFILES.get(user_id)
     if account is None or not account.is_active:
         raise not_found("account")
@@ -52,7 +52,7 @@ def profile(user_id: int) -> Profile:
 
 
 def own_profile(user_id: int) -> Profile:
-    """For one who has proved to own the account, which may be hidden from everyone else."""
+    """For the account's owner, who may read it even while it is pending or suspended."""
     if account := PROFILES.get(user_id):
         return account
     raise not_found("account")
@@ -72,7 +72,7 @@ def open_profile(viewer: Viewer, user_id: int) -> Profile:
     return account
 
 
-def _is_across_a_block(viewer: Viewer, other_id: int) -> bool:
+def _has_block_with(viewer: Viewer, other_id: int) -> bool:
     if viewer.has_more_blocks:
         viewer = with_blocks_among(viewer, [other_id])
     return other_id in viewer.blocks

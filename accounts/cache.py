@@ -1,4 +1,4 @@
-"""What reads need to know about accounts, as cached records, and the handlers that renew them."""
+"""What reads need to know about accounts, as cached records, and the handlers that refresh them."""
 
 from collections.abc import Collection
 
@@ -34,7 +34,7 @@ class Profile(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
 
 class Viewer(msgspec.Struct, frozen=True, array_like=True, gc=False):
-    """An account as a reader: all that decides what it is shown."""
+    """The signed-in account, with the follows, blocks and mutes that decide what it is shown."""
 
     id: int
     is_active: bool

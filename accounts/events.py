@@ -14,7 +14,7 @@ class SweepDue(AccountDeleted, frozen=True):
 
 
 class EverySweepDue(Event, frozen=True):
-    """Erase every deleted account once more. A migration queues it when erasing covers more."""
+    """Erase every deleted account once more. A migration queues it after adding an eraser."""
 
     after_user_id: int = 0
 

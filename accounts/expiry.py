@@ -1,4 +1,4 @@
-"""Clearing away what has expired."""
+"""Deleting expired codes, links, names, counters, apps and unconfirmed accounts."""
 
 from datetime import timedelta
 

@@ -1,4 +1,4 @@
-"""How often each thing may be done, through whichever API or page. docs/limits.md lists them."""
+"""Rate limits on actions, shared by the APIs and the pages. docs/limits.md lists them."""
 
 import time
 

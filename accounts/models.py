@@ -35,7 +35,7 @@ class UserManager(BaseUserManager["User"]):
         return self.exclude(email="").alias(at=Lower("email")).filter(at=Lower(Value(email)))
 
     def locked(self, user_id: int) -> "User":
-        """The account, held until the open transaction ends. A deleted one is not found."""
+        """The account, locked until the open transaction ends. A deleted one is not found."""
         living = self.exclude(state=State.DELETED).select_for_update(no_key=True)
         if user := living.filter(id=user_id).first():
             return user
@@ -98,7 +98,7 @@ class User(SnowflakeModel, AbstractBaseUser, PermissionsMixin):
     following_count = models.IntegerField(default=0)
     tweet_count = models.IntegerField(default=0)
     delivery = models.SmallIntegerField(choices=Delivery, default=Delivery.PUSHED)
-    # Numbers each spell of RISING, so that a late event from one cannot end the next.
+    # How often it has entered RISING, so that a late event from one time cannot end the next.
     rises = models.IntegerField(default=0)
 
     objects: ClassVar[UserManager] = UserManager()
@@ -168,7 +168,7 @@ class Letter(models.Model):
 
 
 class MailedLink(models.Model):
-    """Whoever has its key has read the mail of `address`."""
+    """A confirmation or reset link. Having its key proves access to the mailbox at `address`."""
 
     digest = models.CharField(max_length=64, primary_key=True)
     kind = models.TextField(choices=Letter.Kind)
@@ -178,7 +178,7 @@ class MailedLink(models.Model):
 
 
 class App(SnowflakeModel):
-    """A program that has registered itself for OAuth. Nobody has vouched for it."""
+    """A program that has registered itself for OAuth. Nobody has reviewed it."""
 
     name = models.CharField(max_length=100)
     website = models.TextField(blank=True)
@@ -192,7 +192,7 @@ class App(SnowflakeModel):
 
 
 class AuthorizationCode(models.Model):
-    """A person's consent, on its way to the app. A used one stays a while, to catch a replay."""
+    """The code that an app exchanges for a token. A used one is kept a while, to detect replays."""
 
     digest = models.CharField(max_length=64, primary_key=True)
     app = models.ForeignKey(App, models.CASCADE, related_name="+")

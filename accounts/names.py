@@ -14,7 +14,7 @@ from core.errors import Code, Problem, invalid
 HELD_FOR = timedelta(days=90)
 MOST_HELD = 5
 
-# Names that would pass for the server's own voice. Case and underscores make no difference.
+# Names that could be mistaken for the server's staff. Case and underscores make no difference.
 RESERVED = frozenset(
     {
         *("abuse", "admin", "administrator", "admins", "api", "everyone", "help", "helpdesk"),
@@ -27,13 +27,13 @@ RESERVED = frozenset(
 
 @contextmanager
 def claiming(name: str, *, user_id: int | None = None) -> Iterator[None]:
-    """A transaction that writes `name` to an account, and stands only if the name is free."""
+    """A transaction that writes `name` to an account, and rolls back if the name is not free."""
     if name.lower().replace("_", "") in RESERVED:
         raise _taken("This name is reserved.")
     try:
         with transaction.atomic():
             yield
-            # Asked after the write, which has waited for anyone who was giving the name up.
+            # Checked after the write, which waits for a concurrent rename away from this name.
             held = FormerName.objects.filter(name=name.lower(), expires_at__gt=Now())
             if held.exclude(user_id=user_id or 0).exists():
                 raise _taken("This name was in use until lately, and is not free yet.")
@@ -44,7 +44,7 @@ def claiming(name: str, *, user_id: int | None = None) -> Iterator[None]:
 
 
 def rename(user: User, name: str) -> None:
-    """Rename a locked account. Its badge vouched for the old name, so it goes."""
+    """Rename a locked account. It loses `verified`, which applied to the old name."""
     account = User.objects.filter(id=user.id)
     if name.lower() == user.username.lower():
         account.update(username=name)

@@ -1,4 +1,4 @@
-"""How a stranger gets an account: the four modes, and the approval queue."""
+"""Signing up (open, by invite, by approval or closed), and approving pending accounts."""
 
 from functools import partial
 
@@ -15,7 +15,7 @@ from core.errors import Code, Problem, invalid
 def sign_up(
     *, username: str, email: str, password: str, address: str, invite_code: str | None = None
 ) -> User:
-    """Create an account, whose `state` says what it waits for. `address` is the caller's."""
+    """Create an account, whose `state` says what it waits for. `address` is the client's IP."""
     if settings.SIGNUP == "closed":
         raise Problem(Code.SIGNUP_CLOSED, "This server is not taking new accounts.")
     if settings.SIGNUP == "invite" and not invite_code:

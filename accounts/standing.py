@@ -1,4 +1,4 @@
-"""What moderators decide about an account. Each change holds on everyone's next request."""
+"""Suspending and reinstating accounts. Each change takes effect on everyone's next request."""
 
 from datetime import datetime
 
@@ -19,22 +19,22 @@ def suspend(user_id: int, *, until: datetime | None = None) -> None:
     """Hide an account until a time, or for good. This replaces an earlier suspension."""
     if until is not None and until <= timezone.now():
         raise invalid("until", "A suspension must end in the future.")
-    _move(user_id, State.SUSPENDED, until)
+    _set_state(user_id, State.SUSPENDED, until)
 
 
 def reinstate(user_id: int) -> None:
-    _move(user_id, State.ACTIVE, None)
+    _set_state(user_id, State.ACTIVE, None)
 
 
 def end_suspensions() -> None:
-    served = User.objects.filter(suspended_until__lte=Now(), state=State.SUSPENDED)
+    expired = User.objects.filter(suspended_until__lte=Now(), state=State.SUSPENDED)
     with transaction.atomic():
         # Locked, so that a suspension which a moderator is extending just now is left alone.
-        for user in served.select_for_update(no_key=True, skip_locked=True)[:_BATCH]:
+        for user in expired.select_for_update(no_key=True, skip_locked=True)[:_BATCH]:
             reinstate(user.id)
 
 
-def _move(user_id: int, state: State, until: datetime | None) -> None:
+def _set_state(user_id: int, state: State, until: datetime | None) -> None:
     with transaction.atomic():
         user = User.objects.locked(user_id)
         # Otherwise suspending and reinstating would be a way round confirmation and approval.

@@ -47,7 +47,7 @@ def hashed(password: str, *, field: str = "password") -> str:
 
 @contextmanager
 def claiming_email() -> Iterator[None]:
-    """A transaction that writes an address to an account, and stands only if it is free."""
+    """A transaction that writes an address to an account, and rolls back if it is taken."""
     try:
         with transaction.atomic():
             yield

@@ -1,4 +1,4 @@
-"""Worker ids, lent by Postgres for spans of time that never overlap.
+"""Worker ids, leased from Postgres for spans of time that never overlap.
 
 A process stamps ids only with times inside its span. Two holders of a worker id therefore never
 share a millisecond, whatever their clocks say and however they end.
@@ -13,7 +13,7 @@ from django.db import DEFAULT_DB_ALIAS, connections
 from idgen.snowflake import MAX_WORKER
 
 SPAN_MS = 60_000
-IMPORT_WORKER = MAX_WORKER  # Never lent: it is kept for ids that are made from past times.
+IMPORT_WORKER = MAX_WORKER  # Never leased: it is reserved for imported tweets' ids.
 
 # The worker id whose last span ended first. If another process gets there first, no row returns.
 _TAKE = """
@@ -40,7 +40,7 @@ def take(start_ms: int) -> Lease | None:
     """A lease that starts at `start_ms`, or None if every worker id is taken until later."""
     until_ms = start_ms + SPAN_MS
     params = {"start": start_ms, "until": until_ms, "last_worker": IMPORT_WORKER - 1}
-    # A connection of its own: the lease must stand even if the caller's transaction rolls back.
+    # A connection of its own: the lease must be kept even if the caller's transaction rolls back.
     own = connections.create_connection(DEFAULT_DB_ALIAS)
     # Behind a pooler, transactions that wait for this lease could hold every other connection.
     own.settings_dict = {**own.settings_dict, **settings.LEASE_DATABASE}

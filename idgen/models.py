@@ -4,14 +4,14 @@ from idgen.fields import SnowflakeField
 
 
 class WorkerLease(models.Model):
-    """The time up to which a worker id has been given away. See `idgen.leases`."""
+    """The time up to which a worker id is leased. See `idgen.leases`."""
 
     worker = models.SmallIntegerField(primary_key=True)
     until_ms = models.BigIntegerField()
 
 
 class SnowflakeModel(models.Model):
-    """A row that the API names by its id."""
+    """A model whose primary key is a Snowflake, for rows whose ids the API shows."""
 
     id = SnowflakeField(primary_key=True, editable=False)
 

@@ -32,20 +32,20 @@ _LOCK = """
 
 
 class Recipient:
-    """One account's notifications, while `locked` holds them."""
+    """One account's notifications, locked for writing. Get one from `locked`."""
 
     def __init__(self, user_id: int, newest_id: int) -> None:
         self._id = user_id
         self._newest_id = newest_id
 
     def give(self, kind: Type, actor_id: int, tweet_id: int | None = None) -> None:
-        """The action stands. Only the first time makes a new notification."""
+        """Notify of an action. If it was undone and redone, restore the old notification."""
         known = self._rows(kind, actor_id, tweet_id)
         if known.exists():
             known.filter(state=State.WITHDRAWN).update(state=State.STANDING)
             return
         viewer, actor = VIEWERS.get(self._id), PROFILES.get(actor_id)
-        # Not even a dismissed row for an inactive account, which may be being erased.
+        # Store nothing if either account is inactive: its rows may already have been erased.
         if viewer and viewer.is_active and actor and actor.is_active:
             is_welcome = Filter(viewer).passed([Candidate(0, kind, actor_id, tweet_id)])
             state = State.STANDING if is_welcome else State.DISMISSED
@@ -56,7 +56,7 @@ class Recipient:
         rows.filter(state=State.STANDING).update(state=State.WITHDRAWN)
 
     def turn_request_into_follow(self, actor_id: int) -> None:
-        """In place, since whoever accepts a request needs no second notice of it."""
+        """Update it in place: whoever accepts a request needs no second notification."""
         if not self._rows(Type.FOLLOW, actor_id).exists():
             request = self._rows(Type.FOLLOW_REQUEST, actor_id)
             request.exclude(state=State.WITHDRAWN).update(type=Type.FOLLOW)

@@ -58,7 +58,7 @@ def relationship_changed(event: RelationshipChanged) -> None:
 
 
 def _addressees(tweet_id: int) -> dict[int, Type]:
-    """Whom a tweet concerns, each in one way: a reply outranks a quote, and that a mention."""
+    """Whom to notify, once each: a reply outranks a quote, and a quote outranks a mention."""
     tweet = lookups.get_live(tweet_id)
     if tweet is None or tweet.imported:
         return {}

@@ -48,7 +48,7 @@ class ShownNotification:
 def page(
     viewer: Viewer, bounds: Bounds, types: Collection[Type] = ALL_TYPES
 ) -> Page[ShownNotification, int]:
-    read_up_to, cleared_up_to = _marks(viewer)
+    read_up_to, cleared_up_to = _read_and_cleared(viewer)
     rules = Filter(viewer)
     found = _scan(viewer, rules, types, replace(bounds, above=max(bounds.above, cleared_up_to)))
     shown = [
@@ -75,12 +75,12 @@ def get(viewer: Viewer, notification_id: int) -> ShownNotification:
 
 def unread_count(viewer: Viewer, types: Collection[Type] = ALL_TYPES) -> int:
     """By the same scan as the list, so that the two agree."""
-    unread = Bounds(above=max(_marks(viewer)), limit=MAX_UNREAD)
+    unread = Bounds(above=max(_read_and_cleared(viewer)), limit=MAX_UNREAD)
     return len(_scan(viewer, Filter(viewer), types, unread).items)
 
 
 def mark_read(viewer: Viewer, up_to: int = TOP) -> None:
-    """The mark never moves back, nor past the newest notification delivered."""
+    """The read position never moves back, nor past the newest notification delivered."""
     reach = Least(Value(up_to), "newest_id")
     Inbox.objects.filter(user_id=viewer.id).update(read_up_to=Greatest("read_up_to", reach))
 
@@ -96,7 +96,7 @@ def clear(viewer: Viewer) -> None:
     Inbox.objects.filter(user_id=viewer.id).update(cleared_up_to=F("newest_id"))
 
 
-def _marks(viewer: Viewer) -> tuple[int, int]:
+def _read_and_cleared(viewer: Viewer) -> tuple[int, int]:
     inbox = Inbox.objects.filter(user_id=viewer.id)
     return next(iter(inbox.values_list("read_up_to", "cleared_up_to")), (0, 0))
 

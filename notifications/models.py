@@ -18,11 +18,11 @@ class Type(models.TextChoices):
 
 
 class State(models.IntegerChoices):
-    """A row outlives its notification, so that redoing the action cannot ring again."""
+    """The row is kept when an action is undone, so that redoing it does not notify again."""
 
     STANDING = 0
     WITHDRAWN = 1  # The action is undone. Redoing it puts the notification back where it was.
-    DISMISSED = 2  # For good: by the recipient, or because it was unwelcome when it came.
+    DISMISSED = 2  # For good: by the recipient, or because it was filtered out on delivery.
 
 
 class Notification(SnowflakeModel):
@@ -52,7 +52,7 @@ class Notification(SnowflakeModel):
 
 
 class Inbox(models.Model):
-    """Marks along one account's notifications. Whoever delivers one holds this row's lock."""
+    """An account's newest, last read and last cleared notification ids. Delivery locks this row."""
 
     user = models.OneToOneField(User, models.CASCADE, primary_key=True, related_name="+")
     newest_id = models.BigIntegerField(db_default=0)

@@ -1,4 +1,4 @@
-"""Which notifications an account is shown. Asked on delivery, and again on every read."""
+"""Which notifications an account is shown. Checked on delivery, and again on every read."""
 
 from collections.abc import Sequence
 
@@ -39,7 +39,7 @@ class Filter:
         actor_ids = {each.actor_id for each in candidates if each.actor_id}
         self._actors.update(PROFILES.get_many(actor_ids.difference(self._actors)))
         self._hydrator.viewer = with_blocks_among(self._hydrator.viewer, actor_ids)
-        welcome = [each for each in candidates if self._is_welcome(each)]
+        welcome = [each for each in candidates if self._allows_actor(each)]
         tweet_ids = {each.tweet_id for each in welcome if each.tweet_id}.difference(self._tweets)
         self._tweets.update({tweet.id: tweet for tweet in self._hydrator.visible(list(tweet_ids))})
         return [each for each in welcome if not each.tweet_id or each.tweet_id in self._tweets]
@@ -52,7 +52,7 @@ class Filter:
         shown = iter(self._hydrator.show(found))
         return [next(shown) if each.tweet_id else None for each in passed]
 
-    def _is_welcome(self, candidate: Candidate) -> bool:
+    def _allows_actor(self, candidate: Candidate) -> bool:
         if candidate.actor_id is None:
             return True
         viewer, actor = self._hydrator.viewer, self._actors.get(candidate.actor_id)

@@ -29,26 +29,28 @@ def _authorize(request: HttpRequest) -> HttpResponse:
         requested = grants.authorization_request(caller, query)
     except grants.Refusal as refusal:
         # A link and not a redirect: anyone can register an app, and would have an open redirector.
-        back = _way_back(request, caller, error=refusal.error, error_description=refusal.detail)
+        back = _redirect_url(request, caller, error=refusal.error, error_description=refusal.detail)
         return frame.refusal(request, refusal, back=back)
     if request.method != "POST":
-        return _ask(request, requested)
+        return _consent_form(request, requested)
     if "deny" in request.POST:
-        return _answer(request, caller, error="access_denied")
+        return _return_to_app(request, caller, error="access_denied")
     try:
-        return _answer(
+        return _return_to_app(
             request, caller, code=grants.consent(requested, credentials.signed_in(request))
         )
-    except signin.OtpRequired as halfway:
-        return _ask(request, requested, ticket=halfway.ticket)
+    except signin.OtpRequired as needs_code:
+        return _consent_form(request, requested, ticket=needs_code.ticket)
     except Problem as problem:
         ticket = credentials.ticket_to_retry(request, problem)
         errors, is_suspended = frame.reasons(problem), problem.code is Code.ACCOUNT_SUSPENDED
-        response = _ask(request, requested, ticket=ticket, errors=errors, is_suspended=is_suspended)
+        response = _consent_form(
+            request, requested, ticket=ticket, errors=errors, is_suspended=is_suspended
+        )
         return frame.refused(response, problem)
 
 
-def _ask(
+def _consent_form(
     request: HttpRequest, requested: grants.AuthorizationRequest, **context: object
 ) -> HttpResponse:
     uri = requested.caller.redirect_uri
@@ -64,14 +66,14 @@ def _ask(
     return render(request, "pages/consent.html", context)
 
 
-def _answer(request: HttpRequest, caller: grants.Caller, **answer: str) -> HttpResponse:
-    if location := _way_back(request, caller, **answer):
+def _return_to_app(request: HttpRequest, caller: grants.Caller, **answer: str) -> HttpResponse:
+    if location := _redirect_url(request, caller, **answer):
         # By hand, as Django's redirects refuse custom schemes. A 303 never resends the password.
         return HttpResponse(status=303, headers={"Location": location})
     return render(request, "pages/code.html", {"app": caller.app, **answer})
 
 
-def _way_back(request: HttpRequest, caller: grants.Caller, **answer: str) -> str | None:
+def _redirect_url(request: HttpRequest, caller: grants.Caller, **answer: str) -> str | None:
     if caller.redirect_uri == redirects.OUT_OF_BAND:
         return None
     return redirects.with_query(caller.redirect_uri, **answer, state=request.GET.get("state"))

@@ -1,4 +1,4 @@
-"""What every page has in common: a rate limit, a strict policy, and refusals that people read."""
+"""What every page has in common: a rate limit, a Content-Security-Policy and error pages."""
 
 import functools
 from collections.abc import Callable
@@ -31,7 +31,7 @@ def form_page(view: Page) -> Page:
 
 
 def reasons(problem: Problem) -> list[str]:
-    """A problem's sentences, without the names of fields that an API client is given."""
+    """A problem's messages, without the API's field names."""
     sentences = [reason for each in (problem.errors or {}).values() for reason in each]
     if problem.code is Code.RATE_LIMITED and (wait := problem.retry_after):
         left = f"{-(-wait // 60)} minutes" if wait > 60 else "a minute" if wait > 5 else "a moment"
@@ -69,14 +69,14 @@ def _framed(view: Page) -> Page:
         except Exception as error:
             response = refusal(request, outages.as_problem(error))
         response.headers.setdefault("Content-Security-Policy", f"{policy()}; form-action 'self'")
-        response.headers.setdefault("Cache-Control", "no-cache")  # A delete holds at once.
+        response.headers.setdefault("Cache-Control", "no-cache")  # So a delete shows at once.
         return response
 
     return framed
 
 
 def policy() -> str:
-    """Nothing here needs a script, so none can run, whatever a tweet says."""
+    """The Content-Security-Policy. No page needs a script, so it allows none."""
     ours = f"'self' {settings.BASE_URL} {settings.MEDIA_URL}"
     return (
         f"default-src 'none'; style-src 'self'; img-src {ours}; media-src {ours}; "

@@ -1,4 +1,4 @@
-"""Creating an account in a browser, where phone apps send people for it."""
+"""The sign-up page, which phone apps open for people who have no account."""
 
 from django import forms
 from django.conf import settings

@@ -28,8 +28,8 @@ def show(request: HttpRequest) -> HttpResponse:
     visit = request.POST.get("visit")
     try:
         user = signin.visitor(visit) if visit else credentials.signed_in(request)
-    except signin.OtpRequired as halfway:
-        return _render(request, ticket=halfway.ticket)
+    except signin.OtpRequired as needs_code:
+        return _render(request, ticket=needs_code.ticket)
     except Problem as problem:
         ticket = credentials.ticket_to_retry(request, problem)
         response = _render(request, ticket=ticket, errors=frame.reasons(problem))

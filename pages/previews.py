@@ -1,4 +1,4 @@
-"""Link previews (Open Graph). They cannot be folded, so they omit what is behind a warning."""
+"""Link previews (Open Graph). They cannot be collapsed, so they omit what a warning covers."""
 
 from dataclasses import dataclass
 

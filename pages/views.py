@@ -1,4 +1,4 @@
-"""Where shared links lead. Everything is as a stranger sees it."""
+"""The public pages of tweets, profiles and hashtags, as a signed-out visitor sees them."""
 
 from urllib.parse import urlsplit
 

@@ -15,11 +15,11 @@ def change_password(user_id: int, *, password: str, new_password: str, token_id:
     checked = signin.confirm_password(user_id, password)
     hashed = users.hashed(new_password, field="new_password")
     with transaction.atomic():
-        _set_password(_still(checked), hashed, kept_token_id=token_id)
+        _set_password(_lock_if_unchanged(checked), hashed, kept_token_id=token_id)
 
 
 def request_reset(*, email: str, address: str) -> None:
-    """Only the worker looks the account up, so neither answer nor timing can tell of one."""
+    """Only the worker looks the account up, so neither the answer nor its timing reveals it."""
     limits.RESETS.spend(address)
     limits.RESET_MAILS.spend(email.lower())
     sending.queue(Letter.Kind.RESET, email)
@@ -27,7 +27,7 @@ def request_reset(*, email: str, address: str) -> None:
 
 def reset_password(key: str, *, password: str, address: str) -> User:
     """Revokes every token. Two-factor sign-in stays on."""
-    links.owner(Letter.Kind.RESET, key)  # So that no stranger can make us hash.
+    links.owner(Letter.Kind.RESET, key)  # Check the link before the slow hash.
     hashed = users.hashed(password)
     with transaction.atomic():
         user = links.redeem(Letter.Kind.RESET, key)
@@ -37,13 +37,13 @@ def reset_password(key: str, *, password: str, address: str) -> User:
 
 
 def change_email(user_id: int, *, password: str, email: str) -> None:
-    """Where addresses are confirmed, the old one stays until the new one is."""
+    """With `CONFIRM_EMAIL`, the old address stays in use until the new one is confirmed."""
     checked = signin.confirm_password(user_id, password)
     limits.EMAIL_CHANGES.spend(user_id)
     if settings.CONFIRM_EMAIL:
         limits.CONFIRMATION_MAILS.spend(email.lower())
     with transaction.atomic():
-        user = _still(checked)
+        user = _lock_if_unchanged(checked)
         if settings.CONFIRM_EMAIL and email != user.email:
             users.update(user_id, unconfirmed_email=email)
             sending.queue(Letter.Kind.CONFIRM, email, user)
@@ -61,8 +61,8 @@ def confirm_email(key: str) -> User:
     return user
 
 
-def _still(checked: User) -> User:
-    """Lock an account whose password was checked. A reset meanwhile must win."""
+def _lock_if_unchanged(checked: User) -> User:
+    """Lock the account, and refuse if its password has changed since it was checked."""
     user = User.objects.locked(checked.id)
     if user.password != checked.password:
         raise invalid("password", "It has just been changed.", code=Code.WRONG_PASSWORD)

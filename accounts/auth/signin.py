@@ -1,4 +1,4 @@
-"""Proving who one is, for the API and for every page that asks for a password."""
+"""Signing in, for the API and for every page that asks for a password."""
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, nullcontext
@@ -31,13 +31,13 @@ class OtpRequired(Problem):
     def __init__(self, name: str, user: User) -> None:
         reason = "Give the code from your authenticator app."
         super().__init__(Code.OTP_REQUIRED, f"otp: {reason}", errors={"otp": [reason]})
-        self.ticket = signing.dumps([name, user.id, _password_mark(user)], salt=_TICKET_SALT)
+        self.ticket = signing.dumps([name, user.id, _password_fingerprint(user)], salt=_TICKET_SALT)
 
 
 def sign_in(*, username: str, password: str, address: str, otp: str | None = None) -> User:
     """The account, active or suspended, of a username or e-mail address.
 
-    `address` is the caller's. Call this outside any transaction, or failures would not be counted.
+    `address` is the client's IP. Call this outside a transaction, or failures are not counted.
     """
     # Counted by the name as typed, so that the limits tell nothing about who has an account.
     name = username.lower()
@@ -59,7 +59,7 @@ def finish_sign_in(*, ticket: str, otp: str, address: str) -> User:
     except signing.BadSignature:
         raise too_late from None
     user = User.objects.get(id=user_id)
-    if mark != _password_mark(user):
+    if mark != _password_fingerprint(user):
         raise too_late
     with _attempt(name, address):
         _check_otp(user, otp)
@@ -68,7 +68,7 @@ def finish_sign_in(*, ticket: str, otp: str, address: str) -> User:
 
 def start_visit(user: User) -> str:
     """A value that carries a finished sign-in from one form to the next, with no session."""
-    return signing.dumps([user.id, _password_mark(user)], salt=_VISIT_SALT)
+    return signing.dumps([user.id, _password_fingerprint(user)], salt=_VISIT_SALT)
 
 
 def visitor(visit: str) -> User:
@@ -79,14 +79,14 @@ def visitor(visit: str) -> User:
     except signing.BadSignature:
         raise over from None
     user = User.objects.filter(id=user_id, state__in=[State.ACTIVE, State.SUSPENDED]).first()
-    if user is None or mark != _password_mark(user):
+    if user is None or mark != _password_fingerprint(user):
         raise over
     return user
 
 
 @contextmanager
 def still_signed_in(user: User) -> Iterator[None]:
-    """A transaction for what `sign_in` returned, unless the password has been changed since."""
+    """Lock the account in a transaction, and refuse if its password changed since `sign_in`."""
     with transaction.atomic():
         if User.objects.locked(user.id).password != user.password:
             raise _wrong_credentials()
@@ -105,7 +105,7 @@ def issue_token(
 
 
 def confirm_password(user_id: int, password: str) -> User:
-    """Ask again before a change that a stolen token must not be enough for."""
+    """Check the password before a sensitive change, so that a stolen token is not enough."""
     user = User.objects.get(id=user_id)
     if not user.has_usable_password():
         reason = "This account has no password. The server's operator can set one."
@@ -117,10 +117,12 @@ def confirm_password(user_id: int, password: str) -> User:
 
 
 def recognize(user: User, address: str) -> None:
-    """Note that the account's owner has been at this address, and forgive its failures."""
+    """Remember that the owner has signed in from this IP address, and clear its failures."""
     for name in filter(None, (user.username.lower(), user.email.lower())):
         limits.FAILURES_BY_PAIR.clear(name, address)
-        known = Tally(key=_known(name, address), used=0, expires_at=timezone.now() + KNOWN_FOR)
+        known = Tally(
+            key=_known_address_key(name, address), used=0, expires_at=timezone.now() + KNOWN_FOR
+        )
         Tally.objects.bulk_create(
             [known], update_conflicts=True, unique_fields=["key"], update_fields=["expires_at"]
         )
@@ -129,7 +131,9 @@ def recognize(user: User, address: str) -> None:
 @contextmanager
 def _attempt(name: str, address: str) -> Iterator[None]:
     # Strangers can use up an account's limit, so it spares addresses that have signed in before.
-    is_known = Tally.objects.filter(key=_known(name, address), expires_at__gt=Now()).exists()
+    is_known = Tally.objects.filter(
+        key=_known_address_key(name, address), expires_at__gt=Now()
+    ).exists()
     with (
         limits.FAILURES_BY_ADDRESS.attempt(address),
         limits.FAILURES_BY_PAIR.attempt(name, address),
@@ -141,7 +145,7 @@ def _attempt(name: str, address: str) -> Iterator[None]:
 def _by_password(name: str, password: str) -> User:
     found = User.objects.with_email(name) if "@" in name else User.objects.named(name)
     user = found.exclude(state=State.DELETED).first()
-    # Without a usable hash Django still hashes, so that the time taken tells nothing.
+    # Without a usable hash Django still hashes, so that timing does not reveal the account.
     if not check_password(password, user.password if user else "!") or user is None:
         raise _wrong_credentials()
     return user
@@ -164,12 +168,12 @@ def _admit(user: User, address: str) -> User:
     return user
 
 
-def _password_mark(user: User) -> str:
-    """Changes with the password, and tells nothing of it."""
+def _password_fingerprint(user: User) -> str:
+    """Changes when the password does, and does not reveal it."""
     return tallies.key("password", user.password)
 
 
-def _known(name: str, address: str) -> str:
+def _known_address_key(name: str, address: str) -> str:
     return tallies.key("known address", name, address)
 
 

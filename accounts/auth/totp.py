@@ -45,7 +45,7 @@ def confirm(user_id: int, code: str) -> None:
             device.confirmed = True
             device.save(update_fields=["confirmed"])
             return
-    raise invalid("otp", WRONG_CODE, code=Code.WRONG_OTP)  # Only now, so the failure is kept.
+    raise invalid("otp", WRONG_CODE, code=Code.WRONG_OTP)  # After the commit, so it is counted.
 
 
 def verify(user_id: int, code: str) -> bool:
@@ -62,7 +62,7 @@ def disable(user_id: int, code: str) -> None:
 
 
 def reset(user_id: int) -> bool:
-    """Turn it off with no proof. Says whether there was anything to remove."""
+    """Turn it off without asking for a code. Returns whether there was a device to remove."""
     deleted, _ = _devices(user_id).delete()
     return bool(deleted)
 

@@ -20,12 +20,12 @@ _RECOUNT = """
 
 
 def lock(user_ids: Collection[int]) -> None:
-    """Hold off these accounts' follows and posts until the open transaction ends."""
+    """Lock these accounts, so that their follows and posts wait for the open transaction."""
     sql.rows(_LOCK, ids=user_ids)
 
 
 def recount_follows(user_ids: Collection[int]) -> int:
-    """Return how many accounts were wrong. The caller sees to the cache."""
+    """Return how many accounts were wrong. The caller must invalidate the cache."""
     with transaction.atomic():
         lock(user_ids)
         return sql.execute(_RECOUNT, ids=user_ids)

@@ -15,7 +15,7 @@ from accounts.events import Followed, RelationshipChanged, Unfollowed
 from accounts.models import Block, Edge, Follow, FollowRequest, Mute, State, User
 from core.errors import Code, Problem, not_found
 
-MUTE_LIMIT = 5_000  # Every request of a reader's loads all their mutes.
+MUTE_LIMIT = 5_000  # Each request loads all of the viewer's mutes.
 
 
 def follow(actor_id: int, target_id: int) -> None:
@@ -27,7 +27,7 @@ def follow(actor_id: int, target_id: int) -> None:
             raise Problem(Code.BLOCKED, "One of you has blocked the other.")
         is_following = _exists(Follow, actor_id, target_id)
         if not is_following:
-            _check_room(actor, target_id)
+            _check_follow_limit(actor, target_id)
         if (target.protected or actor.limited) and not is_following:
             _change(_add, FollowRequest, actor_id, target_id)
         else:
@@ -79,7 +79,7 @@ def unmute(actor_id: int, target_id: int) -> None:
 
 @contextmanager
 def _locked(actor_id: int, target_id: int) -> Iterator[tuple[User, User]]:
-    """A transaction that holds both accounts, taken in id order. Yields actor and target."""
+    """A transaction that locks both accounts, in id order. Yields actor and target."""
     if actor_id == target_id:
         raise Problem(Code.SELF_TARGET, "You cannot do this to your own account.")
     with transaction.atomic():
@@ -91,7 +91,7 @@ def _locked(actor_id: int, target_id: int) -> Iterator[tuple[User, User]]:
         yield users[actor_id], users[target_id]
 
 
-def _check_room(actor: User, target_id: int) -> None:
+def _check_follow_limit(actor: User, target_id: int) -> None:
     requests = FollowRequest.objects.filter(source_id=actor.id)
     is_full = actor.following_count + requests.count() >= settings.FOLLOW_LIMIT
     if is_full and not _exists(FollowRequest, actor.id, target_id):

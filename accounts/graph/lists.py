@@ -1,4 +1,4 @@
-"""Lists of people out of the graph, newest connection first."""
+"""Lists of followers, follows, requests, blocks and mutes, newest first."""
 
 from collections.abc import Callable
 
@@ -27,13 +27,13 @@ def following(viewer: Viewer, user_id: int, bounds: Bounds) -> Page[Profile, int
 def mutuals(viewer: Viewer, user_id: int, bounds: Bounds) -> Page[Profile, int]:
     """Those whom the account follows and who follow it."""
     access.open_profile(viewer, user_id)
-    follows = Follow.objects.filter(_is_returned(), source_id=user_id)
+    follows = Follow.objects.filter(_is_mutual(), source_id=user_id)
     return people(viewer, page_of_ids(follows, "target_id", bounds))
 
 
 def not_following_back(viewer: Viewer, user_id: int, bounds: Bounds) -> Page[Profile, int]:
     access.open_profile(viewer, user_id)
-    follows = Follow.objects.filter(~_is_returned(), source_id=user_id)
+    follows = Follow.objects.filter(~_is_mutual(), source_id=user_id)
     return people(viewer, page_of_ids(follows, "target_id", bounds))
 
 
@@ -63,13 +63,13 @@ def muted(viewer: Viewer, bounds: Bounds) -> Page[Profile, int]:
 def people(
     viewer: Viewer, ids: Page[int, int], shows: Rule = access.is_listed
 ) -> Page[Profile, int]:
-    """A page of ids as accounts. Hidden ones leave it short."""
+    """A page of ids as accounts. Hidden ones are dropped, so it may be short."""
     viewer, profiles = access.with_blocks_among(viewer, ids.items), PROFILES.get_many(ids.items)
     accounts = [profiles[user_id] for user_id in ids.items if user_id in profiles]
     return ids.with_items([account for account in accounts if shows(viewer, account)])
 
 
-def _is_returned() -> Exists:
+def _is_mutual() -> Exists:
     return Exists(Follow.objects.filter(source=OuterRef("target"), target=OuterRef("source")))
 
 

@@ -1,4 +1,4 @@
-"""How one account stands with each of several others, both ways, in one statement."""
+"""The follows, requests, blocks and mutes between one account and others, in one query."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -27,7 +27,7 @@ _CHALLENGE = re.compile(r"[0-9A-Za-z_-]{43}")
 
 
 class Refusal(Problem):
-    """A problem that OAuth has a name for."""
+    """A problem with one of OAuth's `error` codes."""
 
     def __init__(self, error: str, detail: str, code: Code = Code.INVALID_INPUT) -> None:
         super().__init__(code, detail)
@@ -36,7 +36,7 @@ class Refusal(Problem):
 
 @dataclass(frozen=True, slots=True)
 class Caller:
-    """A known app and one of its own addresses: only these may be sent an answer."""
+    """A registered app and one of its redirect URIs. The browser is sent to no other."""
 
     app: App
     redirect_uri: str
@@ -81,7 +81,9 @@ def authorization_request(caller: Caller, query: Mapping[str, str]) -> Authoriza
     challenge = challenge.removesuffix("=")
     if method and not _CHALLENGE.fullmatch(challenge):
         raise Refusal("invalid_request", "`code_challenge` must be a SHA-256 hash in base64url.")
-    return AuthorizationRequest(caller, _within(caller.app, query.get("scope", "")), challenge)
+    return AuthorizationRequest(
+        caller, _registered_scopes(caller.app, query.get("scope", "")), challenge
+    )
 
 
 def consent(requested: AuthorizationRequest, user: User) -> str:
@@ -113,7 +115,7 @@ def grant_for_code(app: App, *, code: str, redirect_uri: str, verifier: str) -> 
     live = AuthorizationCode.objects.filter(app=app, expires_at__gt=Now())
     codes = live.filter(digest=keys.digest(code.strip()))
     with transaction.atomic():
-        # The account's lock puts this wholly before or after a change of password, and a rival.
+        # Lock the account, so that this cannot overlap a password change or a second exchange.
         holder = User.objects.filter(id__in=codes.values("user_id"), is_active=True)
         found = codes.first() if holder.select_for_update(no_key=True).first() else None
         if found is None:
@@ -132,8 +134,8 @@ def grant_for_code(app: App, *, code: str, redirect_uri: str, verifier: str) -> 
 
 
 def grant_to_app(app: App, *, scope: str, address: str) -> Issued:
-    """A token that stands for no account."""
-    names = _within(app, scope)
+    """The client credentials grant: a token that belongs to no account."""
+    names = _registered_scopes(app, scope)
     limits.APP_TOKENS.spend(address)
     return Issued(tokens.issue(None, scopes=names, app_id=app.id), names)
 
@@ -141,8 +143,8 @@ def grant_to_app(app: App, *, scope: str, address: str) -> Issued:
 def grant_for_password(
     app: App, *, username: str, password: str, scope: str, address: str
 ) -> Issued:
-    """For bots and terminals. It has no place for a second factor."""
-    names = _within(app, scope)
+    """For bots and terminals. It cannot carry a two-factor code."""
+    names = _registered_scopes(app, scope)
     try:
         user = signin.sign_in(username=username, password=password, address=address)
         _check_active(user)
@@ -165,11 +167,11 @@ def revoke(app: App, token: str) -> None:
 
 
 def _redirect_uri(app: App, given: str) -> str:
-    """An app that has only one need not name it."""
+    """An app with only one redirect URI may leave it out."""
     return given or (app.redirect_uris[0] if len(app.redirect_uris) == 1 else "")
 
 
-def _within(app: App, scope: str) -> list[str]:
+def _registered_scopes(app: App, scope: str) -> list[str]:
     try:
         names = scopes.parse(scope, field="scope")
     except Problem as problem:

@@ -1,9 +1,9 @@
-"""Where an app may have a browser sent, and how the answer is added to that address."""
+"""Validating an app's redirect URIs, and adding the result of an authorization to one."""
 
 import re
 from urllib.parse import quote, urlencode, urlsplit
 
-# Not a place: the code is shown, for the person to copy.
+# No redirect: the code is shown, for the person to copy.
 OUT_OF_BAND = "urn:ietf:wg:oauth:2.0:oob"
 MAX_LENGTH = 2000
 
@@ -11,7 +11,16 @@ MAX_LENGTH = 2000
 _ABSOLUTE = re.compile(r"([A-Za-z][A-Za-z0-9+.-]*):[!-\[\]-~]*")
 _WEB = ("http", "https")
 # These run or show something in the browser itself, and lead to no app.
-_INERT = ("about", "blob", "data", "file", "filesystem", "javascript", "vbscript", "view-source")
+_BROWSER_SCHEMES = (
+    "about",
+    "blob",
+    "data",
+    "file",
+    "filesystem",
+    "javascript",
+    "vbscript",
+    "view-source",
+)
 
 
 def fault(uri: str) -> str | None:
@@ -21,7 +30,7 @@ def fault(uri: str) -> str | None:
     if not (match := _ABSOLUTE.fullmatch(uri)):
         return "It must be an absolute URI, in ASCII."
     scheme = match[1].lower()
-    if scheme in _INERT or (scheme == "urn" and uri != OUT_OF_BAND):
+    if scheme in _BROWSER_SCHEMES or (scheme == "urn" and uri != OUT_OF_BAND):
         return f"The scheme `{scheme}` is not allowed."
     if "#" in uri:
         return "It may not have a fragment."

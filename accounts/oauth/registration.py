@@ -1,4 +1,4 @@
-"""OAuth apps. Anyone may register one, as each phone does on meeting a new server."""
+"""OAuth apps. Anyone may register one, as a phone app does with each new server."""
 
 import re
 import secrets
@@ -28,7 +28,7 @@ _BATCH = 1000
 def register(
     *, name: str, redirect_uris: Sequence[str], scopes: Sequence[str], website: str, address: str
 ) -> tuple[App, str]:
-    """The app, and its secret, which cannot be looked up later. `address` is the caller's."""
+    """The app, and its secret, which cannot be looked up later. `address` is the client's IP."""
     name = " ".join(name.split())
     if not 1 <= len(name) <= MAX_NAME:
         raise invalid("client_name", f"Give a name of 1 to {MAX_NAME} characters.")

@@ -1,4 +1,4 @@
-"""What a token may be asked to allow. The names and their nesting are Mastodon's."""
+"""OAuth scopes. The names and their nesting are Mastodon's."""
 
 from collections.abc import Collection, Iterable
 
@@ -34,7 +34,7 @@ _ADMIN_AREAS = (
     *("", ":accounts", ":reports", ":ip_blocks", ":domain_allows", ":domain_blocks"),
     *(":email_domain_blocks", ":canonical_email_blocks"),
 )
-# Apps ask for these whether or not a server has the features. They open no data here.
+# Apps ask for these whether or not a server has the features. They grant nothing here.
 IDLE = (
     "push",
     "write:conversations",
@@ -70,7 +70,7 @@ def parse(text: str, *, field: str) -> list[str]:
 
 
 def explain(asked: Iterable[str]) -> list[str]:
-    """What a person allows by granting these, with nothing said twice."""
+    """The consent page's lines for these scopes, without those that a wider one covers."""
     names = set(asked)
     if {"read", "write"} <= names:
         names.discard("follow")

@@ -1,1 +1,1 @@
-"""The Mastodon client API: a second face on the services of /v1, with no rules of its own."""
+"""The Mastodon client API: it calls the same services as /v1, and has no rules of its own."""

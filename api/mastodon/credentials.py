@@ -23,7 +23,7 @@ from tweets import profiles
 MAX_REQUESTS_COUNTED = 1000
 PICTURES = ("avatar", "header")
 
-# Apps send their whole form, so each of these passes with the one value that is true here.
+# Apps send their whole form, so each of these is accepted with its one supported value.
 _FIXED = {
     "bot": (False, "bot label"),
     "discoverable": (True, "way to keep an account out of search"),

@@ -1,4 +1,4 @@
-"""The entities that are sent by the page. A default is the value for a feature that Twite lacks."""
+"""Mastodon's response entities. A default is the value for a feature that Twite lacks."""
 
 from typing import Any
 

@@ -32,7 +32,7 @@ class InstanceV1(OpenView):
         users = tables.count(User.objects.filter(is_active=True), EXACT_UP_TO)
         counts = {"user_count": users, "status_count": stats.count(EXACT_UP_TO)}
         return json(
-            _in_both()
+            _common_fields()
             | {
                 "uri": domain(),
                 "short_description": DESCRIPTION,
@@ -54,7 +54,7 @@ class InstanceV2(OpenView):
     def get(self, request: Request) -> HttpResponse:
         urls = dict.fromkeys(["streaming", "streaming_api"], _streaming_url())
         return json(
-            _in_both()
+            _common_fields()
             | {
                 "domain": domain(),
                 "source_url": settings.BASE_URL,
@@ -72,7 +72,7 @@ class InstanceV2(OpenView):
         )
 
 
-def _in_both() -> dict[str, Any]:
+def _common_fields() -> dict[str, Any]:
     return {
         "title": TITLE,
         "description": DESCRIPTION,
@@ -109,7 +109,7 @@ def _takes_sign_ups() -> bool:
 
 
 def _streaming_url() -> str:
-    """Nothing streams there, but apps must have an address. Refused, they poll."""
+    """Nothing streams there, but apps must have an address. When it fails, they poll."""
     return "ws" + settings.BASE_URL.removeprefix("http")
 
 

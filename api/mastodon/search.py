@@ -1,4 +1,4 @@
-"""Searching for accounts, statuses and hashtags, or for what one of our own addresses shows."""
+"""Searching for accounts, statuses and hashtags, or for the profile or tweet at one of our URLs."""
 
 import re
 from collections.abc import Callable

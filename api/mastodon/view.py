@@ -102,7 +102,7 @@ class View(BaseView):
 
 
 class OpenView(View):
-    """The same for everyone. Apps ask before they sign in, some with a token that has lapsed."""
+    """Ignores the token: apps call these before they sign in, some with a revoked one."""
 
     public = ("GET",)
 

@@ -1,4 +1,4 @@
-"""Where apps get tokens and give them up, and the document that says so (RFC 8414)."""
+"""OAuth's token and revocation endpoints, and the server's metadata (RFC 8414)."""
 
 import base64
 import time
