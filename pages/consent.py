@@ -32,7 +32,7 @@ def _authorize(request: HttpRequest) -> HttpResponse:
         back = _redirect_url(request, caller, error=refusal.error, error_description=refusal.detail)
         return frame.refusal(request, refusal, back=back)
     if request.method != "POST":
-        return _consent_form(request, requested)
+        return _form(request, requested)
     if "deny" in request.POST:
         return _return_to_app(request, caller, error="access_denied")
     try:
@@ -40,17 +40,17 @@ def _authorize(request: HttpRequest) -> HttpResponse:
             request, caller, code=grants.consent(requested, credentials.signed_in(request))
         )
     except signin.OtpRequired as needs_code:
-        return _consent_form(request, requested, ticket=needs_code.ticket)
+        return _form(request, requested, ticket=needs_code.ticket)
     except Problem as problem:
         ticket = credentials.ticket_to_retry(request, problem)
         errors, is_suspended = frame.reasons(problem), problem.code is Code.ACCOUNT_SUSPENDED
-        response = _consent_form(
+        response = _form(
             request, requested, ticket=ticket, errors=errors, is_suspended=is_suspended
         )
         return frame.refused(response, problem)
 
 
-def _consent_form(
+def _form(
     request: HttpRequest, requested: grants.AuthorizationRequest, **context: object
 ) -> HttpResponse:
     uri = requested.caller.redirect_uri

@@ -120,9 +120,7 @@ def recognize(user: User, address: str) -> None:
     """Remember that the owner has signed in from this IP address, and clear its failures."""
     for name in filter(None, (user.username.lower(), user.email.lower())):
         limits.FAILURES_BY_PAIR.clear(name, address)
-        known = Tally(
-            key=_known_address_key(name, address), used=0, expires_at=timezone.now() + KNOWN_FOR
-        )
+        known = Tally(key=_known_key(name, address), used=0, expires_at=timezone.now() + KNOWN_FOR)
         Tally.objects.bulk_create(
             [known], update_conflicts=True, unique_fields=["key"], update_fields=["expires_at"]
         )
@@ -131,9 +129,7 @@ def recognize(user: User, address: str) -> None:
 @contextmanager
 def _attempt(name: str, address: str) -> Iterator[None]:
     # Strangers can use up an account's limit, so it spares addresses that have signed in before.
-    is_known = Tally.objects.filter(
-        key=_known_address_key(name, address), expires_at__gt=Now()
-    ).exists()
+    is_known = Tally.objects.filter(key=_known_key(name, address), expires_at__gt=Now()).exists()
     with (
         limits.FAILURES_BY_ADDRESS.attempt(address),
         limits.FAILURES_BY_PAIR.attempt(name, address),
@@ -173,7 +169,7 @@ def _password_fingerprint(user: User) -> str:
     return tallies.key("password", user.password)
 
 
-def _known_address_key(name: str, address: str) -> str:
+def _known_key(name: str, address: str) -> str:
     return tallies.key("known address", name, address)
 
 

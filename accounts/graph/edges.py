@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 import outbox
 from accounts.events import Followed, RelationshipChanged, Unfollowed
@@ -128,8 +128,13 @@ def _count_follow(source_id: int, target_id: int, change: int) -> None:
     User.objects.filter(id=target_id).update(follower_count=F("follower_count") + change)
 
 
+def _edge(kind: type[Edge], source_id: int, target_id: int) -> QuerySet[Edge]:
+    edge: QuerySet[Edge] = kind.objects.filter(source_id=source_id, target_id=target_id)
+    return edge
+
+
 def _exists(kind: type[Edge], source_id: int, target_id: int) -> bool:
-    return kind.objects.filter(source_id=source_id, target_id=target_id).exists()
+    return _edge(kind, source_id, target_id).exists()
 
 
 def _add(kind: type[Edge], source_id: int, target_id: int) -> bool:
@@ -140,5 +145,5 @@ def _add(kind: type[Edge], source_id: int, target_id: int) -> bool:
 
 
 def _remove(kind: type[Edge], source_id: int, target_id: int) -> bool:
-    deleted, _ = kind.objects.filter(source_id=source_id, target_id=target_id).delete()
+    deleted, _ = _edge(kind, source_id, target_id).delete()
     return deleted > 0

@@ -11,16 +11,7 @@ MAX_LENGTH = 2000
 _ABSOLUTE = re.compile(r"([A-Za-z][A-Za-z0-9+.-]*):[!-\[\]-~]*")
 _WEB = ("http", "https")
 # These run or show something in the browser itself, and lead to no app.
-_BROWSER_SCHEMES = (
-    "about",
-    "blob",
-    "data",
-    "file",
-    "filesystem",
-    "javascript",
-    "vbscript",
-    "view-source",
-)
+_UNSAFE = ("about", "blob", "data", "file", "filesystem", "javascript", "vbscript", "view-source")
 
 
 def fault(uri: str) -> str | None:
@@ -30,7 +21,7 @@ def fault(uri: str) -> str | None:
     if not (match := _ABSOLUTE.fullmatch(uri)):
         return "It must be an absolute URI, in ASCII."
     scheme = match[1].lower()
-    if scheme in _BROWSER_SCHEMES or (scheme == "urn" and uri != OUT_OF_BAND):
+    if scheme in _UNSAFE or (scheme == "urn" and uri != OUT_OF_BAND):
         return f"The scheme `{scheme}` is not allowed."
     if "#" in uri:
         return "It may not have a fragment."

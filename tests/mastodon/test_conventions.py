@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from accounts.limits import POSTING
-from api.mastodon import timelines
+from api.mastodon import instance, timelines
 from core import sql
 from tests.mastodon import entities
 from tests.mastodon.apps import App
@@ -38,9 +38,9 @@ def test_the_instance_describes_itself_even_to_a_lapsed_token(ada, bob, settings
 
 
 def test_a_large_count_is_the_planners_estimate(ada, bob, cy, monkeypatch):
-    monkeypatch.setattr("api.mastodon.instance.EXACT_UP_TO", 2)
+    monkeypatch.setattr(instance, "EXACT_UP_TO", 2)
     sql.execute("ANALYZE accounts_user")
-    assert stats.accounts() == 3
+    assert ada.app.get("/api/v1/instance")["stats"]["user_count"] == 3
 
 
 def test_what_apps_ask_for_at_start_up_is_empty_and_cannot_be_written(ada):
