@@ -1,6 +1,7 @@
 """Matching a blocked word or phrase. Words are split and folded as search does it."""
 
 import functools
+from collections.abc import Iterator
 
 import regex
 
@@ -24,22 +25,30 @@ def parts(folded: str) -> list[str]:
 
 
 def key(folded: str) -> str:
-    tokens = (token[0] for token in _TOKEN.finditer(folded))
-    return " ".join(part for token in tokens for part in words.characters(token))
+    """The same for two phrases only if they match the same texts."""
+    return "".join(
+        token if _HANGUL.match(token) else " ".join(words.characters(token))
+        for token in _tokens(folded)
+    )
 
 
 @functools.lru_cache(maxsize=4096)
 def pattern(phrase: str) -> regex.Pattern[str]:
     """Finds the phrase in a folded text."""
-    pieces, previous = [], None
-    for token in _TOKEN.finditer(fold(phrase)):
+    pieces = [_SEPARATOR if each == " " else _pattern_of(each) for each in _tokens(fold(phrase))]
+    return regex.compile("(?V1)" + ("".join(pieces) or "(?!)"))
+
+
+def _tokens(folded: str) -> Iterator[str]:
+    """Words and signs, with a space between them unless a sign touches its neighbour."""
+    previous = None
+    for token in _TOKEN.finditer(folded):
         if previous and not (
             (token["sign"] or previous["sign"]) and previous.end() == token.start()
         ):
-            pieces.append(_SEPARATOR)
-        pieces.append(_pattern_of(token[0]))
+            yield " "
+        yield token[0]
         previous = token
-    return regex.compile("(?V1)" + ("".join(pieces) or "(?!)"))
 
 
 def _pattern_of(token: str) -> str:

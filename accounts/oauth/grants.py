@@ -81,9 +81,8 @@ def authorization_request(caller: Caller, query: Mapping[str, str]) -> Authoriza
     challenge = challenge.removesuffix("=")
     if method and not _CHALLENGE.fullmatch(challenge):
         raise Refusal("invalid_request", "`code_challenge` must be a SHA-256 hash in base64url.")
-    return AuthorizationRequest(
-        caller, _registered_scopes(caller.app, query.get("scope", "")), challenge
-    )
+    names = _registered_scopes(caller.app, query.get("scope", ""))
+    return AuthorizationRequest(caller, names, challenge)
 
 
 def consent(requested: AuthorizationRequest, user: User) -> str:

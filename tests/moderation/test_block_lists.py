@@ -136,3 +136,13 @@ def test_the_services_check_whoever_calls_them(mod, ada):
         uploads.store(int(ada.id), io.BytesIO(), alt_text="a zebra")
     with pytest.raises(Problem, match="does not allow"):
         uploads.describe(int(ada.id), 1, "a zebra")
+
+
+@pytest.mark.parametrize(("narrow", "wide"), [("바보", "바 보"), ("18+", "18 +")])
+def test_a_phrase_that_matches_more_is_not_taken_for_a_duplicate(narrow, wide):
+    assert blocklist.term("word", narrow).key != blocklist.term("word", wide).key
+    blocklist.term("word", narrow).save()
+    blocklist.check(text=wide)
+    blocklist.term("word", wide).save()
+    with pytest.raises(Problem):
+        blocklist.check(text=wide)
