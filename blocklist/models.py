@@ -12,7 +12,7 @@ class BlockedTerm(models.Model):
     kind = models.TextField(choices=Kind)
     text = models.TextField()
     key = models.TextField()  # The same for two entries that mean the same.
-    head = models.TextField()  # Release 1's `anchor`.
+    head = models.TextField()  # The first word of `key`, by which release 1 finds the entry.
     # What a text must have for the entry to be tried on it. Empty if release 1 made the entry.
     anchor = models.TextField(db_default="")
     created_at = models.DateTimeField(db_default=Now())

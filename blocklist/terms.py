@@ -68,9 +68,8 @@ def term(kind: str, typed: str) -> BlockedTerm:
     folded = phrases.fold(typed)
     if not (parts := phrases.parts(folded)):
         raise _refused(typed, "has no letter, digit or emoji in it")
-    return BlockedTerm(
-        kind=kind, text=typed, key=phrases.key(folded), head=parts[0], anchor=parts[0]
-    )
+    key = phrases.key(folded)
+    return BlockedTerm(kind=kind, text=typed, key=key, head=key.split()[0], anchor=parts[0])
 
 
 def anchor_old_entries() -> None:

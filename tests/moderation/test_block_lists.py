@@ -146,3 +146,8 @@ def test_a_phrase_that_matches_more_is_not_taken_for_a_duplicate(narrow, wide):
     blocklist.term("word", wide).save()
     with pytest.raises(Problem):
         blocklist.check(text=wide)
+
+
+def test_a_new_korean_entry_is_stored_as_release_1_looks_it_up():
+    entry = blocklist.term("word", "바보 같은")
+    assert (entry.head, entry.key) == ("바보", "바보 같은")
