@@ -103,7 +103,7 @@ services:
   media:
     <<: *twite
     command: >-
-      celery --app=twitter.celery --quiet worker --queues=media --pool=prefork --concurrency=1
+      celery --app=twitter.celery --quiet worker --queues=media --pool=prefork --concurrency=2
       --prefetch-multiplier=1 --without-gossip --without-mingle --without-heartbeat
     healthcheck: *heartbeat
 

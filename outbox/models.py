@@ -17,6 +17,8 @@ class Job(models.Model):
     due_at = models.DateTimeField(db_default=Now())
     # Whether `due_at` is the end of a lease, as opposed to the end of a wait.
     leased = models.BooleanField(db_default=False)
+    # While a worker has it in hand, which keeps a second message from running it at the same time.
+    running_until = models.DateTimeField(null=True)
     # Runs begun, so that one that kills its worker counts too. Outages do not.
     attempts = models.SmallIntegerField(db_default=0)
     last_error = models.TextField(db_default="")

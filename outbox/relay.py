@@ -12,9 +12,9 @@ from kombu.exceptions import OperationalError as BrokerDown
 
 from core import heartbeat, releases, sql
 from core.outages import is_outage
-from outbox import subscriptions
+from outbox import leases, subscriptions
 from outbox.models import Job
-from outbox.subscriptions import HELD, QUEUES, Queue
+from outbox.subscriptions import EVENTS, FANOUT, HELD, QUEUES, Queue
 from outbox.tasks import run_jobs
 
 log = logging.getLogger(__name__)
@@ -107,18 +107,28 @@ def relay_due_jobs() -> int:
 def lease(queue: Queue) -> list[list[int]]:
     """Lease as many due jobs as the queue has room for, in batches."""
     bound = queue.max_in_flight * settings.WORKER_HOSTS
-    jobs = sql.rows(_LEASE, queue=queue.name, max_in_flight=bound, seconds=queue.lease_seconds)
+    jobs = sql.rows(_LEASE, queue=queue.name, max_in_flight=bound, seconds=_lease_seconds(queue))
     fresh = sorted(job_id for job_id, attempts in jobs if not attempts)
     batches = [fresh[i : i + queue.batch_size] for i in range(0, len(fresh), queue.batch_size)]
     # A job that was tried before goes alone, in case it is what killed its batch.
     return batches + [[job_id] for job_id, attempts in jobs if attempts]
 
 
+def _lease_seconds(queue: Queue) -> int:
+    # The workers of release 1 renew no leases, so for them a slow job needs a long one.
+    is_long = queue not in (EVENTS, FANOUT) and releases.oldest_running() < 2
+    return queue.time_limit + leases.SECONDS if is_long else leases.SECONDS
+
+
 def _send(queue: Queue, batches: list[list[int]]) -> int:
+    expires = _lease_seconds(queue) if batches else 0
     for sent, batch in enumerate(batches):
         try:
             run_jobs.apply_async(
-                (batch,), queue=queue.name, expires=queue.lease_seconds, time_limit=queue.time_limit
+                (batch,),
+                queue=queue.run_by or queue.name,
+                expires=expires,
+                time_limit=queue.time_limit,
             )
         except BrokerDown:
             sql.execute(_RELEASE, ids=[job_id for rest in batches[sent:] for job_id in rest])

@@ -1,8 +1,11 @@
 """A worker's side of the outbox: run jobs, and delete only those that succeeded."""
 
 import logging
+import math
 import time
+from collections import deque
 from collections.abc import Sequence
+from typing import Any
 
 import msgspec
 from django.db import close_old_connections, transaction
@@ -12,7 +15,7 @@ from django.db.models.functions import Now
 from core import logs, sql
 from core.cache import generation
 from core.outages import is_outage
-from outbox import subscriptions
+from outbox import leases, subscriptions, writing
 from outbox.models import Job
 
 log = logging.getLogger(__name__)
@@ -20,33 +23,57 @@ journal = logging.getLogger("twite.jobs")
 
 MAX_ATTEMPTS = 5
 
-_BEGIN = """
-    UPDATE outbox_job SET attempts = attempts + 1
+_BEGIN = f"""
+    UPDATE outbox_job SET attempts = attempts + 1, leased = true,
+        due_at = {leases.UNTIL}, running_until = {leases.UNTIL}
     WHERE id IN (
         SELECT id FROM outbox_job WHERE id = ANY(%(ids)s) AND parked_at IS NULL
+            AND (running_until IS NULL OR running_until <= now())
         ORDER BY id FOR UPDATE
     )
-    RETURNING id, handler, event::text, attempts, request_id
+    RETURNING id, handler, queue, event::text, attempts, request_id
 """
 _RESCHEDULE = """
     UPDATE outbox_job
-    SET leased = false, due_at = now() + make_interval(secs => %(wait)s),
+    SET leased = false, running_until = NULL, due_at = now() + make_interval(secs => %(wait)s),
         attempts = %(attempts)s, last_error = %(error)s, event = %(event)s::jsonb
     WHERE id = %(id)s
 """
+# They keep their place in the queue. Only one that was begun has used an attempt.
+_GIVE_BACK = """
+    UPDATE outbox_job SET leased = false, running_until = NULL, due_at = created_at,
+        attempts = attempts - (id <> %(begun)s)::int
+    WHERE id = ANY(%(ids)s) AND running_until IS NOT NULL
+"""
 
 
-def run(job_ids: Sequence[int]) -> None:
-    """Run a batch. If Postgres goes away, the batch comes back when its lease ends."""
-    done = []
-    for job_id, handler, event, attempts, request in sorted(sql.rows(_BEGIN, ids=job_ids)):
-        with logs.on_behalf_of(request):
-            if attempts > MAX_ATTEMPTS:
-                _park(job_id, handler, "Its worker died, or ran out of time, on every attempt.")
-            elif _attempt(job_id, handler, event, attempts):
-                done.append(job_id)
-    if done:
-        sql.execute("DELETE FROM outbox_job WHERE id = ANY(%(ids)s)", ids=done)
+def run(job_ids: Sequence[int], *, seconds: float = math.inf) -> None:
+    """Run a batch, and give back whatever has not begun after so many seconds.
+
+    If Postgres goes away, the batch comes back when its lease ends.
+    """
+    waiting = deque(sorted(sql.named(_BEGIN, ids=job_ids)))
+    deadline, done, begun = time.monotonic() + seconds, [], 0
+    try:
+        with leases.renewed([job.id for job in waiting]):
+            while waiting and not (begun and time.monotonic() > deadline):
+                begun = waiting[0].id
+                if _run_one(waiting[0]):
+                    done.append(begun)
+                waiting.popleft()
+    finally:  # Also when the worker is told to stop.
+        if done:
+            sql.execute("DELETE FROM outbox_job WHERE id = ANY(%(ids)s)", ids=done)
+        if waiting:
+            sql.execute(_GIVE_BACK, ids=[job.id for job in waiting], begun=begun)
+
+
+def _run_one(job: Any) -> bool:
+    with logs.on_behalf_of(job.request_id), writing.in_bulk(job.queue == subscriptions.BULK.name):
+        if job.attempts > MAX_ATTEMPTS:
+            _park(job.id, job.handler, "Its worker died, or ran out of time, on every attempt.")
+            return False
+        return _attempt(job.id, job.handler, job.event, job.attempts)
 
 
 def parked() -> QuerySet[Job]:
@@ -91,6 +118,8 @@ def _reschedule(job_id: int, event: str, *, wait: int, attempts: int, error: str
 def _park(job_id: int, handler: str, error: str) -> None:
     log.error("Parked job %s (%s); see `twite outbox`: %s", job_id, handler, error)
     with transaction.atomic():
-        Job.objects.filter(id=job_id).update(parked_at=Now(), leased=False, last_error=error)
+        Job.objects.filter(id=job_id).update(
+            parked_at=Now(), leased=False, running_until=None, last_error=error
+        )
         if any(each.affects_cache for _, each in subscriptions.every() if each.name == handler):
             generation.retire()

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, TypeVar
 
 import msgspec
@@ -23,23 +23,25 @@ E = TypeVar("E", bound=Event)
 @dataclass(frozen=True, slots=True)
 class Queue:
     name: str
-    # A job that is not done by then is taken for lost and sent again.
-    lease_seconds: int
     # For each host of workers. More would outwait their leases in the broker.
     max_in_flight: int
     batch_size: int
-    # Seconds after which Celery kills a batch.
+    # Seconds after which Celery kills a batch, and after which the doctor calls the queue late.
     time_limit: int = 60
+    late_after: int = 30
+    # The queue whose workers run its jobs, if it has none of its own.
+    run_by: str = ""
 
 
-EVENTS = Queue("events", lease_seconds=10, max_in_flight=500, batch_size=50)
-FANOUT = Queue("fanout", lease_seconds=10, max_in_flight=200, batch_size=20)
-# The lease outlasts the time that a video is given to convert.
-MEDIA = Queue("media", lease_seconds=360, max_in_flight=8, batch_size=1, time_limit=350)
+EVENTS = Queue("events", max_in_flight=500, batch_size=50)
+FANOUT = Queue("fanout", max_in_flight=200, batch_size=20)
+MEDIA = Queue("media", max_in_flight=8, batch_size=1, time_limit=350, late_after=720)
+# Imports, exports and erasing. One at a time, so that a second media process stays free for videos.
+BULK = replace(MEDIA, name="bulk", max_in_flight=1, run_by=MEDIA.name)
 # For OpenSearch and the public bucket, if they are in use. Either may be away for hours.
-SEARCH = Queue("search", lease_seconds=30, max_in_flight=200, batch_size=20)
-CDN = Queue("cdn", lease_seconds=60, max_in_flight=8, batch_size=1)
-QUEUES = (EVENTS, FANOUT, MEDIA, SEARCH, CDN)
+SEARCH = Queue("search", max_in_flight=200, batch_size=20, late_after=60)
+CDN = Queue("cdn", max_in_flight=8, batch_size=1, late_after=120)
+QUEUES = (EVENTS, FANOUT, MEDIA, BULK, SEARCH, CDN)
 # No worker reads this one. Jobs wait in it while a release that lacks their handler is running.
 HELD = "held"
 

@@ -2,6 +2,9 @@
 
 import logging
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 import msgspec
 from django.db import Error as DatabaseError
@@ -10,12 +13,14 @@ from django.db import connection, transaction
 from core import logs, releases, sql
 from core.cache import generation
 from outbox import subscriptions
-from outbox.subscriptions import HELD, Event, Subscription
+from outbox.subscriptions import BULK, HELD, MEDIA, Event, Subscription
 
 log = logging.getLogger(__name__)
 
 # How long a request has for its inline handlers before a worker runs them as well.
 INLINE_HEAD_START_SECONDS = 1
+
+_is_bulk = ContextVar("is_bulk", default=False)
 
 _INSERT = """
     INSERT INTO outbox_job (handler, queue, event, request_id, due_at)
@@ -49,13 +54,27 @@ def emit(event: Event, *, is_repeat: bool = False) -> None:
         event=msgspec.json.encode(event).decode(),
         request=logs.request_id.get(),
         handlers=[each.name for each in subscribers],
-        queues=[each.queue.name if each.since <= oldest else HELD for each in subscribers],
+        queues=[_queue_of(each) if each.since <= oldest else HELD for each in subscribers],
         waits=[INLINE_HEAD_START_SECONDS if each.is_inline else 0 for each in subscribers],
     )
     job_ids: dict[str, int] = dict(inserted)
     if jobs := {job_ids[each.name]: each for each in subscribers if each.is_inline}:
         written_at = time.monotonic()
         transaction.on_commit(lambda: _run_inline(event, jobs, written_at))
+
+
+@contextmanager
+def in_bulk(is_bulk: bool = True) -> Iterator[None]:
+    """Put the videos and removals that bulk work causes in its queue, not ahead of others'."""
+    token = _is_bulk.set(is_bulk)
+    try:
+        yield
+    finally:
+        _is_bulk.reset(token)
+
+
+def _queue_of(subscription: Subscription) -> str:
+    return (BULK if subscription.queue is MEDIA and _is_bulk.get() else subscription.queue).name
 
 
 def _run_inline(event: Event, jobs: dict[int, Subscription], written_at: float) -> None:

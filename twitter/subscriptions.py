@@ -35,8 +35,8 @@ from moderation.events import EvidenceExpired, ReportsDismissed
 from notifications import erasing
 from notifications import handlers as notify
 from notifications.events import Notified
-from outbox import relay
-from outbox.subscriptions import CDN, EVENTS, FANOUT, MEDIA, SEARCH, inline, queued
+from outbox import leases, relay
+from outbox.subscriptions import BULK, CDN, EVENTS, FANOUT, MEDIA, SEARCH, inline, queued
 from search.indexing import index_tweet
 from timelines import celebrities, fanout, horizon, markers
 from timelines.celebrities import AuthorRising
@@ -60,12 +60,12 @@ _COPIES = CDN if public_copies.are_kept() else EVENTS
 
 _ERASERS = [
     inline("accounts.cache.refresh_user", accounts.cache.refresh_user),
-    queued("accounts.deletion.erase_account", deletion.erase_account, FANOUT),
-    queued("tweets.erasure.erase_activity", tweets.erasure.erase_activity, FANOUT),
+    queued("accounts.deletion.erase_account", deletion.erase_account, BULK),
+    queued("tweets.erasure.erase_activity", tweets.erasure.erase_activity, BULK),
     queued("timelines.markers.erase", markers.erase),
-    queued("accounts.pictures.erase_uploads", pictures.erase_uploads),
-    queued("transfer.cleanup.erase_account", cleanup.erase_account, MEDIA),
-    queued("notifications.erase_for_account", erasing.erase_for_account, since=2),
+    queued("accounts.pictures.erase_uploads", pictures.erase_uploads, BULK),
+    queued("transfer.cleanup.erase_account", cleanup.erase_account, BULK),
+    queued("notifications.erase_for_account", erasing.erase_for_account, BULK, since=2),
 ]
 
 SUBSCRIPTIONS = {
@@ -136,17 +136,18 @@ SUBSCRIPTIONS = {
     ReportsDismissed: [queued("moderation.notices.tell_reporters", notices.tell_reporters, FANOUT)],
     EvidenceExpired: [queued("moderation.evidence.remove_files", evidence.remove_files, MEDIA)],
     MailDue: [queued("accounts.mail.send_due", sending.send_due)],
-    ImportDue: [queued("transfer.importing.run", importing.run, MEDIA)],
-    UndoDue: [queued("transfer.undoing.run", undoing.run, MEDIA)],
+    ImportDue: [queued("transfer.importing.run", importing.run, BULK)],
+    UndoDue: [queued("transfer.undoing.run", undoing.run, BULK)],
     HistoryChanged: [inline("transfer.cache.refresh_history", transfer.cache.refresh_history)],
-    ImportEnded: [queued("transfer.cleanup.clear_import", cleanup.clear_import, MEDIA)],
-    ExportDue: [queued("transfer.exporting.run", exporting.run, MEDIA)],
+    ImportEnded: [queued("transfer.cleanup.clear_import", cleanup.clear_import, BULK)],
+    ExportDue: [queued("transfer.exporting.run", exporting.run, BULK)],
     FileDiscarded: [queued("transfer.cleanup.remove_file", cleanup.remove_file, MEDIA)],
 }
 
 # Seconds between runs.
 CHORES: relay.Chores = {
     relay.release_held_jobs: 2,
+    leases.end_those_of_release_1: 4,
     terms.anchor_old_entries: 10,
     horizon.publish: 0.5,
     idempotency.purge_expired: 10,

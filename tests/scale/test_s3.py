@@ -92,7 +92,7 @@ def test_whatever_else_is_stored_stays_private(s3, ada):
 def test_a_deleted_tweets_files_leave_without_waiting_for_the_media_worker(s3, ada):
     media = upload(ada)
     ada.delete(f"/v1/tweets/{ada.tweet(media_ids=[media['id']])}")
-    running.run(list(Job.objects.exclude(queue="media").values_list("id", flat=True)))
+    running.run(list(Job.objects.exclude(queue__in=["media", "bulk"]).values_list("id", flat=True)))
     assert statuses(media) == {404}
     drain()
     assert s3.names(PRIVATE) == s3.names(PUBLIC) == []

@@ -1,5 +1,6 @@
 """An archive's pictures and videos, which go through the same checks as any upload."""
 
+import outbox
 from attachments import limits, uploads
 from attachments.models import Attachment, Use
 from core.errors import Code, Problem
@@ -12,7 +13,7 @@ from transfer.readers.items import BadArchive, File, Source
 def store(job: Import, source: Source, file: File) -> int | None:
     """The id of a new, unused upload. None if the file is at fault."""
     try:
-        with container.reading(file.name), source.open(file.name) as content:
+        with container.reading(file.name), source.open(file.name) as content, outbox.in_bulk():
             alt_text = file.alt_text[: limits.MAX_ALT_TEXT]
             return uploads.store(job.user_id, content, alt_text=alt_text).id
     except BadArchive:

@@ -17,7 +17,6 @@ from tweets.store.rows import MAX_CLOCK_SKEW
 from twitter.doctor.findings import Finding, advise, require
 from twitter.stack.binaries import POSTGRES_MAJOR
 
-LAG_SECONDS = 30
 SAMPLE = 500
 MOST_FOLLOWERS_SAMPLED = 100_000
 _BATCH = 100
@@ -97,7 +96,7 @@ def outbox() -> Iterator[Finding]:
     for queue in QUEUES:
         state = queues[queue.name]
         yield require(
-            state.lag_seconds <= max(LAG_SECONDS, 2 * queue.lease_seconds),
+            state.lag_seconds <= queue.late_after,
             f"The {queue.name} queue is {state.lag_seconds:.0f} s behind ({state.pending:,} jobs)",
             "See that the relay and this queue's workers run. If they do, add workers.",
         )

@@ -53,7 +53,7 @@ class Application:
 
     def media_worker(self) -> Program:
         """Apart, so that a video never delays fan-out. Stopping does not wait for one either."""
-        return replace(self._celery("media", "media", 1), stop_signal=signal.SIGQUIT)
+        return replace(self._celery("media", "media", 2), stop_signal=signal.SIGQUIT)
 
     def engine_workers(self) -> list[Program]:
         """Apart, so that waiting for OpenSearch or S3 delays nothing else."""

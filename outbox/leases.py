@@ -1,0 +1,53 @@
+"""A job is leased while it waits in the broker, and for as long as a worker is alive and runs it.
+
+One whose lease ends is taken for lost, and sent again.
+"""
+
+import contextlib
+import threading
+from collections.abc import Collection, Iterator
+
+from django.db import Error as DatabaseError
+from django.db import connection
+
+from core import releases, sql
+from outbox.subscriptions import QUEUES
+
+SECONDS = 10
+RENEW_SECONDS = 2.5
+
+UNTIL = f"now() + interval '{SECONDS} seconds'"
+_RENEW = f"""
+    UPDATE outbox_job SET due_at = {UNTIL}, running_until = {UNTIL}
+    WHERE id IN (
+        SELECT id FROM outbox_job WHERE id = ANY(%(ids)s) AND running_until IS NOT NULL
+        FOR UPDATE SKIP LOCKED
+    )
+"""
+_SHORTEN = f"""
+    UPDATE outbox_job SET due_at = now()
+    WHERE queue = ANY(%(queues)s) AND parked_at IS NULL
+        AND leased AND due_at > {UNTIL} + '5 seconds'
+"""
+
+
+@contextlib.contextmanager
+def renewed(job_ids: Collection[int]) -> Iterator[None]:
+    def renew() -> None:
+        while not finished.wait(RENEW_SECONDS):
+            # Rarely, so the connection is not worth keeping.
+            with contextlib.suppress(DatabaseError), contextlib.closing(connection):
+                sql.execute(_RENEW, ids=job_ids)
+
+    finished = threading.Event()
+    threading.Thread(target=renew, name="lease", daemon=True).start()
+    try:
+        yield
+    finally:
+        finished.set()
+
+
+def end_those_of_release_1() -> None:
+    """A chore. Its workers renewed no leases, so it gave theirs up to six minutes."""
+    if releases.oldest_running() >= 2:
+        sql.execute(_SHORTEN, queues=[queue.name for queue in QUEUES])
