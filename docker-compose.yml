@@ -41,7 +41,6 @@ x-twite: &twite
     TWITE_STAFF_OTP:
     TWITE_TRUSTED_PROXIES:
     TWITE_WORKER_HOSTS:
-    GRANIAN_WORKERS: ${WEB_PROCESSES:-2}
   depends_on:
     migrate: {condition: service_completed_successfully}
     broker: {condition: service_healthy}
@@ -71,18 +70,56 @@ x-redis: &redis
     interval: 5s
 
 services:
+  proxy:
+    image: nginx:1.30
+    restart: unless-stopped
+    user: "1000:1000"  # The Dockerfile's `twite`, who owns the web server's sockets.
+    ports: ["127.0.0.1:${TWITE_PORT:-8000}:8000"]
+    ulimits: {nofile: 65536}
+    volumes:
+      - data:/data
+      - ./twitter/stack/nginx.conf:/etc/twite.conf:ro
+    logging: {driver: local, options: {max-size: 10m, max-file: "5"}}
+    # The files that `twite up` writes in twitter/stack/proxy.py.
+    entrypoint:
+      - sh
+      - -ec
+      - |
+        cd /data/proxy
+        rm -f files.sock
+        cat /etc/twite.conf > nginx.conf
+        : > process.conf
+        echo 'listen 8000 backlog=1024;' > listen.conf
+        for n in $$(seq ${WEB_PROCESSES:-2}); do
+          echo "server unix:web/$$((n - 1)).sock max_fails=0;"
+        done > servers.conf
+        echo 'proxy_ssl_verify on; proxy_ssl_verify_depth 5;
+          proxy_ssl_trusted_certificate /etc/ssl/certs/ca-certificates.crt;' > tls.conf
+        exec nginx -p ./ -e stderr -c nginx.conf
+    depends_on:
+      web: {condition: service_healthy, restart: true}
+    healthcheck:
+      test: [CMD, curl, --fail, --silent, "http://127.0.0.1:8000/healthz"]
+      interval: 10s
+      timeout: 5s
+
   web:
     <<: *twite
-    ports: ["127.0.0.1:${TWITE_PORT:-8000}:8000"]
+    working_dir: /home/twite/data
+    command: python -P -m twitter.web --processes=${WEB_PROCESSES:-2}
+    stop_grace_period: 70s
     healthcheck:
       test:
         - CMD
         - python
         - -c
         - |
-          import os, urllib.request as http
-          host = os.environ["TWITE_BASE_URL"].split("/")[2]
-          http.urlopen(http.Request("http://127.0.0.1:8000/readyz", headers={"Host": host}))
+          import http.client, socket
+          web = http.client.HTTPConnection("localhost")
+          web.sock = socket.socket(socket.AF_UNIX)
+          web.sock.connect("proxy/web/0.sock")
+          web.request("GET", "/healthz")
+          assert web.getresponse().status == 200
       interval: 10s
       timeout: 5s
       start_period: 30s

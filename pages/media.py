@@ -9,7 +9,7 @@ from django.utils.cache import get_conditional_response
 from django.views.decorators.http import require_safe
 
 from attachments import files
-from core import outages
+from core import downloads, outages
 from tweets.withdrawal import is_withdrawn
 
 _CHUNK_BYTES = 256 * 1024
@@ -55,17 +55,17 @@ def _content(request: HttpRequest, name: str, etag: str, content_type: str) -> H
     size = files.size(name)
     is_current = request.headers.get("If-Range", etag) == etag
     asked = _range(request.headers.get("Range", ""), size) if is_current else None
-    response: HttpResponseBase
     if asked is not None and not asked:
-        response = _refusal(416, f"The file has {size} bytes.")
-        response["Content-Range"] = f"bytes */{size}"
-        return response
+        refusal = _refusal(416, f"The file has {size} bytes.")
+        refusal["Content-Range"] = f"bytes */{size}"
+        return refusal
     span = asked or range(size)
     body = () if request.method == "HEAD" else _FileRange(files.open_file(name), span)
     response = StreamingHttpResponse(body, content_type=content_type, status=206 if asked else 200)
     response["Content-Length"] = len(span)
     if asked:
         response["Content-Range"] = f"bytes {span[0]}-{span[-1]}/{size}"
+    downloads.offload(request, response, name)
     return response
 
 

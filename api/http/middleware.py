@@ -12,6 +12,7 @@ from django.core.handlers.exception import convert_exception_to_response
 from django.http import HttpRequest, HttpResponseBase
 from django.utils.encoding import escape_uri_path
 
+from api.http import gate, problems
 from core import metrics
 from core.logs import request_id, without_keys
 from idgen import next_tid
@@ -84,6 +85,8 @@ def skip_browser_middleware(get_response: Handler) -> Handler:
     straight = cast(Handler, convert_exception_to_response(_Router().route))
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
+        if gate.UNREAD in request.META and (problem := gate.refusal(request)):
+            return problems.respond(problem)
         is_api = request.path_info.startswith(API_PREFIXES)
         return straight(request) if is_api else get_response(request)
 

@@ -57,7 +57,7 @@ def check_size(request: HttpRequest, max_bytes: int) -> None:
     if size is None:
         raise Problem(Code.MALFORMED_REQUEST, "Content-Length is not a size.")
     if size > max_bytes:
-        raise _too_large(max_bytes)
+        raise too_large(max_bytes)
 
 
 def body(request: Request, form: type[Serializer[Any]]) -> dict[str, Any]:
@@ -114,7 +114,7 @@ class BodyStream:
             raise Problem(Code.MALFORMED_REQUEST, f"The body could not be read: {error}.") from None
         self._count += len(chunk)
         if self._count > self._max_bytes:
-            raise _too_large(self._max_bytes)
+            raise too_large(self._max_bytes)
         return chunk
 
 
@@ -128,5 +128,5 @@ def _refuse_constant(name: str) -> NoReturn:
     raise ValueError(f"{name} is not a JSON value")
 
 
-def _too_large(max_bytes: int) -> Problem:
+def too_large(max_bytes: int) -> Problem:
     return Problem(Code.TOO_LARGE, f"This route takes a body of at most {max_bytes:,} bytes.")

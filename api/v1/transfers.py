@@ -11,6 +11,7 @@ from api.http.responses import json, no_content
 from api.v1 import transfer_shapes as shapes
 from api.v1.schema import operation
 from api.v1.view import View
+from core import downloads
 from core.paging.cursors import Kind
 from transfer import jobs, limits, models
 from transfer.exports import exporting
@@ -22,6 +23,10 @@ _CHUNK_BYTES = 256 * 1024
 class Imports(View):
     max_body_bytes = limits.MAX_UPLOAD_BYTES + parsing.MAX_BODY_BYTES
 
+    def check_before_upload(self, user_id: int) -> None:
+        """`api.http.gate` calls this too, so that nginx reads no archive in vain."""
+        importing.check_room(user_id)
+
     @operation(
         "start_import",
         "Import an archive from X, an export from Twite or a CSV list",
@@ -30,7 +35,7 @@ class Imports(View):
         status=202,
     )
     def post(self, request: Request) -> HttpResponse:
-        importing.check_room(self.viewer.id)
+        self.check_before_upload(self.viewer.id)
         with multipart.fields(request._request, self.max_body_bytes) as sent:
             # An option in the query counts too, such as `?dry_run=true`.
             form = parsing.checked(shapes.NewImport, request.query_params.dict() | sent)
@@ -112,4 +117,5 @@ class Download(ExportView):
             headers={"Cache-Control": "no-store"},
         )
         response.block_size = _CHUNK_BYTES
+        downloads.offload(request._request, response, job.file)
         return response

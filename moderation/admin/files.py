@@ -4,6 +4,7 @@ from django.http import FileResponse, Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
 from attachments import files
+from core import downloads
 from moderation import staff
 from moderation.admin.decisions import moderator_of
 from moderation.models import Evidence
@@ -12,7 +13,7 @@ from moderation.models import Evidence
 def upload(request: HttpRequest, name: str) -> FileResponse:
     if files.owner_of(name) is None:
         raise Http404
-    return _serve(name)
+    return _serve(request, name)
 
 
 def evidence(request: HttpRequest, pk: int, at: int) -> FileResponse:
@@ -20,10 +21,10 @@ def evidence(request: HttpRequest, pk: int, at: int) -> FileResponse:
     copies = get_object_or_404(allowed, id=pk).files or []
     if at >= len(copies):
         raise Http404
-    return _serve(copies[at]["name"])
+    return _serve(request, copies[at]["name"])
 
 
-def _serve(name: str) -> FileResponse:
+def _serve(request: HttpRequest, name: str) -> FileResponse:
     # A video that was copied before its conversion has no known type, and is only downloaded.
     content_type = files.CONTENT_TYPES.get(name.rpartition(".")[2])
     try:
@@ -36,4 +37,5 @@ def _serve(name: str) -> FileResponse:
         as_attachment=content_type is None,
     )
     response["Content-Security-Policy"] = "default-src 'none'; media-src 'self'; sandbox"
+    downloads.offload(request, response, name)
     return response

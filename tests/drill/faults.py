@@ -14,6 +14,7 @@ from tests.drill.client import DrillError
 from tests.drill.machine import wait_until_answering
 from tests.drill.postgres_away import cut_off_a_host, freeze_postgres
 from tests.stack.harness import wait_for
+from tests.stack.observe import is_serving
 from twitter.stack.processes import living
 
 _FAN_OUT = """
@@ -72,13 +73,16 @@ def kill_relay(drill):
 
 
 def kill_web(drill):
-    """Each of the server's processes in turn, then all of them at once."""
+    """Each of the server's processes in turn, then all of them at once, then nginx."""
     machine = drill.machine
-    for process in machine.processes("web")[1:]:
+    for process in reversed(machine.processes("web")[1:]):
         machine.end([process])
         time.sleep(0.2)
     drill.carry_on()
     machine.end(machine.processes("web"))
+    wait_for(lambda: is_serving(machine.stack))
+    drill.carry_on()
+    machine.end(machine.processes("proxy"))
 
 
 def wipe_broker(drill):
@@ -189,7 +193,7 @@ def _interrupt_postgres(drill, number):
 FAULTS = [
     Fault("worker", "Kill a worker in a fan-out", kill_worker),
     Fault("relay", "Kill the relay", kill_relay),
-    Fault("web", "Kill web processes", kill_web, may_cut=True),
+    Fault("web", "Kill web processes", kill_web, may_refuse=True, may_cut=True),
     Fault("broker-wipe", "Wipe the broker", wipe_broker),
     Fault("broker-stop", "Stop the broker", stop_broker),
     Fault("flush", "Flush Redis", flush_redis, hits_redis=True),

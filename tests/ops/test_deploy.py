@@ -50,5 +50,18 @@ def test_compose_checks_every_service_and_passes_every_setting():
     assert read - set(services["web"]["environment"]) - _settings_in(ROOT / "Dockerfile") == set()
 
 
+def test_compose_publishes_only_nginx_with_the_launchers_configuration():
+    services = load(ROOT / "docker-compose.yml")["services"]
+    assert [name for name, each in services.items() if "ports" in each] == ["proxy"]
+    included = re.findall(r"include (\S+);", (ROOT / "twitter/stack/nginx.conf").read_text())
+    written = re.findall(r"> (\S+\.conf)", services["proxy"]["entrypoint"][-1])
+    assert sorted(written) == sorted([*included, "nginx.conf"])
+
+
+def test_caddy_takes_no_host_out_for_a_failed_request_or_for_postgres():
+    directives = re.sub("#.*", "", (DEPLOY / "Caddyfile").read_text())
+    assert not re.search("fail_duration|readyz", directives)
+
+
 def _settings_in(path):
     return set(re.findall(r"TWITE_[A-Z0-9_]+", path.read_text()))

@@ -42,7 +42,8 @@ def test_the_demo_prints_a_curl_line_that_works(stack):
 
 @pytest.mark.skipif(not hasattr(os, "sched_getaffinity"), reason="needs Linux")
 def test_the_web_processes_divide_the_cores_between_them(stack):
-    _, *servers = stack.status()["pids"]["web"]
+    family = map(psutil.Process, stack.status()["pids"]["web"])
+    servers = [process.pid for process in family if not process.children()]
 
     def cores():
         return sorted(core for pid in servers for core in os.sched_getaffinity(pid))
@@ -61,6 +62,7 @@ def test_status_lists_every_process(stack):
     pids = status["pids"]
     assert [len(pids[role]) for role in ("relay", "worker", "postgres")] == [1, 5, 1]
     assert len(pids["web"]) >= 2
+    assert [psutil.Process(pid).name() for pid in pids["proxy"]] == ["nginx", "nginx"]
     servers = [redis.Redis.from_url(status[url]) for url in ("redis_url", "broker_url")]
     assert pids["redis"] == [server.info()["process_id"] for server in servers]
 
@@ -156,8 +158,11 @@ def test_servers_of_the_users_own_are_used_and_left_alone(stack, new_stack):
 
 @pytest.mark.parametrize(
     ("role", "index"),
-    [("web", 0), ("web", 1), ("relay", 0), ("worker", 0), ("redis", 1), ("postgres", 0)],
-    ids=["web", "web child", "relay", "worker", "broker", "postgres"],
+    [
+        *(("proxy", index) for index in (0, 1)),
+        *(("web", index) for index in (0, 1, -1)),
+        *[("relay", 0), ("worker", 0), ("redis", 1), ("postgres", 0)],
+    ],
 )
 def test_a_killed_process_is_replaced(stack, role, index):
     before = stack.status()

@@ -43,6 +43,7 @@ def test_a_restart_into_todays_code_drops_no_request_and_loses_no_write(release,
         time.sleep(1)
 
     assert living(old) == []
+    assert "Do a full restart" in stack.twite("doctor", check=False).stdout
     stack.drain()
     assert sql(stack.status()["database_url"], "SELECT array_agg(handler) FROM outbox_job") is None
     home = bob.all("/v1/timeline/home", limit=100)

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import time
 from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
@@ -11,7 +12,7 @@ from urllib.parse import urlsplit
 
 import psutil
 
-from twitter.stack import ports, processes
+from twitter.stack import ports, processes, upstreams
 from twitter.stack.program import Program, python
 
 MOST_WEB_PROCESSES = 8  # Each thread holds a Postgres connection.
@@ -26,9 +27,17 @@ class Application:
     def command(self, name: str, *args: str) -> Program:
         return self._python(name, "twitter.cli", name, *args)
 
+    def proxied_web(self, count: int) -> Program:
+        """It takes nginx's requests over from the last one by itself, once it can serve them."""
+        return replace(
+            self._python("web", "twitter.web", f"--processes={count}"),
+            is_ready=lambda process: upstreams.holder(self.cwd) == process.pid,
+            drain=lambda family: _after(upstreams.CONNECTIONS_END_SECONDS),
+        )
+
     def web(self, host: str, port: int) -> Program:
-        """It listens from now on, for as long as the returned program is kept."""
-        count = min(_cores(), MOST_WEB_PROCESSES)
+        """Without nginx. It listens from now on, for as long as the returned program is kept."""
+        count = web_processes()
         sockets = ports.listen(host, port, processes=count)
         # While the last server still answers, an answer alone would not show that this one works.
         loaded = Path(self.settings["TWITE_DATA_DIR"]) / "web.loaded"
@@ -45,7 +54,7 @@ class Application:
             sockets=sockets,
             before_start=lambda: loaded.unlink(missing_ok=True),
             is_ready=lambda process: loaded.exists() and self._serves(local_url(host, port)),
-            drain=lambda family: _drain_web(family[1:], port),
+            drain=lambda family: _drain_web(family[0].children() if family else [], port),
         )
 
     def worker(self) -> Program:
@@ -94,6 +103,15 @@ def local_url(host: str, port: int) -> str:
     """Where this machine reaches a web server that listens on `host`."""
     host = {"0.0.0.0": ports.LOOPBACK, "::": "::1"}.get(host, host)
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def web_processes() -> int:
+    return min(_cores(), MOST_WEB_PROCESSES)
+
+
+def _after(seconds: float) -> Callable[[], bool]:
+    end = time.monotonic() + seconds
+    return lambda: time.monotonic() >= end
 
 
 def _cores() -> int:

@@ -1,4 +1,4 @@
-"""The Postgres and Redis programs, downloaded once and shared by all of a user's stacks."""
+"""Postgres, Redis and nginx, downloaded once and shared by all of a user's stacks."""
 
 import subprocess
 from collections.abc import Callable
@@ -14,6 +14,7 @@ from twitter.stack.supervisor import Supervisor
 POSTGRES_MAJOR = "17"
 REDIS_MAJOR = "8"
 PACKAGES = [f"postgresql {POSTGRES_MAJOR}.*", f"redis-server {REDIS_MAJOR}.*"]
+NGINX = "nginx >=1.28,<2"
 
 
 def ensure(supervisor: Supervisor) -> Path:
@@ -32,12 +33,26 @@ def ensure_unsupervised() -> Path:
     return _ensure(run, Path())
 
 
+def ensure_nginx(supervisor: Supervisor) -> Path:
+    """Return the program. It has a prefix of its own, as a stack may need none of the others."""
+    prefix = locations.cache_dir() / "nginx1"
+    if not is_complete(prefix):
+        say(f"Downloading nginx into {prefix}")
+        supervisor.run(_download(prefix, [NGINX], supervisor.folder.path))
+    return prefix / "sbin" / "nginx"
+
+
+def _download(prefix: Path, packages: list[str], cwd: Path) -> Program:
+    module = "twitter.stack.download"
+    return python("download", module, str(prefix), *packages, cwd=cwd, settings={})
+
+
 def _ensure(run: Callable[[Program], object], cwd: Path) -> Path:
     prefix = locations.cache_dir() / f"postgres{POSTGRES_MAJOR}-redis{REDIS_MAJOR}"
     if not is_complete(prefix):
         say(f"Downloading PostgreSQL {POSTGRES_MAJOR} and Redis {REDIS_MAJOR} into {prefix}")
         try:
-            run(python("download", "twitter.stack.download", str(prefix), cwd=cwd, settings={}))
+            run(_download(prefix, PACKAGES, cwd))
         except StackError as error:
             raise StackError(
                 f"{error}\nCould not install PostgreSQL and Redis. Run this again to retry, name "

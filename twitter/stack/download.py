@@ -14,7 +14,7 @@ from twitter.stack import binaries
 TIMEOUT = 300
 
 
-def download(prefix: Path) -> None:
+def download(prefix: Path, packages: list[str]) -> None:
     os.umask(0o022)  # Under root, another user runs these programs.
     prefix.parent.mkdir(parents=True, exist_ok=True)
     with (prefix.parent / "lock").open("w") as lock:
@@ -22,15 +22,15 @@ def download(prefix: Path) -> None:
         if not binaries.is_complete(prefix):
             # Programs have their prefix written into them, so they cannot be moved in when done.
             shutil.rmtree(prefix, ignore_errors=True)
-            asyncio.run(_install(prefix, downloads=prefix.parent / "downloads"))
+            asyncio.run(_install(prefix, packages, downloads=prefix.parent / "downloads"))
             binaries.mark_complete(prefix)
 
 
-async def _install(prefix: Path, downloads: Path) -> None:
+async def _install(prefix: Path, packages: list[str], downloads: Path) -> None:
     client = rattler.Client([rattler.networking.RetryMiddleware()], timeout=TIMEOUT)
     records = await rattler.solve(
         [os.environ.get("TWITE_CONDA_CHANNEL") or "conda-forge"],
-        binaries.PACKAGES,
+        packages,
         gateway=rattler.Gateway(cache_dir=downloads / "index", client=client),
         virtual_packages=rattler.VirtualPackage.detect(),
     )
@@ -42,7 +42,8 @@ async def _install(prefix: Path, downloads: Path) -> None:
 if __name__ == "__main__":
     status = 0
     try:
-        download(Path(sys.argv[1]))
+        # The first release's launcher names no packages.
+        download(Path(sys.argv[1]), sys.argv[2:] or binaries.PACKAGES)
     except Exception as error:  # rattler's errors share no base class.
         print(error, flush=True)
         status = 1

@@ -3,6 +3,7 @@
 import ctypes
 import os
 import pwd
+import resource
 import signal
 import socket
 import subprocess
@@ -17,6 +18,7 @@ from twitter.stack.errors import StackError
 from twitter.stack.locations import checkout
 
 PR_SET_PDEATHSIG = 1
+OPEN_FILES = 10_240 if sys.platform == "darwin" else 65_536  # macOS refuses more.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,9 +63,21 @@ class Program:
 def python(name: str, *module_args: str, cwd: Path, settings: Mapping[str, str]) -> Program:
     """`python -m ...` with this interpreter and this copy of Twite."""
     env = {**os.environ, **settings, "PYTHONUNBUFFERED": "1"}
+    if sys.platform == "darwin":
+        # Our servers fork after loading code. macOS kills such a child when it first calls a
+        # system framework, as libpq does to look for Kerberos tickets.
+        env = {"OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES", "PGGSSENCMODE": "disable", **env}
     if clone := checkout():
         env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(clone), env.get("PYTHONPATH")]))
     return Program(name=name, command=[sys.executable, "-P", "-m", *module_args], cwd=cwd, env=env)
+
+
+def allow_many_open_files() -> None:
+    """For every program that we start. A shell allows 1,024, or 256 on macOS."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
+    if soft != resource.RLIM_INFINITY and soft < wanted:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def signal_when_orphaned(number: signal.Signals) -> Callable[[], object] | None:

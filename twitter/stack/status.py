@@ -12,6 +12,7 @@ from twitter.stack.folder import DataFolder, read_json
 from twitter.stack.processes import Started
 
 PROGRAMS_BY_ROLE = {
+    "proxy": ["proxy"],
     "web": ["web"],
     "relay": ["relay"],
     "worker": ["worker", "media"],
@@ -19,7 +20,7 @@ PROGRAMS_BY_ROLE = {
     "postgres": ["postgres"],
 }
 # The other programs' children come and go: a backend for each connection, a fork for a snapshot.
-LISTED_WITH_CHILDREN = {"web", "worker", "media"}
+LISTED_WITH_CHILDREN = {"proxy", "web", "worker", "media"}
 
 
 class Status(TypedDict):
@@ -51,7 +52,7 @@ def read(folder: DataFolder) -> Status:
         redis_url=stack.settings["REDIS_URL"],
         broker_url=stack.settings["CELERY_BROKER_URL"],
         outbox_pending=outbox_pending(stack.settings["DATABASE_URL"]),
-        pids=_pids(folder),
+        pids=pids(folder),
     )
 
 
@@ -77,12 +78,12 @@ def describe(folder: DataFolder, status: Status) -> str:
         "Broker": _without_password(status["broker_url"]),
         "Outbox": "unknown: Postgres does not answer" if pending is None else f"{pending} pending",
     }
-    for role, pids in status["pids"].items():
-        rows[f"{role} pids"] = " ".join(map(str, pids)) or "none"
+    for role, listed in status["pids"].items():
+        rows[f"{role} pids"] = " ".join(map(str, listed)) or "none"
     return "\n".join(f"{label:<15}{value}" for label, value in rows.items())
 
 
-def _pids(folder: DataFolder) -> dict[str, list[int]]:
+def pids(folder: DataFolder) -> dict[str, list[int]]:
     live: dict[str, list[int]] = {}
     for started in read_json(folder.processes_file, list[Started]) or []:
         family = [process.pid for process in started.family()]

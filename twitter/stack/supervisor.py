@@ -78,6 +78,11 @@ class Supervisor:
         self.wait_until(old.has_ended, seconds=HANDOVER_GRACE)
         self._dismiss(old, stage)
 
+    def send(self, name: str, number: int) -> None:
+        """Signal a watched program's main process."""
+        child = next(child for child in self._watched if child.program.name == name)
+        processes.send(number, child.started.family()[:1])
+
     def run(self, program: Program, *, stdin: str = "") -> str:
         """Run a program to its end, and return what it wrote."""
         self._stages.append([])

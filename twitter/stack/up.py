@@ -7,10 +7,12 @@ import socket
 from collections.abc import Callable
 from contextlib import suppress
 
-from twitter.stack import locations, ports, restart, servers
-from twitter.stack.application import Application, local_url
+from twitter.stack import binaries, locations, ports, proxy, restart, servers
+from twitter.stack.application import Application, local_url, web_processes
 from twitter.stack.console import say
+from twitter.stack.errors import StackError
 from twitter.stack.folder import DataFolder, RunningStack
+from twitter.stack.program import Program, allow_many_open_files
 from twitter.stack.status import outbox_pending
 from twitter.stack.supervisor import StopRequested, Supervisor
 
@@ -21,13 +23,14 @@ def main(argv: list[str]) -> None:
     parser = argparse.ArgumentParser(
         prog="twite up",
         description="Start Postgres and Redis (unless their URLs are set), migrate, and supervise "
-        "the web server, the outbox relay and the workers. Ctrl-C stops all of it.",
+        "nginx, the web server, the outbox relay and the workers. Ctrl-C stops all of it.",
     )
     parser.add_argument("--port", type=_port, default=8000, help="default: %(default)s")
     parser.add_argument("--host", type=_host, default=ports.LOOPBACK, help="default: %(default)s")
     parser.add_argument("--demo", action="store_true", help="add a small community to look at")
     args = parser.parse_args(argv)
 
+    allow_many_open_files()
     folder = DataFolder(locations.data_dir())
     with folder.claimed(), Supervisor(folder) as supervisor, ports.reserved(args.host, args.port):
         try:
@@ -51,11 +54,14 @@ def _start(supervisor: Supervisor, host: str, port: int, *, demo: bool) -> Calla
     }
     app = Application(folder.path, settings)
     shutil.rmtree(folder.path / "metrics", ignore_errors=True)  # A crash may have torn them.
+    web, nginx = _front(supervisor, app, host, port)
     _migrate(supervisor, app)
     # In the order of their replacement: only new workers know a new release's handlers.
     workers = app.worker(), app.media_worker(), *app.engine_workers()
-    programs = [*workers, app.command("relay"), app.web(host, port)]
+    programs = [*workers, app.command("relay"), web]
     supervisor.start(*programs)
+    if nginx:
+        supervisor.start(nginx)  # Last, so that it stops first, while the web server answers.
     greeting = _add_demo(supervisor, app) if demo else ""
     folder.announce(RunningStack(url=url, settings=settings))
     say(f"Logs are in {folder.logs}. Ctrl-C stops everything.")
@@ -66,8 +72,29 @@ def _start(supervisor: Supervisor, host: str, port: int, *, demo: bool) -> Calla
         _migrate(supervisor, app)
         for program in programs:
             supervisor.replace(program.name)
+        if nginx:
+            proxy.reload(supervisor, nginx)
 
     return renew
+
+
+def _front(
+    supervisor: Supervisor, app: Application, host: str, port: int
+) -> tuple[Program, Program | None]:
+    """The web server and its nginx. A host that cannot download nginx goes without."""
+    try:
+        binary = binaries.ensure_nginx(supervisor)
+    except StackError as error:
+        say(
+            f"{error}\nCould not install nginx, so slow clients can stall this stack. Start it "
+            "again to retry, or name a mirror of conda-forge in TWITE_CONDA_CHANNEL."
+        )
+        return app.web(host, port), None
+    count = web_processes()
+    nginx = proxy.prepare(
+        supervisor.folder, binary, (host, port), web_processes=count, settings=app.settings
+    )
+    return app.proxied_web(count), nginx
 
 
 def _migrate(supervisor: Supervisor, app: Application) -> None:

@@ -1,32 +1,29 @@
-"""The web server of `twite up`: granian, on sockets that the launcher keeps open.
+"""Serving without nginx, on TCP sockets that the launcher keeps open.
+
+Only for a launcher of the first release after `twite restart`, or one that cannot install nginx.
 
 A listening socket that closes resets the connections in its queue. These outlive the server, and
 the next one shares them, so a restart loses none. On SIGUSR1 a process leaves new connections to
 its successor, and ends each of its own with the next response.
 """
 
-import argparse
 import functools
-import multiprocessing
 import os
 import signal
 import socket
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from granian.constants import Interfaces
 from granian.net import SocketHolder  # type: ignore[attr-defined]
 from granian.server import MPServer
 
 from core import cores
-from twitter import preloading
-
-THREADS = 8
-BACKLOG = 1024
-LAST_REQUEST_SECONDS = 60
+from twitter.stack.ports import BACKLOG
+from twitter.web import options
 
 
 class Server(MPServer):
@@ -39,7 +36,8 @@ class Server(MPServer):
 
     def _spawn_worker(self, idx: int, target: Any, callback_loader: Any) -> Any:  # type: ignore[override]
         listener = self.listeners[idx % len(self.listeners)]
-        self._shd = SocketHolder(listener, False, BACKLOG)  # type: ignore[call-arg, assignment]
+        backlog = [BACKLOG] if sys.platform.startswith(("linux", "freebsd")) else []
+        self._shd = SocketHolder(listener, False, *backlog)  # type: ignore[call-arg, assignment]
         return super()._spawn_worker(idx, target, functools.partial(callback_loader, listener))
 
 
@@ -80,33 +78,9 @@ def load(loaded: Path, listeners: Sequence[int], listener: int) -> Callable[...,
     return application
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser()
-    parser.add_argument("--listeners", type=int, nargs="+", required=True)
-    parser.add_argument("--processes", type=int, required=True)
-    parser.add_argument("--loaded", type=Path, required=True, help="touched when Twite has loaded")
-    args = parser.parse_args()
-    with socket.socket(fileno=os.dup(args.listeners[0])) as listener:
+def serve(count: int, listeners: Sequence[int], loaded: Path) -> None:
+    with socket.socket(fileno=os.dup(listeners[0])) as listener:
         host, port = listener.getsockname()[:2]
-    server = Server(
-        "twitter.wsgi:application",
-        address=host,
-        port=port,
-        interface=Interfaces.WSGI,
-        workers=args.processes,
-        blocking_threads=THREADS,
-        blocking_threads_idle_timeout=600,
-        respawn_failed_workers=True,
-        workers_kill_timeout=LAST_REQUEST_SECONDS,
-        websockets=False,
-    )
-    server.listeners = args.listeners
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "twitter.settings")
-    preloading.for_requests()
-    multiprocessing.set_start_method("fork", force=True)  # The sockets must be inherited.
-    loader = functools.partial(load, args.loaded, args.listeners)
-    server.serve(target_loader=loader, wrap_loader=False)
-
-
-if __name__ == "__main__":
-    main()
+    server = Server(**options.GRANIAN, address=host, port=port, workers=count)
+    server.listeners = listeners
+    server.serve(target_loader=functools.partial(load, loaded, listeners), wrap_loader=False)

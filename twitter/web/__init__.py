@@ -1,0 +1,1 @@
+"""The web server of `twite up` and of compose: `python -m twitter.web`."""
