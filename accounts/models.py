@@ -165,6 +165,8 @@ class Letter(models.Model):
     details = models.JSONField(db_default={})  # For its template.
     created_at = models.DateTimeField(db_default=Now())
     due_at = models.DateTimeField(db_default=Now(), db_index=True)
+    # Why it last failed to go, if that is for the operator to mend.
+    fault = models.TextField(db_default="")
 
 
 class MailedLink(models.Model):

@@ -51,6 +51,13 @@ def _preload(**details: Any) -> None:
     preloading.for_jobs()
 
 
+@signals.worker_process_shutdown.connect
+def _finish_mail(**details: Any) -> None:
+    from accounts.mail import sending  # Django is not set up when this module loads.
+
+    sending.finish()
+
+
 app = Celery("twite", include=["outbox.tasks"])
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.conf.worker_consumer = f"{__name__}:Consumer"

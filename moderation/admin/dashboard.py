@@ -11,6 +11,7 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.utils import timezone
 
+from accounts.mail import faults
 from accounts.models import State, User
 from moderation import staff, stats
 from moderation.admin.decisions import moderator_of
@@ -50,7 +51,12 @@ class Chart(NamedTuple):
 
 
 def page(site: AdminSite, request: HttpRequest) -> HttpResponse:
-    context = {"title": "Overview", "tiles": _tiles(moderator_of(request)), "charts": _charts()}
+    context = {
+        "title": "Overview",
+        "stuck_mail": faults.stuck(),
+        "tiles": _tiles(moderator_of(request)),
+        "charts": _charts(),
+    }
     return render(request, "moderation/front.html", site.each_context(request) | context)
 
 

@@ -47,8 +47,8 @@ class MailServer:
         self.refusals = {}  # The reply to each of these recipients.
         self._controller = None
 
-    def start(self):
-        self._controller = Controller(self, hostname="127.0.0.1", port=self.port)
+    def start(self, **options):
+        self._controller = Controller(self, hostname="127.0.0.1", port=self.port, **options)
         self._controller.start()
 
     def stop(self):
@@ -69,6 +69,7 @@ class MailServer:
         """Do the relay's and the workers' part, and take what has arrived."""
         sending.call_for_worker()
         drain()
+        sending.wait()
         arrived, self.received = self.received, []
         return arrived
 

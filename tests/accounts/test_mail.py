@@ -58,6 +58,7 @@ def test_without_a_server_mail_goes_to_the_log(dee, stranger, browser, settings,
     stranger.post("/v1/password-resets", {"email": "dee@example.org"})
     sending.call_for_worker()
     drain()
+    sending.wait()
     assert browser.get(link_in(caplog.text)).status_code == 200
 
 
