@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from core import logs
-from twitter import engines, environment
+from twitter import engines, environment, tls
 from twitter.stack import locations
 
 BASE_URL = (
@@ -23,9 +23,11 @@ TRUSTED_PROXIES = environment.networks("TWITE_TRUSTED_PROXIES")
 SECRET_KEY = environment.text("TWITE_SECRET_KEY", secrets.token_urlsafe(50))
 
 # The three servers have no defaults: a guess could land in another program's data.
-REDIS_URL = environment.url("REDIS_URL", ["redis", "rediss", "unix"])
+REDIS_URL = tls.explicit("REDIS_URL", environment.url("REDIS_URL", ["redis", "rediss", "unix"]))
 REDIS_CLUSTER = environment.addresses("TWITE_REDIS_CLUSTER")
-CELERY_BROKER_URL = environment.url("CELERY_BROKER_URL", ["redis", "rediss", "amqp", "amqps"])
+CELERY_BROKER_URL = tls.explicit(
+    "CELERY_BROKER_URL", environment.url("CELERY_BROKER_URL", ["redis", "rediss", "amqp", "amqps"])
+)
 DATABASES: dict[str, dict[str, Any]] = {}
 if _database := engines.primary():
     DATABASES["default"] = _database
@@ -101,7 +103,9 @@ TEMPLATES = [
         },
     }
 ]
-MEDIA_ROOT = locations.data_dir() / "media"
+DATA_DIR = locations.data_dir()
+OWN_POSTGRES_DIR = DATA_DIR / "postgres"
+MEDIA_ROOT = DATA_DIR / "media"
 MEDIA_URL = engines.media_url(BASE_URL)
 STORAGES = engines.storages()
 STATIC_URL = "/static/"
@@ -188,7 +192,8 @@ EMAIL_HOST_USER = unquote(_smtp.username or "")
 EMAIL_HOST_PASSWORD = unquote(_smtp.password or "")
 EMAIL_USE_TLS = _smtp.scheme == "smtp+tls"
 EMAIL_USE_SSL = _smtp.scheme == "smtps"
-EMAIL_TIMEOUT = 5
+# The longest that RFC 5321 4.5.3.2 allows a reply. Giving up sooner sends a letter twice.
+EMAIL_TIMEOUT = 600
 DEFAULT_FROM_EMAIL = environment.mailbox(
     "TWITE_MAIL_FROM",
     f"Twite <noreply@{'localhost' if ':' in (_base.hostname or ':') else _base.hostname}>",
@@ -197,6 +202,9 @@ DEFAULT_FROM_EMAIL = environment.mailbox(
 # Celery. The outbox does the retrying, so Celery keeps no results and never waits long.
 
 WORKER_HOSTS = environment.positive_number("TWITE_WORKER_HOSTS", 1)
+_broker_url, CELERY_BROKER_USE_SSL = tls.for_celery("CELERY_BROKER_URL", CELERY_BROKER_URL)
+# Celery takes CELERY_BROKER_URL from the environment and not from here, but these come first.
+CELERY_BROKER_READ_URL = CELERY_BROKER_WRITE_URL = _broker_url
 CELERY_BROKER_TRANSPORT_OPTIONS = {
     "max_retries": 0,
     # For Redis.
@@ -219,7 +227,7 @@ USE_I18N = False
 
 # Without a token, nobody can read /metrics.
 METRICS_TOKEN = environment.text("TWITE_METRICS_TOKEN", "")
-METRICS_DIR = Path(environment.text("TWITE_METRICS_DIR", str(locations.data_dir() / "metrics")))
+METRICS_DIR = Path(environment.text("TWITE_METRICS_DIR", str(DATA_DIR / "metrics")))
 HEARTBEAT_FILE = environment.text("TWITE_HEARTBEAT_FILE", "")
 
 _log_format = environment.choice("TWITE_LOG_FORMAT", ["text", "json"])

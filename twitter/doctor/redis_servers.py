@@ -11,6 +11,7 @@ from django.conf import settings
 
 from core.cache.redis_cluster import Cluster
 from timelines import windows
+from twitter import tls
 from twitter.doctor.findings import Finding, advise, require
 
 OLDEST_REDIS = 7
@@ -25,7 +26,8 @@ def cache() -> Iterator[Finding]:
 def broker() -> Iterator[Finding]:
     url = settings.CELERY_BROKER_URL
     if url.startswith("amqp"):
-        with kombu.Connection(url, connect_timeout=TIMEOUT_SECONDS) as connection:
+        url, ssl = tls.for_celery("CELERY_BROKER_URL", url)
+        with kombu.Connection(url, ssl=ssl, connect_timeout=TIMEOUT_SECONDS) as connection:
             connection.ensure_connection(max_retries=0)
         yield Finding("ok", "The broker answers")
         return
