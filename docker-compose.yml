@@ -1,10 +1,16 @@
 # docs/running.md shows how to make the .env file that holds the three secrets.
 name: twite
 
+# Docker's default keeps every line for good.
+x-logging: &logging
+  driver: local
+  options: {max-size: 50m, max-file: "2"}
+
 x-twite: &twite
   build: .
   init: true
   restart: unless-stopped
+  logging: *logging
   volumes: ["data:/home/twite/data"]
   environment:
     TWITE_DATA_DIR: /home/twite/data
@@ -54,6 +60,7 @@ x-heartbeat: &heartbeat
 x-redis: &redis
   image: redis:8
   restart: unless-stopped
+  logging: *logging
   user: redis
   environment:
     REDISCLI_AUTH: ${REDIS_PASSWORD:?set it in .env}
@@ -164,6 +171,7 @@ services:
   postgres:
     image: postgres:17
     restart: unless-stopped
+    logging: *logging
     command: postgres -c jit=off -c max_connections=200 -c idle_in_transaction_session_timeout=20s
     shm_size: 256mb
     environment:

@@ -12,8 +12,9 @@ from django.views.decorators.cache import never_cache
 from prometheus_client import Metric, generate_latest
 from prometheus_client.core import GaugeMetricFamily
 
+from accounts.mail import faults
 from api.http import problems
-from core import metrics, sql
+from core import backups, disk, metrics, sql
 from core.errors import Code, Problem
 from outbox import backlog
 from outbox.backlog import Backlog
@@ -29,7 +30,7 @@ _BY_QUEUE = {
     "lag_seconds": ("twite_outbox_lag_seconds", "The age of the oldest unfinished job."),
 }
 
-Reading = tuple[dict[str, Backlog], float, int]
+Reading = tuple[dict[str, Backlog], float, int, int]
 
 
 @never_cache
@@ -47,7 +48,24 @@ def scrape(request: HttpRequest) -> HttpResponse:
 
 class _Everything:
     def collect(self) -> Iterable[Metric]:
-        return [*metrics.collect(), *_from_postgres()]
+        return [*metrics.collect(), *_from_this_host(), *_from_postgres()]
+
+
+def _from_this_host() -> Iterator[Metric]:
+    free = GaugeMetricFamily("twite_disk_free_bytes", "Free space on a disk.", labels=["disk"])
+    size = GaugeMetricFamily("twite_disk_size_bytes", "The size of a disk.", labels=["disk"])
+    for name, folder in disk.watched(settings.DATA_DIR, settings.MEDIA_ROOT).items():
+        for family, value in zip((free, size), disk.usage(folder), strict=True):
+            family.add_metric([name], value)
+    yield from (free, size)
+    yield GaugeMetricFamily(
+        "twite_backup_failed", "Whether the last backup failed or was killed.", backups.has_failed()
+    )
+    yield GaugeMetricFamily(
+        "twite_backup_last_success_timestamp_seconds",
+        "When the last good backup ended, or 0.",
+        backups.last_success(),
+    )
 
 
 def _from_postgres() -> Iterator[Metric]:
@@ -55,7 +73,8 @@ def _from_postgres() -> Iterator[Metric]:
     yield GaugeMetricFamily("twite_postgres_up", "Whether Postgres answered.", reading is not None)
     if reading is None:
         return  # No figure is better than a soothing zero.
-    queues, lag, is_live = reading
+    queues, lag, is_live, letters = reading
+    yield GaugeMetricFamily("twite_mail_stuck", "Letters that wait for the operator.", letters)
     yield GaugeMetricFamily("twite_fanout_lag_seconds", "The oldest undelivered tweet's age.", lag)
     yield GaugeMetricFamily("twite_cache_live", "Whether a cache generation is in use.", is_live)
     for field, (name, meaning) in _BY_QUEUE.items():
@@ -86,7 +105,8 @@ class _Reader:
     def _ask(self) -> Reading:
         try:
             lag = backlog.lag_of(fanout.TO_FOLLOWERS)
-            return backlog.by_queue(), lag, sql.column(_CACHE_IS_LIVE)[0]
+            letters = stuck.letters if (stuck := faults.stuck()) else 0
+            return backlog.by_queue(), lag, sql.column(_CACHE_IS_LIVE)[0], letters
         finally:
             connection.close()
 

@@ -2,18 +2,20 @@
 
 import logging
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
 
-from attachments.converter import OUTCOME, Converted, Refusal, Task
-from core import cores
+from attachments.converter import DISK_FULL, OUTCOME, Converted, Refusal, Task
+from core import cores, disk
 
 log = logging.getLogger(__name__)
 
@@ -21,13 +23,23 @@ _ROOT = Path(__file__).resolve().parents[1]
 # The rest of the environment holds the servers' passwords.
 _INHERITED = ("PATH", "LD_LIBRARY_PATH", "PYTHONHOME", "HOME")
 _CRASHES = (signal.SIGSEGV, signal.SIGBUS, signal.SIGABRT, signal.SIGFPE, signal.SIGILL)
+_SCRATCH = "twite-media-"
+_STALE_SECONDS = 3600
 _decode = msgspec.json.Decoder(Converted | Refusal).decode
 
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="twite-media-") as folder:
+    with tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=disk.temp_folder()) as folder:
         yield Path(folder)
+
+
+def remove_stale_scratch() -> None:
+    """What killed processes left behind."""
+    for folder in Path(tempfile.gettempdir()).glob(f"{_SCRATCH}*"):
+        with suppress(OSError):
+            if time.time() - folder.stat().st_mtime > _STALE_SECONDS:
+                shutil.rmtree(folder)
 
 
 def run(task: Task, source_format: str, folder: Path, *, seconds: float) -> Converted | Refusal:
@@ -54,6 +66,8 @@ def run(task: Task, source_format: str, folder: Path, *, seconds: float) -> Conv
             return Refusal(f"The file took over {seconds:g} seconds to convert.", is_too_large=True)
         finally:
             child.kill()
+    if status == DISK_FULL:
+        raise disk.full()
     output = stderr.read_text(errors="replace")[-2000:]
     if -status in _CRASHES:
         log.warning("A %s file crashed the converter: %s", source_format, output)
@@ -61,6 +75,8 @@ def run(task: Task, source_format: str, folder: Path, *, seconds: float) -> Conv
     if status:
         raise RuntimeError(f"The converter exited with {status}: {output}")
     outcome: Converted | Refusal = _decode((folder / OUTCOME).read_bytes())
+    if isinstance(outcome, Refusal):
+        disk.require_room(folder)  # Not every encoder says that a write failed for lack of room.
     if isinstance(outcome, Refusal) and output:
         log.warning("Refused a %s file: %s", source_format, output.splitlines()[-1])
     return outcome

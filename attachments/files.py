@@ -10,6 +10,7 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 
 from attachments.converter import FILE, PREVIEW
+from attachments.disk_storage import DiskStorage
 from attachments.models import Attachment
 from core import sql
 
@@ -55,7 +56,16 @@ def open_file(name: str) -> IO[bytes]:
 
 
 def size(name: str) -> int:
-    return default_storage.size(name)
+    """No upload is empty, so an empty file is one that was lost."""
+    if found := default_storage.size(name):
+        return found
+    raise FileNotFoundError(name)
+
+
+def require_room() -> None:
+    """Fail before the work of making a file that could not be stored."""
+    if isinstance(default_storage, DiskStorage):
+        default_storage.require_room()
 
 
 def save(name: str, path: Path) -> None:

@@ -17,6 +17,8 @@ MAX_PER_TWEET = 4
 MAX_UNUSED = 100
 MAX_UNUSED_VIDEOS = 10
 UNUSED_LIFETIME = timedelta(hours=24)
+# An upload that is not stored by then was cut short by a crash.
+STORING_TIME = timedelta(minutes=10)
 
 # How long the converter may take while a request waits, and in a worker.
 UPLOAD_SECONDS = 30

@@ -7,7 +7,8 @@ from django.db.models.functions import Now
 import outbox
 from attachments import files, limits, public_copies, uploads
 from attachments.events import AttachmentsDiscarded
-from attachments.models import Attachment, Use
+from attachments.models import Attachment, State, Use
+from outbox.models import Job
 
 BATCH = 100
 
@@ -36,6 +37,18 @@ def discard_expired() -> None:
     """The relay runs this and must not wait for the storage, so a worker deletes the files."""
     expired = Now() - limits.UNUSED_LIFETIME
     discard(Attachment.objects.filter(use=Use.UNUSED, created_at__lt=expired))
+    _discard_never_stored()
+
+
+def _discard_never_stored() -> None:
+    """Their owners were never told of them, so they must not count against a limit for a day."""
+    unfinished = Attachment.objects.filter(
+        use=Use.UNUSED, state=State.PROCESSING, created_at__lt=Now() - limits.STORING_TIME
+    )
+    if ids := set(unfinished.values_list("id", flat=True)):
+        jobs = Job.objects.filter(event__has_key="attachment_id")
+        waiting = set(jobs.values_list("event__attachment_id", flat=True))
+        discard(unfinished.filter(id__in=ids - waiting))
 
 
 def remove_files(event: AttachmentsDiscarded) -> None:

@@ -20,6 +20,7 @@ def transcode(event: VideoUploaded) -> None:
         return
     if video.state == State.PROCESSING:
         unfinished = wanted.filter(state=State.PROCESSING)
+        files.require_room()
         with conversion.scratch_folder() as folder:
             outcome = _convert(video, folder)
             if isinstance(outcome, Converted) and unfinished.exists():
@@ -39,6 +40,7 @@ def transcode(event: VideoUploaded) -> None:
 
 
 def _convert(video: Attachment, folder: Path) -> Converted | Refusal:
+    conversion.remove_stale_scratch()
     try:
         with files.open_file(video.source) as stored, (folder / SOURCE).open("wb") as copy:
             shutil.copyfileobj(stored, copy)

@@ -19,7 +19,6 @@ from attachments.models import Attachment, State, Type, Use
 from blocklist import terms as blocklist
 from core import sql
 from core.errors import Code, Problem, invalid, not_found, unavailable
-from core.outages import Outage
 
 _CHUNK_BYTES = 2**20
 # In each process: a large photo takes a core and some hundreds of megabytes.
@@ -33,12 +32,13 @@ def store(owner_id: int, content: IO[bytes], *, alt_text: str = "") -> Media:
     """
     _check_alt_text(alt_text)
     _check_room(owner_id, is_video=False)  # Early, to spare the work.
+    files.require_room()
     with conversion.scratch_folder() as folder:
         source_format = _receive(content, folder / SOURCE)
         attachment = _add_row(owner_id, _convert(source_format, folder), source_format, alt_text)
         try:
             _keep(attachment, folder)
-        except Outage:
+        except Exception:
             # Its owner never learns of it, so it must not count against their limit for a day.
             _abandon(attachment)
             raise

@@ -3,13 +3,20 @@
 Each process writes to files of its own, named for a numbered seat that it holds a lock on. The
 next process in that seat counts on in the same files. So totals survive any death, and there are
 never more files than there were processes at one time.
+
+The library maps those files into memory, and writing to a hole in one on a full disk kills the
+process with SIGBUS. So a series is only begun once the files have real blocks for it.
 """
 
 import fcntl
 import functools
 import itertools
+import logging
 import os
-from collections.abc import Iterable
+import sys
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -17,8 +24,17 @@ from django.core.exceptions import ImproperlyConfigured
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Metric, values
 from prometheus_client.multiprocess import MultiProcessCollector
 
+from core import disk
+
+log = logging.getLogger(__name__)
+
 BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 
+_FILES = ("counter", "histogram", "gauge_livesum")
+_FIRST_SIZE = 2**16
+_SERIES_BYTES = 2**14  # More than any one series takes.
+
+_growing = threading.Lock()
 _own = CollectorRegistry()
 _folder: Path | None = None
 
@@ -50,11 +66,16 @@ def share(folder: Path) -> None:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         _seat()
     except OSError as error:
+        if disk.is_full(error):
+            log.warning("TWITE_METRICS_DIR is full, so this process shows only its own counts")
+            _folder = None
+            return
         raise ImproperlyConfigured(f"TWITE_METRICS_DIR must be writable: {error}") from error
     for metric in (_durations, _responses, _lookups, _breakers):
         metric.clear()
     _request_series.cache_clear()
     _lookup_series.cache_clear()
+    _breaker_series.cache_clear()
     os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(folder)
     values.ValueClass = values.MultiProcessValue(lambda: _seat()[0])
     note_breaker("cache", is_open=False)  # The seat's last holder may have left it open.
@@ -62,13 +83,19 @@ def share(folder: Path) -> None:
 
 def count_request(method: str, route: str, status: int, seconds: float) -> None:
     """The labels must come from small, fixed sets."""
-    duration, responses = _request_series(method, route, status)
+    try:
+        duration, responses = _request_series(method, route, status)
+    except OSError:  # No room for a new series.
+        return
     duration.observe(seconds)
     responses.inc()
 
 
 def count_lookups(kind: str, *, wanted: int, missed: int) -> None:
-    hits, misses = _lookup_series(kind)
+    try:
+        hits, misses = _lookup_series(kind)
+    except OSError:
+        return
     if wanted > missed:
         hits.inc(wanted - missed)
     if missed:
@@ -76,7 +103,8 @@ def count_lookups(kind: str, *, wanted: int, missed: int) -> None:
 
 
 def note_breaker(server: str, *, is_open: bool) -> None:
-    _breakers.labels(server).set(is_open)
+    with suppress(OSError):
+        _breaker_series(server).set(is_open)
 
 
 def collect() -> Iterable[Metric]:
@@ -91,18 +119,46 @@ def collect() -> Iterable[Metric]:
 # Finding a series by its labels costs more than counting.
 @functools.cache
 def _request_series(method: str, route: str, status: int) -> tuple[Histogram, Counter]:
-    return _durations.labels(method, route), _responses.labels(route, status)
+    with _room_for_series():
+        return _durations.labels(method, route), _responses.labels(route, status)
 
 
 @functools.cache
 def _lookup_series(kind: str) -> tuple[Counter, Counter]:
-    return _lookups.labels(kind, "hit"), _lookups.labels(kind, "miss")
+    with _room_for_series():
+        return _lookups.labels(kind, "hit"), _lookups.labels(kind, "miss")
+
+
+@functools.cache
+def _breaker_series(server: str) -> Gauge:
+    with _room_for_series():
+        return _breakers.labels(server)
+
+
+@contextmanager
+def _room_for_series() -> Iterator[None]:
+    with _growing:
+        if _folder:
+            _allocate(_seat()[0])
+        yield
+
+
+def _allocate(seat: int) -> None:
+    """Double a file just before the library would, which leaves holes."""
+    assert _folder
+    for kind in _FILES:
+        with (_folder / f"{kind}_{seat}.db").open("a+b", buffering=0) as file:
+            size = max(_FIRST_SIZE, file.seek(0, os.SEEK_END))
+            used = int.from_bytes(os.pread(file.fileno(), 4, 0), sys.byteorder)  # Its header.
+            disk.allocate(file, size if used + _SERIES_BYTES <= size else 2 * size)
 
 
 @functools.cache
 def _seat() -> tuple[int, IO[str]]:
     """The lowest free number, and its lock, which the kernel frees however we end."""
-    return next((n, lock) for n in itertools.count() if (lock := _lock(str(n), fcntl.LOCK_EX)))
+    seat = next((n, lock) for n in itertools.count() if (lock := _lock(str(n), fcntl.LOCK_EX)))
+    _allocate(seat[0])
+    return seat
 
 
 def _is_held(file: Path) -> bool:
@@ -123,3 +179,6 @@ def _lock(seat: str, kind: int) -> IO[str] | None:
 
 
 os.register_at_fork(after_in_child=_seat.cache_clear)
+os.register_at_fork(
+    before=_growing.acquire, after_in_parent=_growing.release, after_in_child=_growing.release
+)

@@ -2,13 +2,16 @@
 
 import logging
 
+from django.conf import settings
 from django.db import InterfaceError, OperationalError
 
+from core import disk
 from core.errors import Code, Problem, TransientError, Unavailable, unavailable
 
 log = logging.getLogger(__name__)
 
 _TIMED_OUT = "57014"
+_DISK_FULL = "53100"
 # SQLSTATEs that Django calls operational, but that blame the statement: too big, or too slow.
 _OWN_FAULT = ("54", _TIMED_OUT)
 # And those that it does not: the server has become a standby, or ended a transaction that idled.
@@ -25,7 +28,7 @@ class Outage(Unavailable):
 def is_outage(error: BaseException) -> bool:
     """Should the same work succeed later? A request then gets 503, and a job waits its turn."""
     state = _sqlstate(error)
-    if isinstance(error, TransientError) or state in _ALSO_OUTAGES:
+    if isinstance(error, TransientError) or state in _ALSO_OUTAGES or disk.is_full(error):
         return True
     return isinstance(error, OperationalError | InterfaceError) and not state.startswith(_OWN_FAULT)
 
@@ -36,10 +39,28 @@ def as_problem(error: Exception) -> Problem:
         return error
     if isinstance(error, TransientError):
         return unavailable(str(error))
+    if disk.is_full(error) or _sqlstate(error) == _DISK_FULL:
+        log.warning("A disk is full: %s", error)
+        return unavailable("The server has no room to store this. Try again later.")
     if is_outage(error) or _sqlstate(error) == _TIMED_OUT:
         log.warning("Postgres is unavailable: %s", error)
         return unavailable("The database is unavailable. Try again shortly.")
     raise error
+
+
+def check_room_for(method: str | None) -> None:
+    """Refuse a request that adds rows before they fill the disk of the stack's own Postgres.
+
+    With no room for its WAL, Postgres would stop answering reads too.
+    """
+    if method in ("POST", "PUT", "PATCH") and settings.OWN_POSTGRES_DIR.exists():
+        disk.require_room(settings.OWN_POSTGRES_DIR, keep=disk.FOR_ROWS)
+
+
+def check_room_for_bulk() -> None:
+    """The same for work that adds many rows. It stops sooner, so that people can still post."""
+    if settings.OWN_POSTGRES_DIR.exists():
+        disk.require_room(settings.OWN_POSTGRES_DIR)
 
 
 def _sqlstate(error: BaseException) -> str:

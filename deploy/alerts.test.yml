@@ -186,3 +186,95 @@ tests:
           - exp_labels: {severity: ticket}
             exp_annotations:
               summary: Over half of the lookups miss the cache. Give Redis more memory.
+
+  - name: a disk with under a tenth free
+    interval: 1m
+    input_series:
+      - series: twite_disk_free_bytes{disk="data"}
+        values: 11e9x9 9e9x9
+      - series: twite_disk_size_bytes{disk="data"}
+        values: 100e9x19
+    alert_rule_test:
+      - {alertname: DiskLow, eval_time: 14m}
+      - alertname: DiskLow
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: ticket, disk: data}
+            exp_annotations:
+              summary: The data disk is over 90% full. Free some space, or enlarge it.
+
+  - name: a disk with under a gigabyte free, while uploads still work
+    interval: 1m
+    input_series:
+      - series: twite_disk_free_bytes{disk="data"}
+        values: 1.01e9x89 0.99e9x9
+      - series: twite_disk_size_bytes{disk="data"}
+        values: 100e9x99
+    alert_rule_test:
+      - {alertname: DiskAlmostFull, eval_time: 90m}
+      - alertname: DiskAlmostFull
+        eval_time: 91m
+        exp_alerts:
+          - exp_labels: {severity: page, disk: data}
+            exp_annotations:
+              summary: The data disk is about to fill, and writes will then get 503.
+
+  - name: a disk that will be full within hours
+    interval: 1m
+    input_series:
+      - series: twite_disk_free_bytes{disk="data"}
+        values: 40e9-0.5e9x30
+      - series: twite_disk_size_bytes{disk="data"}
+        values: 100e9x30
+    alert_rule_test:
+      - {alertname: DiskAlmostFull, eval_time: 20m}
+      - alertname: DiskAlmostFull
+        eval_time: 23m
+        exp_alerts:
+          - exp_labels: {severity: page, disk: data}
+            exp_annotations:
+              summary: The data disk is about to fill, and writes will then get 503.
+
+  - name: a backup whose retries fail too
+    interval: 1m
+    input_series:
+      - series: twite_backup_failed
+        values: 0 1x5 0 1x20
+    alert_rule_test:
+      - {alertname: BackupFailed, eval_time: 22m}
+      - alertname: BackupFailed
+        eval_time: 23m
+        exp_alerts:
+          - exp_labels: {severity: ticket}
+            exp_annotations:
+              summary: The last backup failed or was killed. Run `twite backup` to see why.
+
+  - name: a backup that one host made 27 hours ago, and another never
+    interval: 1m
+    input_series:
+      - series: twite_backup_last_success_timestamp_seconds{instance="a"}
+        values: 3600x1700
+      - series: twite_backup_last_success_timestamp_seconds{instance="b"}
+        values: 0x1700
+    alert_rule_test:
+      - {alertname: BackupOverdue, eval_time: 28h}
+      - alertname: BackupOverdue
+        eval_time: 28h5m
+        exp_alerts:
+          - exp_labels: {severity: ticket}
+            exp_annotations:
+              summary: No backup has succeeded for 26 hours. Check its timer.
+
+  - name: letters that the mail server keeps refusing
+    interval: 1m
+    input_series:
+      - series: twite_mail_stuck
+        values: 0 2x20
+    alert_rule_test:
+      - {alertname: MailStuck, eval_time: 15m}
+      - alertname: MailStuck
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {severity: ticket}
+            exp_annotations:
+              summary: The mail server is away or refuses Twite. Run `twite doctor`.

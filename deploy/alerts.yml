@@ -84,3 +84,41 @@ groups:
         labels: {severity: ticket}
         annotations:
           summary: Over half of the lookups miss the cache. Give Redis more memory.
+
+      - alert: DiskLow
+        expr: twite_disk_free_bytes < 0.1 * twite_disk_size_bytes
+        for: 5m
+        labels: {severity: ticket}
+        annotations:
+          summary: The {{ $labels.disk }} disk is over 90% full. Free some space, or enlarge it.
+
+      - alert: DiskAlmostFull
+        expr: |
+          twite_disk_free_bytes < clamp_max(0.3 * twite_disk_size_bytes, 1e9)
+            or (predict_linear(twite_disk_free_bytes[1h], 4 * 3600) < 0
+              and twite_disk_free_bytes < 0.3 * twite_disk_size_bytes)
+        for: 1m
+        labels: {severity: page}
+        annotations:
+          summary: The {{ $labels.disk }} disk is about to fill, and writes will then get 503.
+
+      - alert: BackupFailed
+        expr: max(twite_backup_failed) > 0
+        for: 15m
+        labels: {severity: ticket}
+        annotations:
+          summary: The last backup failed or was killed. Run `twite backup` to see why.
+
+      - alert: BackupOverdue
+        expr: time() - max(twite_backup_last_success_timestamp_seconds) > 26 * 3600
+        for: 1h
+        labels: {severity: ticket}
+        annotations:
+          summary: No backup has succeeded for 26 hours. Check its timer.
+
+      - alert: MailStuck
+        expr: max(twite_mail_stuck) > 0
+        for: 15m
+        labels: {severity: ticket}
+        annotations:
+          summary: The mail server is away or refuses Twite. Run `twite doctor`.

@@ -4,6 +4,7 @@ from accounts import access
 from accounts.cache import Viewer
 from accounts.limits import HOUR, ActionLimit, enforce
 from core.errors import Code, Problem, invalid
+from core.outages import is_outage
 from moderation import cases, evidence
 from moderation.models import MAX_COMMENT, Reason, Report
 from tweets import hydration
@@ -27,7 +28,19 @@ def file(
     account_id, tweet_id = _target(viewer, user_id, tweet_id)
     if account_id == viewer.id:
         raise Problem(Code.SELF_TARGET, "You cannot report yourself.")
-    enforce(REPORTING.of(viewer), viewer.id, REPORTING.what)
+    limit = REPORTING.of(viewer)
+    enforce(limit, viewer.id, REPORTING.what)
+    try:
+        return _store(viewer, account_id, tweet_id, reason, comment)
+    except Exception as error:
+        if is_outage(error):
+            limit.refund(viewer.id)
+        raise
+
+
+def _store(
+    viewer: Viewer, account_id: int, tweet_id: int | None, reason: str, comment: str
+) -> Report:
     case = cases.about(account_id, tweet_id)
     evidence.capture(case)
     fields = {"reporter_id": viewer.id, "reason": reason, "comment": comment}

@@ -64,6 +64,7 @@ def _framed(view: Page) -> Page:
     def framed(request: HttpRequest, **parts: Any) -> HttpResponse:
         limit = limits.FORMS if request.method == "POST" else limits.PAGES
         try:
+            outages.check_room_for(request.method)
             limits.enforce(limit, addresses.of(request.META), limit.name)
             response = view(request, **parts)
         except Exception as error:

@@ -16,7 +16,7 @@ from django.utils import timezone
 import outbox
 from accounts.models import User
 from core.errors import Code, Problem, not_found
-from core.outages import Outage
+from core.outages import is_outage
 from core.paging.bounds import Bounds, Page, page_of_rows
 from search import indexing
 from transfer.events import ImportEnded
@@ -29,6 +29,7 @@ J = TypeVar("J", bound=Job)
 # Below the outbox's own limit, at which the job would be parked and stay active.
 MAX_FAILURES = 3
 GAVE_UP = "It kept failing on our side. The server's log has the cause."
+NOT_STORED = "The server could not store it. Try again later."
 
 _DAY = timedelta(days=1)
 
@@ -58,7 +59,7 @@ def page(jobs: QuerySet[J], user_id: int, bounds: Bounds) -> Page[J, int]:
 
 def check_rate(jobs: QuerySet[J], user_id: int, a_day: int) -> None:
     now = timezone.now()
-    recent = jobs.filter(user_id=user_id, created_at__gt=now - _DAY)
+    recent = jobs.filter(user_id=user_id, created_at__gt=now - _DAY).exclude(error=NOT_STORED)
     times = list(recent.values_list("created_at", flat=True))
     if settings.RATE_LIMITS and len(times) >= a_day:
         detail = f"The limit is {a_day} {jobs.model.__name__.lower()}s a day."
@@ -92,13 +93,13 @@ def attempt(jobs: QuerySet[J], job_id: int) -> J | None:
 
 @contextmanager
 def outlasting_outages(job: Job) -> Iterator[None]:
-    """A run that found S3 or OpenSearch away is not counted as a failure."""
+    """A run that met an outage or a full disk is not counted as a failure."""
     try:
         yield
-    except Outage:
-        type(job)._default_manager.filter(id=job.id, failures__gt=0).update(
-            failures=F("failures") - 1
-        )
+    except Exception as error:
+        if is_outage(error):
+            counted = type(job)._default_manager.filter(id=job.id, failures__gt=0)
+            counted.update(failures=F("failures") - 1)
         raise
 
 

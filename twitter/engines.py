@@ -62,7 +62,7 @@ def media_url(base_url: str) -> str:
 def storages() -> dict[str, dict[str, Any]]:
     """`default` has every file, and is private. `public` has copies of those that anyone sees."""
     found: dict[str, dict[str, Any]] = {
-        "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+        "default": {"BACKEND": "attachments.disk_storage.DiskStorage"},
         "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
     }
     _needs("TWITE_S3_PUBLIC_BUCKET", "TWITE_S3_BUCKET", "TWITE_MEDIA_URL")

@@ -9,6 +9,7 @@ from django.http import HttpRequest
 from django.http.multipartparser import MultiPartParser, MultiPartParserError
 
 from api.http.parsing import BodyStream
+from core import disk
 from core.errors import Code, Problem, invalid
 
 
@@ -27,8 +28,12 @@ def parts(request: HttpRequest, max_bytes: int) -> Iterator[tuple[Any, Any]]:
     # The parser only asks whether the length is zero, which for a chunked body nobody knows.
     meta = {"CONTENT_TYPE": request.META["CONTENT_TYPE"], "CONTENT_LENGTH": max_bytes}
     body: Any = BodyStream(request, max_bytes)
+    spool = _Spool()
     try:
-        texts, files = MultiPartParser(meta, body, [_Spool()], "utf-8").parse()
+        texts, files = MultiPartParser(meta, body, [spool], "utf-8").parse()
+    except OSError:
+        spool.upload_interrupted()  # Frees its room now.
+        raise
     except MultiPartParserError as error:
         raise Problem(Code.MALFORMED_REQUEST, f"The body is not multipart: {error}") from None
     with ExitStack() as opened:
@@ -43,5 +48,10 @@ def parts(request: HttpRequest, max_bytes: int) -> Iterator[tuple[Any, Any]]:
 
 class _Spool(TemporaryFileUploadHandler):
     def new_file(self, field_name: str, file_name: str, *args: Any, **kwargs: Any) -> None:
+        disk.temp_folder()
         # Django would end the temporary file's name as the client ended this one.
         super().new_file(field_name, "upload", *args, **kwargs)
+
+    def receive_data_chunk(self, raw_data: bytes, start: int) -> None:
+        disk.temp_folder(len(raw_data))
+        super().receive_data_chunk(raw_data, start)

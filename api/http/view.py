@@ -14,6 +14,7 @@ from accounts.cache import ANONYMOUS, Grant, Viewer
 from accounts.limits import ActionLimit, enforce
 from accounts.oauth.scopes import cover
 from api.http import limits, problems
+from core import outages
 from core.errors import Code, Problem
 from core.ratelimit import addresses
 from core.ratelimit.rates import Allowance, RateLimit
@@ -67,6 +68,7 @@ class BaseView(APIView):
         self.began = time.monotonic()
         http = request._request
         method = "GET" if http.method == "HEAD" else http.method or ""
+        outages.check_room_for(method)
         if method in self.by_password:
             self._spend(limits.CREDENTIALS, self.address)
             return

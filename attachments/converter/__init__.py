@@ -9,6 +9,8 @@ from typing import Literal
 import msgspec
 
 SOURCE, FILE, PREVIEW, OUTCOME = "source", "file", "preview", "outcome.json"
+# The exit status when there was no room for them.
+DISK_FULL = 74
 
 Task = Literal["image", "probe", "transcode"]
 

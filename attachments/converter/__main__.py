@@ -1,7 +1,6 @@
 """python -m attachments.converter TASK FORMAT"""
 
 import contextlib
-import errno
 import os
 import resource
 import sys
@@ -11,7 +10,8 @@ from pathlib import Path
 
 import msgspec
 
-from attachments.converter import OUTCOME, Converted, Refusal, Refused, TooLarge
+from attachments.converter import DISK_FULL, OUTCOME, Converted, Refusal, Refused, TooLarge
+from core import disk
 
 _CEILINGS = {resource.RLIMIT_DATA: 4 * 2**30, resource.RLIMIT_FSIZE: 2**30, resource.RLIMIT_CORE: 0}
 
@@ -42,7 +42,7 @@ def _convert(task: str, source_format: str) -> Converted:
 
 
 def _is_our_fault(error: Exception) -> bool:
-    return isinstance(error, ImportError) or getattr(error, "errno", None) == errno.ENOSPC
+    return isinstance(error, ImportError) or disk.is_full(error)
 
 
 def _confine() -> None:
@@ -59,4 +59,9 @@ def _end_with_parent() -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    try:
+        main(*sys.argv[1:])
+    except OSError as error:
+        if disk.is_full(error):
+            sys.exit(DISK_FULL)
+        raise

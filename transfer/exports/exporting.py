@@ -1,6 +1,5 @@
 """Exports as jobs: a worker writes the file to the storage, where it waits for its owner."""
 
-import tempfile
 import time
 from datetime import datetime
 from typing import IO
@@ -12,6 +11,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 import outbox
+from attachments import files
+from core import disk
 from core.errors import Code, Problem, not_found
 from transfer import jobs, limits
 from transfer.events import ExportDue, FileDiscarded
@@ -26,6 +27,7 @@ _TOO_SLOW = "It is too large for a worker. Ask the operator to run `twite export
 def start(user_id: int, list_kind: str = "") -> Export:
     """Queue an export of the whole account, or of one of its lists."""
     jobs.check_rate(Export.objects.all(), user_id, limits.EXPORTS_A_DAY)
+    _require_room()
     with jobs.only_one_active(Export):
         job = Export.objects.create(user_id=user_id, list_kind=list_kind, file=jobs.new_file_name())
         outbox.emit(ExportDue(job_id=job.id))
@@ -40,16 +42,34 @@ def run(event: ExportDue) -> None:
     if job.failures > jobs.MAX_FAILURES:
         end(wanted, State.FAILED, jobs.GAVE_UP)
         return
+    with jobs.outlasting_outages(job):
+        _require_room()  # On a full disk it waits, as in an outage.
+        try:
+            _write(job, wanted)
+        except OSError as error:
+            if not disk.is_full(error):
+                raise
+            # It may be this export that does not fit, and it would fill the disk on every run.
+            end(wanted, State.FAILED, jobs.NOT_STORED)
+
+
+def _require_room() -> None:
+    disk.temp_folder()
+    files.require_room()
+
+
+def _write(job: Export, wanted: QuerySet[Export]) -> None:
     wanted.update(state=State.RUNNING)
     deadline = time.monotonic() + limits.EXPORT_SECONDS
-    with tempfile.TemporaryFile() as scratch, jobs.outlasting_outages(job):
+    with disk.temp_file() as scratch:
         for _ in archive.write(job.user_id, job.list_kind, scratch):
             if time.monotonic() > deadline:
                 end(wanted, State.FAILED, _TOO_SLOW)
                 return
-        size = scratch.tell()
+        content = File(scratch)
+        content.size = size = scratch.tell()
         default_storage.delete(job.file)  # What a run that was killed may have left.
-        name = default_storage.save(job.file, File(scratch))
+        name = default_storage.save(job.file, content)
     if not wanted.update(state=State.DONE, file=name, size=size, updated_at=timezone.now()):
         default_storage.delete(name)  # Discarded meanwhile.
 
@@ -78,6 +98,8 @@ def open_file(job: Export) -> IO[bytes]:
     if (expiry := expires_at(job)) is None or expiry <= timezone.now():
         raise Problem(Code.NOT_FOUND, "This export has expired or failed. Ask for a new one.")
     try:
+        if default_storage.size(job.file) != job.size:
+            raise FileNotFoundError(job.file)
         return default_storage.open(job.file, "rb")
     except FileNotFoundError:
         raise not_found("export") from None

@@ -12,8 +12,9 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 
 import outbox
+from attachments import files
 from core.errors import invalid
-from core.outages import Outage
+from core.outages import Outage, check_room_for_bulk
 from transfer import jobs, limits
 from transfer.events import FileDiscarded, ImportDue
 from transfer.imports import contacts, dry_run, marks, planning, posts, profiles, staging
@@ -40,6 +41,7 @@ def check_room(user_id: int) -> None:
     jobs.check_rate(Import.objects.all(), user_id, limits.IMPORTS_A_DAY)
     if Import.objects.filter(user_id=user_id, state__in=[*UNDER_WAY, State.UNDOING]).exists():
         raise jobs.busy(Import)
+    files.require_room()
 
 
 def start(user_id: int, upload: IO[bytes], options: Options) -> Import:
@@ -60,7 +62,7 @@ def start(user_id: int, upload: IO[bytes], options: Options) -> Import:
             outbox.emit(FileDiscarded(name=name))
         job.refresh_from_db()
     except (OSError, Outage):
-        jobs.fail(job, "The upload could not be stored.")
+        jobs.fail(job, jobs.NOT_STORED)
         raise
     return job
 
@@ -125,7 +127,9 @@ def _create(user_id: int, source: Source, options: Options, file: str = "") -> I
 
 def _run_for_a_turn(job: Import, source: Source) -> None:
     began = None
+    check_room_for_bulk()
     for _ in steps(job, source):
+        check_room_for_bulk()
         began = began or time.monotonic()  # From the first step, however long it took to find.
         seconds = limits.READING_TURN_SECONDS if job.phase == Phase.READING else limits.TURN_SECONDS
         if time.monotonic() - began >= seconds:

@@ -1,7 +1,5 @@
 """The backup file. It is a ZIP, whose index shows a cut and whose checksums show damage."""
 
-import os
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -13,6 +11,7 @@ from zipfile import ZipFile
 
 import msgspec
 
+from core import disk
 from twitter.stack.errors import StackError
 
 FORMAT = 1
@@ -50,22 +49,9 @@ def writing(path: Path) -> Iterator[ZipFile]:
     """Only its owner can read the file, and it appears whole or not at all."""
     if path.exists() and not _may_be_replaced(path):
         raise StackError(f"{path} exists and is not a Twite backup. Choose another name.")
-    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".twite-", suffix=".partial")
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            # Not compressed: the dump and the media already are.
-            with ZipFile(file, "w") as archive:
-                yield archive
-            file.flush()
-            os.fsync(file.fileno())
-        Path(draft).replace(path)
-    finally:
-        Path(draft).unlink(missing_ok=True)
-    folder = os.open(path.parent, os.O_RDONLY)
-    try:
-        os.fsync(folder)
-    finally:
-        os.close(folder)
+    # Not compressed: the dump and the media already are.
+    with disk.replacing(path) as file, ZipFile(file, "w") as archive:
+        yield archive
 
 
 @contextmanager

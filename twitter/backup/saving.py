@@ -27,19 +27,13 @@ from twitter.stack.errors import StackError
 
 MOST_SNAPSHOTS = 5
 
-_NEEDED_MEDIA = """
-    SELECT unnest(CASE state WHEN 'ready' THEN ARRAY[file, preview] ELSE ARRAY[source] END)
-    FROM attachments_attachment
-    WHERE use <> 'discarded' AND (state = 'ready' OR state = 'processing' AND source <> '')
-"""
-
 Files = set[tuple[str, str]]  # A storage's alias, and a name in it.
 
 
 @dataclass(frozen=True)
 class Saved:
     manifest: Manifest
-    lost: list[str]  # Media that the database names and the storage does not have.
+    lost: list[str]  # Files that the database names, and that are missing or empty.
 
 
 def save(path: Path, database_url: str) -> Saved:
@@ -81,8 +75,8 @@ def _snapshot_with_files(
             database.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
             ((snapshot,),) = database.execute("SELECT pg_export_snapshot()")
             files = before | _copy_new(backup, copied)
-            needed = {("default", name) for (name,) in database.execute(_NEEDED_MEDIA)}
-            lost = needed - files
+            needed = {("default", name) for (name,) in database.execute(storages.NEEDED)}
+            lost = needed - {file for file in files if copied[file]}
             # What two snapshots in a row lack was not lost to a race.
             if lost <= lost_before or attempt == MOST_SNAPSHOTS:
                 yield snapshot, files, lost

@@ -5,14 +5,17 @@ from functools import partial
 
 from django.db import connection
 
-from twitter.doctor import engines, host, postgres, proxy, redis_servers
+from twitter.doctor import engines, files, host, mail, postgres, proxy, redis_servers
 from twitter.doctor.findings import Check, Finding
 
 _REACH_POSTGRES = "See that Postgres runs, that DATABASE_URL leads to it, and that it is migrated."
 _REACH_CACHE = "See that it runs, and that REDIS_URL and any TWITE_REDIS_CLUSTER lead to it."
+_REACH_BROKER = (
+    "See that CELERY_BROKER_URL leads to a running one. For a private CA, add ?ssl_ca_certs=FILE."
+)
 
 
-def examine(*, all_counts: bool = False) -> Iterator[Finding]:
+def examine(*, all_counts: bool = False, all_files: bool = False) -> Iterator[Finding]:
     checks: list[tuple[str, Check, str]] = [
         ("the packages", host.packages, "Install Twite with pip, or run `bin/setup`."),
         ("the settings", host.configuration, "Correct that setting."),
@@ -21,7 +24,7 @@ def examine(*, all_counts: bool = False) -> Iterator[Finding]:
         ("the disk", host.disk, "Let this user into TWITE_DATA_DIR."),
         ("the proxy", proxy.nginx, "Let this user into TWITE_DATA_DIR."),
         ("the cache", redis_servers.cache, _REACH_CACHE),
-        ("the broker", redis_servers.broker, "See that CELERY_BROKER_URL leads to a running one."),
+        ("the broker", redis_servers.broker, _REACH_BROKER),
         ("that cache and broker are apart", redis_servers.separation, "Mend the above first."),
         ("Postgres", postgres.server, _REACH_POSTGRES),
         ("the clock", postgres.clock, _REACH_POSTGRES),
@@ -31,6 +34,10 @@ def examine(*, all_counts: bool = False) -> Iterator[Finding]:
         ("the migrations", postgres.migrations, _REACH_POSTGRES),
         ("the outbox", postgres.outbox, _REACH_POSTGRES),
         ("the counts", partial(postgres.counts, everything=all_counts), _REACH_POSTGRES),
+        ("the files", partial(files.stored, everything=all_files), "Mend the above first."),
+        ("the backups", files.backup, "Let this user into TWITE_DATA_DIR."),
+        ("the mail server", mail.server, mail.REMEDY),
+        ("the letters", mail.letters, _REACH_POSTGRES),
     ]
     for subject, check, remedy in checks:
         try:

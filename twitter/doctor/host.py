@@ -1,7 +1,6 @@
 """Checks of this host: its packages, its storage and its settings."""
 
 import secrets
-import shutil
 from collections.abc import Iterator
 from importlib.metadata import PackageNotFoundError, requires, version
 
@@ -9,9 +8,9 @@ from django.conf import settings
 from django.core.files.base import ContentFile
 from packaging.requirements import Requirement
 
+from core import disk as disks
 from twitter import environment, storages
 from twitter.doctor.findings import Finding, advise, require
-from twitter.stack import locations
 
 LEAST_FREE_BYTES = 10**9
 SHORTEST_SECRET = 32
@@ -40,8 +39,8 @@ def storage() -> Iterator[Finding]:
 
 
 def disk() -> Iterator[Finding]:
-    if (folder := locations.data_dir()).exists():
-        free = shutil.disk_usage(folder).free
+    for folder in disks.watched(settings.DATA_DIR, settings.MEDIA_ROOT).values():
+        free, _ = disks.usage(folder)
         text = f"{folder} has {free / 1e9:,.1f} GB free"
         yield require(free >= LEAST_FREE_BYTES, text, "Free some space, or enlarge the disk.")
 

@@ -1,7 +1,6 @@
 """One supervised program: its current process, its log, and when to start it again."""
 
 import os
-import shutil
 import signal
 import subprocess
 import time
@@ -10,6 +9,7 @@ from pathlib import Path
 
 import psutil
 
+from core import disk
 from twitter.stack import processes
 from twitter.stack.errors import StackError
 from twitter.stack.program import Program
@@ -18,6 +18,7 @@ FIRST_DELAY = 0.1
 LONGEST_DELAY = 5.0
 STEADY_AFTER = 10.0
 LOG_LIMIT = 50 * 2**20
+LOG_LIMIT_ON_A_FULL_DISK = 2**20
 
 
 class Child:
@@ -29,6 +30,7 @@ class Child:
         self.start(stdin)
 
     def start(self, stdin: int = subprocess.DEVNULL) -> None:
+        self.rotate_log()  # One that runs to its end is never watched.
         self._log_start = self.log.stat().st_size if self.log.exists() else 0
         self._up_since = time.monotonic()
         self.popen = self.program.spawn(self.log, stdin=stdin)
@@ -78,10 +80,21 @@ class Child:
         return StackError("\n".join([heading, *last_lines]))
 
     def rotate_log(self) -> None:
-        # Copied and not renamed, because the process keeps its file open. A full disk or a
-        # deleted log is no reason to stop the stack.
+        # A full disk or a deleted log is no reason to stop the stack.
         with suppress(OSError):
-            if self.log.stat().st_size > LOG_LIMIT:
-                shutil.copyfile(self.log, self.log.with_suffix(".log.1"))
-                os.truncate(self.log, 0)
-                self._log_start = 0
+            size = self.log.stat().st_size
+            if size > LOG_LIMIT and disk.has_room(self.log, LOG_LIMIT):
+                self._cut_log(keep=LOG_LIMIT)
+            elif size > LOG_LIMIT or (
+                size > LOG_LIMIT_ON_A_FULL_DISK and not disk.has_room(self.log, keep=disk.FOR_ROWS)
+            ):
+                self._cut_log(keep=LOG_LIMIT_ON_A_FULL_DISK)
+
+    def _cut_log(self, *, keep: int) -> None:
+        """Emptied and not renamed, because the process keeps its file open."""
+        with self.log.open("r+b") as log:
+            log.seek(max(0, log.seek(0, os.SEEK_END) - keep))
+            end = log.read()
+            log.truncate(0)  # First, as the copy may need the room.
+        self._log_start = 0
+        self.log.with_suffix(".log.1").write_bytes(end)

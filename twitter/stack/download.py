@@ -23,6 +23,7 @@ def download(prefix: Path, packages: list[str]) -> None:
             # Programs have their prefix written into them, so they cannot be moved in when done.
             shutil.rmtree(prefix, ignore_errors=True)
             asyncio.run(_install(prefix, packages, downloads=prefix.parent / "downloads"))
+            os.sync()  # Or a power cut leaves the mark, and empty programs.
             binaries.mark_complete(prefix)
 
 

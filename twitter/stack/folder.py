@@ -11,7 +11,9 @@ from typing import IO, TypeVar
 
 import msgspec
 
+from core import disk
 from twitter.stack.errors import StackError
+from twitter.stack.reserve import Reserve
 
 T = TypeVar("T")
 
@@ -44,6 +46,7 @@ class DataFolder:
         self.logs = path / "logs"
         self.credentials_file = path / "credentials.json"
         self.processes_file = path / "processes.json"
+        self.reserve = Reserve(path)
         self._running_file = path / "running.json"
         self._lock_file = path / "lock"
 
@@ -56,6 +59,8 @@ class DataFolder:
                 f"The data in {self.path} belongs to user {owner}. "
                 "Start Twite as that user, or choose another TWITE_DATA_DIR."
             )
+        disk.sync_folders(self.path)
+        self.reserve.release_if_full()
         with open(self._lock_file, "a+", opener=_open_private) as lock:
             self._acquire(lock)
             self._running_file.unlink(missing_ok=True)
@@ -117,12 +122,8 @@ def write_json(path: Path, value: object) -> None:
 
 def write_private(path: Path, text: str) -> None:
     """Replace a file in one step, so that neither a reader nor a crash meets half of it."""
-    draft = path.with_suffix(".new")
-    with open(draft, "w", encoding="utf-8", opener=_open_private) as file:
-        file.write(text)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
+    with disk.replacing(path, keep_room=False) as file:
+        file.write(text.encode())
 
 
 def _open_private(path: str, flags: int) -> int:

@@ -53,6 +53,9 @@ def prepare(supervisor: Supervisor, bin_dir: Path, endpoint: Endpoint, *, durabl
         raise StackError(f"{data} is from PostgreSQL {version}, and Twite runs {POSTGRES_MAJOR}.")
     _hand_over(data)
     settings = SETTINGS | {"port": str(endpoint.port)} | ({} if durable else THROWAWAY_SETTINGS)
+    if not any((data / "pg_replslot").iterdir()):
+        # With slots allowed, each checkpoint writes a new file, and panics on a full disk.
+        settings["max_replication_slots"] = "0"
     options = [f"--{name}={value}" for name, value in settings.items()]
     return replace(
         _program("postgres", [bin_dir / "postgres", *options], data),

@@ -107,6 +107,8 @@ class Supervisor:
             for child in self._watched:
                 self._tend(child)
                 child.rotate_log()
+            if self._watched:
+                self.folder.reserve.tend()
             time.sleep(TICK)
         raise StopRequested
 

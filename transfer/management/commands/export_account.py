@@ -1,10 +1,10 @@
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from accounts.models import State, User
+from core import disk
 from transfer.exports import archive
 from transfer.readers.items import LISTS
 
@@ -28,15 +28,9 @@ class Command(BaseCommand):
         if path.exists():
             raise CommandError(f"{path} exists already. Remove it, or give another name.")
         try:
-            # Under another name until it is whole.
-            with NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as part:
-                try:
-                    for _ in archive.write(user.id, kind, part):
-                        pass
-                    part.close()
-                    Path(part.name).rename(path)
-                finally:
-                    Path(part.name).unlink(missing_ok=True)
+            with disk.replacing(path) as output:
+                for _ in archive.write(user.id, kind, output):
+                    pass
         except OSError as error:
             raise CommandError(f"Cannot write {path}: {error.strerror}.") from None
         self.stdout.write(f"Wrote {path} ({path.stat().st_size:,} bytes).")

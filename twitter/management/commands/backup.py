@@ -6,6 +6,7 @@ from typing import Any
 import psycopg
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
+from core import backups
 from core.errors import Problem
 from twitter.backup import saving
 
@@ -20,11 +21,12 @@ class Command(BaseCommand):
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # To clear the draft away.
         try:
-            saved = saving.save(file, os.environ["DATABASE_URL"])
+            with backups.recorded():
+                saved = saving.save(file, os.environ["DATABASE_URL"])
         except (OSError, psycopg.Error, Problem) as error:
             raise CommandError(f"Could not back up to {file}: {error}") from error
         for name in saved.lost:
-            self.stderr.write(f"The storage lacks {name}, so the backup does too.")
+            self.stderr.write(f"{name} is missing or empty in the storage, and so in the backup.")
         files = sum(map(len, saved.manifest.files.values()))
         size = file.stat().st_size / 1e6
         self.stdout.write(f"Saved the database and {files:,} files in {file} ({size:,.1f} MB).")

@@ -13,11 +13,14 @@ class Command(BaseCommand):
         parser.add_argument(
             "--all-counts", action="store_true", help="check every count, not a sample"
         )
+        parser.add_argument(
+            "--all-files", action="store_true", help="check every file in a bucket, not the newest"
+        )
 
-    def handle(self, *args: Any, all_counts: bool, **options: Any) -> None:
+    def handle(self, *args: Any, all_counts: bool, all_files: bool, **options: Any) -> None:
         styles = {"ok": self.style.SUCCESS, "warn": self.style.WARNING, "FAIL": self.style.ERROR}
         failures = 0
-        for finding in examine(all_counts=all_counts):
+        for finding in examine(all_counts=all_counts, all_files=all_files):
             self.stdout.write(f"{styles[finding.level](finding.level.ljust(4))}  {finding.text}")
             if finding.remedy:
                 self.stdout.write(f"      {finding.remedy}")
