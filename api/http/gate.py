@@ -5,7 +5,6 @@ view refuses it as it would without nginx.
 """
 
 import logging
-import shutil
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any, NamedTuple
@@ -21,7 +20,7 @@ from accounts.cache import Viewer
 from accounts.oauth.scopes import cover
 from api.http import parsing
 from api.http.view import BaseView
-from core import outages
+from core import disk, outages
 from core.errors import Code, Problem
 
 log = logging.getLogger(__name__)
@@ -132,5 +131,6 @@ def _api_class(view: Callable[..., Any] | None) -> type[BaseView] | None:
 
 
 def _has_room(size: int) -> bool:
-    disk = shutil.disk_usage(settings.MEDIA_ROOT.parent)
-    return disk.free - size >= min(RESERVE_BYTES, disk.total // 20)
+    folder = settings.MEDIA_ROOT.parent
+    free, total = disk.usage(folder)
+    return free - size >= min(RESERVE_BYTES, total // 20) and disk.has_room(folder, size)
