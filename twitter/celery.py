@@ -53,9 +53,9 @@ def _preload(**details: Any) -> None:
 
 @signals.worker_process_shutdown.connect
 def _finish_mail(**details: Any) -> None:
-    from accounts.mail import sending  # Django is not set up when this module loads.
+    from accounts.mail import delivery  # Django is not set up when this module loads.
 
-    sending.finish()
+    delivery.stop()
 
 
 app = Celery("twite", include=["outbox.tasks"])

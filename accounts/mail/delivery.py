@@ -30,54 +30,67 @@ LONGEST_WAIT = timedelta(minutes=5)
 # For a letter that the server keeps putting off. An outage has no such end.
 GIVE_UP_AFTER = timedelta(days=3)
 
+_stopping = threading.Event()
+_on_its_way = threading.Lock()
+
 
 def due() -> QuerySet[Letter]:
     return Letter.objects.filter(due_at__lte=Now())
 
 
-def send_all(stopping: threading.Event) -> None:
-    """Send until nothing is due, the server fails or `stopping` is set."""
+def send_all() -> None:
+    """Send until nothing is due, the server fails or `stop` is called."""
     server = get_connection()
     try:
-        while not stopping.is_set() and (letter := _lease_next()):
-            with _renewing(letter):
-                failure = _send(server, letter)
-            _settle(letter, failure)
-            if failure and failure[0] is Fault.SERVER:
-                return
+        while (letter := _lease_next()) and _deliver(server, letter):
+            pass
     finally:
         with suppress(OSError):
             server.close()
 
 
-def _send(server: BaseEmailBackend, letter: Letter) -> tuple[Fault, str] | None:
+def stop() -> None:
+    """Wait for a letter that is on its way: cut off now, it might arrive twice."""
+    _stopping.set()
+    with _on_its_way:
+        pass
+
+
+def _deliver(server: BaseEmailBackend, letter: Letter) -> bool:
+    """Returns whether to go on with the next."""
     try:
-        server.open()
+        with _renewing(letter):
+            server.open()
     except (OSError, ValueError) as error:  # smtplib's and ssl's errors, or an unusable password.
-        return Fault.SERVER, faults.describe(error)
-    try:
-        if message := letters.compose(letter):
-            server.send_messages([message])
-    except (OSError, ValueError) as error:
-        return faults.of(error), faults.describe(error)
-    return None
-
-
-def _settle(letter: Letter, failure: tuple[Fault, str] | None) -> None:
-    if failure is None:
+        log.warning("Mail is waiting. %s", reason := faults.describe(error))
+        _postpone(due() | Letter.objects.filter(id=letter.id), reason)
+        return False
+    with _on_its_way:
+        if _stopping.is_set():
+            Letter.objects.filter(id=letter.id).update(due_at=Now())
+            return False
+        try:
+            if message := letters.compose(letter):
+                with _renewing(letter):
+                    server.send_messages([message])
+        except (OSError, ValueError) as error:
+            fault = faults.of(error)
+            _settle(letter, fault, faults.describe(error))
+            return fault is not Fault.SERVER
         _delete_sent(letter)
-        return
-    fault, reason = failure
+    return not _stopping.is_set()
+
+
+def _settle(letter: Letter, fault: Fault, reason: str) -> None:
+    """Only this letter waits, so that no one address can hold up the others."""
     stored = Letter.objects.filter(id=letter.id)
-    if fault is Fault.SERVER:
-        log.warning("Mail is waiting. %s", reason)
-        _postpone(due() | stored, reason)
-    elif fault is Fault.LETTER or timezone.now() - letter.created_at > GIVE_UP_AFTER:
+    is_old = timezone.now() - letter.created_at > GIVE_UP_AFTER
+    if fault is Fault.LETTER or (is_old and fault is not Fault.SERVER):
         log.warning("Dropped a %s letter that cannot be delivered. %s", letter.kind, reason)
         stored.delete()
     else:
         log.warning("A %s letter is waiting. %s", letter.kind, reason)
-        _postpone(stored, reason if fault is Fault.POLICY else "")
+        _postpone(stored, "" if fault is Fault.TEMPORARY else reason)
 
 
 def _delete_sent(letter: Letter) -> None:

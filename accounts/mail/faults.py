@@ -9,8 +9,10 @@ from accounts.models import Letter
 
 LONGEST_REASON = 300
 
-# We must sign in or use TLS (RFC 4954), or the server takes no mail at all, or none of our kind.
-_ABOUT_US = {421, 432, 454, 500, 502, 503, 504, 521, 530, 534, 535, 538}
+# We must sign in or use TLS (RFC 4954), or the server takes no mail at all.
+_ABOUT_US = {421, 432, 454, 521, 530, 534, 535, 538}
+# It does not follow our side of the dialogue.
+_PROTOCOL_ERRORS = {500, 502, 503, 504}
 # Servers give the same 550 to 554 for a bad address and for a sender whom they will not serve.
 # The enhanced status (RFC 3463) or the words tell which.
 _PERHAPS_ABOUT_US = re.compile(
@@ -42,9 +44,8 @@ def of(error: OSError | ValueError) -> Fault:
         return Fault.SERVER
     if code < 500:
         return Fault.TEMPORARY
-    if _PERHAPS_ABOUT_US.search(text) and not _ABOUT_THE_ADDRESS.search(text):
-        return Fault.POLICY
-    return Fault.LETTER
+    may_be_ours = code in _PROTOCOL_ERRORS or _PERHAPS_ABOUT_US.search(text)
+    return Fault.POLICY if may_be_ours and not _ABOUT_THE_ADDRESS.search(text) else Fault.LETTER
 
 
 def describe(error: Exception) -> str:

@@ -28,7 +28,6 @@ log = logging.getLogger("twite.mail")
 JOB_SECONDS = 0.5
 
 _sender: threading.Thread | None = None
-_stopping = threading.Event()
 
 
 def queue(kind: Letter.Kind, address: str, user: User | None = None, **details: str) -> None:
@@ -57,15 +56,9 @@ def wait() -> None:
         _sender.join()
 
 
-def finish() -> None:
-    """Before a worker's process ends. A letter that was cut off now might arrive twice."""
-    _stopping.set()
-    wait()
-
-
 def _send() -> None:
     try:
-        delivery.send_all(_stopping)
+        delivery.send_all()
     except Exception as error:
         # The letter in hand comes back when its lease ends.
         log.error("Sending mail failed: %r", error, exc_info=not is_outage(error))

@@ -1,6 +1,7 @@
 """Mail servers that are slow, that refuse Twite, or that speak TLS."""
 
 import asyncio
+import socket
 import threading
 import time
 from datetime import timedelta
@@ -76,7 +77,7 @@ def test_a_slow_server_gets_a_letter_once_and_holds_no_job(smtp, slow, settings,
         ("530 5.7.0 Authentication required", True),
         ("530 Must issue a STARTTLS command first", True),
         ("535 5.7.8 Bad credentials", True),
-        ("504 5.5.2 Helo command rejected", True),
+        ("504 5.5.2 Helo command rejected", False),
         ("554 5.7.1 Relay access denied", False),
         ("550 Relaying denied", False),
         ("553 Sender address rejected: not owned by user", False),
@@ -109,6 +110,29 @@ def test_the_recipients_fault_is_not_shown_as_the_operators(smtp, reply):
     smtp.collect()
     assert Letter.objects.count() == reply.startswith("4")
     assert list(mail.letters()) == []
+
+
+def test_a_letter_that_waits_for_the_operator_holds_up_no_other(smtp):
+    smtp.refusals = {"ada@example.org": "530 Authentication required"}
+    sign_up("ada")
+    sign_up("bob")
+    assert [message["To"] for message in smtp.collect() + smtp.collect()] == ["bob@example.org"]
+
+
+def test_a_worker_that_stops_does_not_wait_for_a_server_that_never_greets(
+    smtp, settings, monkeypatch
+):
+    monkeypatch.setattr(delivery, "_stopping", threading.Event())
+    sign_up("ada")
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        settings.EMAIL_PORT, settings.EMAIL_TIMEOUT = silent.getsockname()[1], 30
+        sending.call_for_worker()
+        drain()
+        with silent.accept()[0]:
+            delivery.stop()
+            assert Letter.objects.get().fault == ""  # The sender is still waiting.
+    sending.wait()
+    assert "Connection unexpectedly closed" in Letter.objects.get().fault
 
 
 def test_the_admin_and_the_doctor_say_that_mail_is_stuck(smtp):
