@@ -16,6 +16,8 @@ LARGEST_RESERVE = 64 * 2**20
 FOR_FILES = 3.0
 FOR_ROWS = 1.5
 
+# A folder that we may not read is not ours, and some file systems sync none.
+_CANNOT_SYNC = (errno.EACCES, errno.EPERM, errno.EINVAL, errno.EROFS, errno.ENOTSUP, errno.EBADF)
 _CHUNK = 2**20
 _DRAFT_PREFIX, _DRAFT_SUFFIX = ".twite-", ".partial"
 
@@ -38,8 +40,7 @@ def sync_folders(path: Path, *, up_to: Path | None = None) -> None:
         try:
             sync(folder)
         except OSError as error:
-            # A folder that we may not read is not ours, and some file systems sync none.
-            if error.errno not in (errno.EACCES, errno.EINVAL, errno.EROFS):
+            if error.errno not in _CANNOT_SYNC:
                 raise
         if folder == up_to:
             return

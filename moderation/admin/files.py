@@ -28,6 +28,7 @@ def _serve(request: HttpRequest, name: str) -> FileResponse:
     # A video that was copied before its conversion has no known type, and is only downloaded.
     content_type = files.CONTENT_TYPES.get(name.rpartition(".")[2])
     try:
+        files.size(name)  # An empty one counts as missing.
         content = files.open_file(name)
     except FileNotFoundError:
         raise Http404 from None

@@ -39,10 +39,11 @@ def storage() -> Iterator[Finding]:
 
 
 def disk() -> Iterator[Finding]:
-    for folder in disks.watched(settings.DATA_DIR, settings.MEDIA_ROOT).values():
+    for name, folder in disks.watched(settings.DATA_DIR, settings.MEDIA_ROOT).items():
         free, _ = disks.usage(folder)
         text = f"{folder} has {free / 1e9:,.1f} GB free"
-        yield require(free >= LEAST_FREE_BYTES, text, "Free some space, or enlarge the disk.")
+        check = advise if name == "temp" else require  # It is often a small tmpfs.
+        yield check(free >= LEAST_FREE_BYTES, text, "Free some space, or enlarge the disk.")
 
 
 def configuration() -> Iterator[Finding]:
