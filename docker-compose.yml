@@ -86,7 +86,7 @@ services:
     volumes:
       - data:/data
       - ./twitter/stack/nginx.conf:/etc/twite.conf:ro
-    logging: {driver: local, options: {max-size: 10m, max-file: "5"}}
+    logging: *logging
     # The files that `twite up` writes in twitter/stack/proxy.py.
     entrypoint:
       - sh
@@ -96,7 +96,7 @@ services:
         rm -f files.sock
         cat /etc/twite.conf > nginx.conf
         : > process.conf
-        echo 'listen 8000 backlog=1024;' > listen.conf
+        echo 'listen 8000 backlog=1024 sndbuf=192k;' > listen.conf
         for n in $$(seq ${WEB_PROCESSES:-2}); do
           echo "server unix:web/$$((n - 1)).sock max_fails=0;"
         done > servers.conf

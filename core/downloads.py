@@ -6,8 +6,6 @@ from urllib.parse import quote, urlsplit
 from django.core.files.storage import FileSystemStorage, default_storage
 from django.http import HttpRequest, StreamingHttpResponse
 
-from core.outages import Outage
-
 # In the WSGI environment, where no caller can put it.
 BEHIND_NGINX = "twite.behind_nginx"
 
@@ -19,11 +17,15 @@ def offload(request: HttpRequest, response: StreamingHttpResponse, name: str) ->
     """
     if BEHIND_NGINX not in request.META:
         return
-    response.streaming_content = ()  # The file still closes with the response.
     if request.method == "HEAD":
+        response.streaming_content = ()
+        return
+    try:
+        response["X-Twite-Source"], response["X-Twite-Host"] = _source(name)
+    except socket.gaierror:  # boto3 reaches the bucket through an HTTP proxy.
         return
     response["X-Accel-Redirect"] = "/.twite/file"
-    response["X-Twite-Source"], response["X-Twite-Host"] = _source(name)
+    response.streaming_content = ()  # The file still closes with the response.
     if span := response.get("Content-Range"):
         response["X-Twite-Range"] = span.partition("/")[0].replace(" ", "=")
     response["Content-Length"] = 0
@@ -40,11 +42,8 @@ def _source(name: str) -> tuple[str, str]:
         return f"http://files/{quote(name)}", "files"
     url = urlsplit(default_storage.url(name))  # Signed, and never shown to the caller.
     port = url.port or (443 if url.scheme == "https" else 80)
-    try:
-        # nginx would need a name server of its own, and would not read /etc/hosts.
-        found = socket.getaddrinfo(url.hostname, port, type=socket.SOCK_STREAM)
-    except OSError as error:
-        raise Outage("The file storage") from error
+    # nginx would need a name server of its own, and would not read /etc/hosts.
+    found = socket.getaddrinfo(url.hostname, port, type=socket.SOCK_STREAM)
     family, *_, address = min(found, key=lambda each: each[0] != socket.AF_INET)
     host = address[0] if family == socket.AF_INET else f"[{address[0]}]"
     return url._replace(netloc=f"{host}:{port}").geturl(), url.netloc

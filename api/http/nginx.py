@@ -1,11 +1,15 @@
 """What Twite's own nginx says about a request, in a header that it always overwrites.
 
-`X-Twite-Proxy: PEER` is an ordinary request. `PEER ask METHOD LENGTH` asks whether a large body
-may be spooled, and `PEER unread METHOD LENGTH` is a request whose body was not. A chunked body has
-no LENGTH. Only a server on nginx's private sockets may believe the header.
+    X-Twite-Proxy: PEER                       an ordinary request
+    X-Twite-Proxy: PEER ask METHOD LENGTH     may this large body be spooled?
+    X-Twite-Proxy: PEER unread METHOD LENGTH  a request whose body was not
+    X-Twite-Proxy: PEER unfetched GET         a request whose file nginx could not get
+
+A chunked body has no LENGTH. Only a server on nginx's private sockets may believe the header.
 """
 
 import io
+import logging
 from collections.abc import Iterable
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
@@ -13,6 +17,8 @@ from api.http import gate
 from core import downloads
 from core.errors import unavailable
 from idgen import MAX_ID
+
+log = logging.getLogger(__name__)
 
 
 class BehindNginx:
@@ -22,10 +28,13 @@ class BehindNginx:
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         environ["REMOTE_ADDR"], _, note = environ.pop("HTTP_X_TWITE_PROXY", "").partition(" ")
-        environ[downloads.BEHIND_NGINX] = True
         if not note:
+            environ[downloads.BEHIND_NGINX] = True
             return self._application(environ, start_response)
         kind, environ["REQUEST_METHOD"], *length = note.split()
+        if kind == "unfetched":
+            log.warning("nginx could not fetch a stored file, so a web thread sends it.")
+            return self._application(environ, start_response)
         if kind == "ask":
             environ["CONTENT_LENGTH"] = "".join(length)
             environ.pop("CONTENT_TYPE", None)  # Django would decode the query by its `charset`.

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import signal
+import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
@@ -21,6 +22,7 @@ from tests.stack import slow
 from tests.stack.harness import ROOT, Stack, wait_for
 from tests.stack.observe import is_serving, sql
 from twitter.stack.processes import send
+from twitter.web import options
 
 CONFIGURATION = (ROOT / "twitter/stack/nginx.conf").read_text()
 MIB = 2**20
@@ -190,10 +192,10 @@ def test_a_caller_cannot_forge_its_address(stack):
     assert remaining(OUTER_PROXY, {"X-Forwarded-For": "127.0.0.3, 192.0.2.1"}) == 1199
 
 
-@pytest.mark.parametrize("path", ["/.twite/file", "/.twite/ask", "/.twite/spool/4m"])
-def test_the_proxys_own_routes_are_closed(ada, path):
-    response = ada.get(path, headers={"X-Twite-Source": "http://files/"})
-    assert (response.status_code, response.json()["code"]) == (404, "not_found")
+@pytest.mark.parametrize("name", re.findall(r"location (?:= )?/\.twite/(\S+)", CONFIGURATION))
+def test_the_proxys_own_routes_are_closed_and_read_no_body(stack, name):
+    response, body = refusal(slow.begin_upload(stack.port, None, MIB, f"/.twite/{name}"))
+    assert (response.status, body["detail"]) == (404, "There is no such route or file.")
 
 
 @pytest.mark.parametrize(
@@ -236,6 +238,32 @@ def test_media_keeps_its_headers_ranges_and_conditions(stack, picture):
         ]:
             response = http.get(picture, headers=headers)
             assert (response.status_code, response.content) == (status, expected)
+
+
+def test_a_file_that_nginx_cannot_fetch_is_sent_by_the_view(stack, picture):
+    source = stack.data_dir / "proxy/files.sock"
+    with visitor(stack) as http:
+        expected = http.get(picture).content
+        assert "could not fetch" not in stack.log("web")
+        hidden = source.rename(source.with_name("hidden.sock"))
+        try:
+            response = http.get(picture)
+        finally:
+            hidden.rename(source)
+    assert (response.content, response.headers["Content-Type"]) == (expected, "image/png")
+    assert "could not fetch" in stack.log("web")
+
+
+def test_a_large_answer_that_nobody_reads_holds_no_web_thread(stack, monkeypatch):
+    """Asked past nginx, as if its buffers were full."""
+    monkeypatch.chdir(stack.data_dir / "proxy")
+    with ExitStack() as held:
+        for _ in range(options.THREADS + 1):
+            connection = held.enter_context(socket.socket(socket.AF_UNIX))
+            connection.settimeout(20)
+            connection.connect("web/0.sock")
+            connection.sendall(b"GET /v1/schema HTTP/1.1\r\nHost: twite\r\n\r\n")
+            assert connection.recv(12) == b"HTTP/1.1 200"
 
 
 def test_an_export_keeps_its_headers(stack, ada):

@@ -17,6 +17,9 @@ from twitter.stack.program import Program
 from twitter.stack.supervisor import Supervisor
 
 NAME = "proxy"
+# The kernel's own grows to megabytes. nginx would fill that for each slow download, and could then
+# see no progress for longer than its time-out.
+SEND_BUFFER = "192k"
 
 
 def prepare(
@@ -83,7 +86,7 @@ def _process() -> str:
 
 def _listen(host: str, port: int) -> str:
     address = f"[{host}]:{port} ipv6only=off" if ":" in host else f"{host}:{port}"
-    return f"listen {address} backlog={ports.BACKLOG};\n"
+    return f"listen {address} backlog={ports.BACKLOG} sndbuf={SEND_BUFFER};\n"
 
 
 def _tls(home: Path) -> str:
