@@ -16,6 +16,7 @@ from twitter.stack.folder import DataFolder, read_json, write_json
 from twitter.stack.program import Program
 
 TICK = 0.05
+IDLE_TICK = 0.25
 START_TIMEOUT = 300  # Long enough for Postgres to recover from a crash on a slow disk.
 GRACE = 10
 # When a program is replaced: how long its idle clients may stay, and its work in hand may take.
@@ -97,7 +98,9 @@ class Supervisor:
             raise child.failure(child.ending())
         return child.output()
 
-    def wait_until(self, condition: Callable[[], bool], *, seconds: float = float("inf")) -> bool:
+    def wait_until(
+        self, condition: Callable[[], bool], *, seconds: float = float("inf"), tick: float = TICK
+    ) -> bool:
         deadline = time.monotonic() + seconds
         while not self._stop_requested:
             if condition():
@@ -109,14 +112,14 @@ class Supervisor:
                 child.rotate_log()
             if self._watched:
                 self.folder.reserve.tend()
-            time.sleep(TICK)
+            time.sleep(tick)
         raise StopRequested
 
     def watch(self, restart: Callable[[], None]) -> NoReturn:
         """Revive whatever dies, and call `restart` on SIGUSR1, until a signal asks us to stop."""
         self._watched = self._children()
         while True:
-            self.wait_until(lambda: self._restart_requested)
+            self.wait_until(lambda: self._restart_requested, tick=IDLE_TICK)
             self._restart_requested = False
             restart()
 
