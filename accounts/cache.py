@@ -59,10 +59,10 @@ class Grant(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
 ANONYMOUS = Viewer(0, True, frozenset(), frozenset(), frozenset(), frozenset())
 
-_PROFILES = f"""
+_PROFILES = sql.Prepared(f"""
     SELECT {", ".join(Profile.__struct_fields__)} FROM accounts_user WHERE id = ANY(%(ids)s)
-"""
-_VIEWERS = """
+""")
+_VIEWERS = sql.Prepared("""
     SELECT id, is_active, state = 'suspended', extract(epoch FROM created_at)::bigint,
         followed.everyone, followed.merged,
         ARRAY(SELECT target_id FROM accounts_block WHERE source_id = viewer.id
@@ -76,7 +76,7 @@ _VIEWERS = """
         WHERE source_id = viewer.id
     ) followed
     WHERE id = ANY(%(ids)s)
-"""
+""")
 
 
 def _load_profiles(ids: Collection[int]) -> dict[int, Profile]:

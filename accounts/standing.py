@@ -10,9 +10,15 @@ import outbox
 from accounts import users
 from accounts.events import StandingChanged
 from accounts.models import State, User
+from core import sql
 from core.errors import Code, Problem, invalid
 
 _BATCH = 100
+
+_ANY_EXPIRED = sql.Prepared("""
+    SELECT FROM accounts_user WHERE state = 'suspended' AND suspended_until <= now()
+    ORDER BY suspended_until LIMIT 1
+""")
 
 
 def suspend(user_id: int, *, until: datetime | None = None) -> None:
@@ -27,6 +33,8 @@ def reinstate(user_id: int) -> None:
 
 
 def end_suspensions() -> None:
+    if not sql.rows(_ANY_EXPIRED):
+        return
     expired = User.objects.filter(suspended_until__lte=Now(), state=State.SUSPENDED)
     with transaction.atomic():
         # Locked, so that a suspension which a moderator is extending just now is left alone.

@@ -5,11 +5,15 @@ from collections.abc import Iterable
 
 from blocklist import domains, phrases
 from blocklist.models import BlockedTerm
-from core import releases
+from core import releases, sql
 from core.errors import Problem, invalid
 
 MAX_TERM = 100
 _BATCH = 500
+
+_ANCHORED = sql.Prepared(
+    "SELECT kind, text, key FROM tweets_blockedterm WHERE anchor = ANY(%(anchors)s) ORDER BY id"
+)
 
 
 class _Text:
@@ -31,7 +35,7 @@ def check(**fields: str | None) -> None:
     """Refuse the first field that holds something blocked. One query, however long the lists."""
     texts = {name: _Text(value) for name, value in fields.items() if value}
     anchors = {anchor for text in texts.values() for anchor in text.anchors}
-    entries = list(BlockedTerm.objects.filter(anchor__in=anchors).order_by("id"))
+    entries = [BlockedTerm(**row._asdict()) for row in sql.named(_ANCHORED, anchors=anchors)]
     for name, text in texts.items():
         if found := text.first_blocked(entries):
             is_domain = found.kind == BlockedTerm.Kind.DOMAIN

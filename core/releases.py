@@ -18,7 +18,7 @@ CURRENT = 2
 
 # Twice the silence after which `core_check_in` takes a release to have come back.
 _IS_GONE = "seen_at < clock_timestamp() - interval '10 seconds'"
-_RUNNING = f"SELECT number FROM core_olderrelease WHERE NOT {_IS_GONE}"
+_RUNNING = sql.Prepared(f"SELECT number FROM core_olderrelease WHERE NOT {_IS_GONE}")
 _OLDER = "number < %(release)s AND NOT is_shut_out"
 _ADMITTED = f"SELECT number FROM core_olderrelease WHERE {_OLDER}"
 _SHUT_OUT = f"UPDATE core_olderrelease SET is_shut_out = true WHERE {_OLDER} AND {_IS_GONE}"

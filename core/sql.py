@@ -1,10 +1,20 @@
 """Raw SQL, for the statements that the ORM cannot say or says too slowly."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 from django.db import connection
+from django.db.backends.utils import CursorWrapper
 from psycopg.rows import namedtuple_row
+
+from core.postgres.base import DatabaseWrapper
+
+
+class Prepared(str):
+    """A frequent statement, which each connection plans once, without seeing its parameters.
+
+    Only for one whose best plan is the same for any values, such as a lookup by key.
+    """
 
 
 def allow_pauses() -> None:
@@ -16,7 +26,7 @@ def allow_pauses() -> None:
 
 
 def rows(statement: str, **params: object) -> list[tuple[Any, ...]]:
-    with connection.cursor() as cursor:
+    with _cursor_for(statement) as cursor:
         cursor.execute(statement, _bindable(params))
         found: list[tuple[Any, ...]] = cursor.fetchall()
     return found
@@ -24,7 +34,7 @@ def rows(statement: str, **params: object) -> list[tuple[Any, ...]]:
 
 def named(statement: str, **params: object) -> list[Any]:
     """Rows whose columns are attributes, as the statement names them."""
-    with connection.cursor() as cursor:
+    with _cursor_for(statement) as cursor:
         cursor.cursor.row_factory = namedtuple_row
         cursor.execute(statement, _bindable(params))
         return list(cursor.fetchall())
@@ -36,7 +46,7 @@ def column(statement: str, **params: object) -> list[Any]:
 
 def execute(statement: str, **params: object) -> int:
     """Run a statement and return how many rows it changed."""
-    with connection.cursor() as cursor:
+    with _cursor_for(statement) as cursor:
         cursor.execute(statement, _bindable(params))
         return int(cursor.rowcount)
 
@@ -50,6 +60,12 @@ def copy(statement: str, new_rows: Iterable[Sequence[object]]) -> None:
     ):
         for row in new_rows:
             to.write_row(row)
+
+
+def _cursor_for(statement: str) -> CursorWrapper:
+    if isinstance(statement, Prepared):
+        return cast(DatabaseWrapper, connection).preparing_cursor()
+    return connection.cursor()
 
 
 def _bindable(params: Mapping[str, object]) -> dict[str, Any]:

@@ -17,18 +17,33 @@ from accounts.cache import PROFILES, VIEWERS
 from core import sql
 from idgen import IdUnavailable, Snowflake, next_id
 from notifications.events import Notified
-from notifications.models import Inbox, Notification, State, Type
+from notifications.models import Notification, State, Type
 from notifications.rules import Action, Candidate, Filter
 
 # How long to wait for this clock to pass that of the server that delivered last.
 MAX_CLOCK_WAIT_MS = 2_000
 
-_LOCK = """
+_LOCK = sql.Prepared("""
     INSERT INTO notifications_inbox AS inbox (user_id)
     SELECT id FROM accounts_user WHERE id = %(id)s AND state <> 'deleted'
     ON CONFLICT (user_id) DO UPDATE SET newest_id = inbox.newest_id
     RETURNING newest_id
+""")
+_ADD = sql.Prepared("""
+    WITH inbox AS (
+        UPDATE notifications_inbox SET newest_id = %(id)s WHERE user_id = %(recipient)s
+        RETURNING user_id
+    )
+    INSERT INTO notifications_notification
+        (id, recipient_id, type, state, actor_id, tweet_id, action)
+    SELECT %(id)s, user_id, %(type)s, %(state)s, %(actor)s, %(tweet)s, %(action)s::jsonb FROM inbox
+""")
+_FIND = """
+    SELECT id FROM notifications_notification
+    WHERE actor_id = %(actor)s AND recipient_id = %(recipient)s AND type = %(type)s AND tweet_id {}
 """
+_FIND_WITH_TWEET = sql.Prepared(_FIND.format("= %(tweet)s"))
+_FIND_WITHOUT_TWEET = sql.Prepared(_FIND.format("IS NULL"))
 
 
 class Recipient:
@@ -40,8 +55,9 @@ class Recipient:
 
     def give(self, kind: Type, actor_id: int, tweet_id: int | None = None) -> None:
         """Notify of an action. If it was undone and redone, restore the old notification."""
-        known = self._rows(kind, actor_id, tweet_id)
-        if known.exists():
+        find = _FIND_WITHOUT_TWEET if tweet_id is None else _FIND_WITH_TWEET
+        if sql.rows(find, recipient=self._id, type=kind.value, actor=actor_id, tweet=tweet_id):
+            known = self._rows(kind, actor_id, tweet_id)
             known.filter(state=State.WITHDRAWN).update(state=State.STANDING)
             return
         viewer, actor = VIEWERS.get(self._id), PROFILES.get(actor_id)
@@ -49,7 +65,7 @@ class Recipient:
         if viewer and viewer.is_active and actor and actor.is_active:
             is_welcome = Filter(viewer).passed([Candidate(0, kind, actor_id, tweet_id)])
             state = State.STANDING if is_welcome else State.DISMISSED
-            self.add(type=kind, actor_id=actor_id, tweet_id=tweet_id, state=state)
+            self.add(kind, actor_id, tweet_id, state=state)
 
     def withdraw(self, kind: Type, actor_id: int, tweet_id: int | None = None) -> None:
         rows = self._rows(kind, actor_id, tweet_id)
@@ -61,12 +77,28 @@ class Recipient:
             request = self._rows(Type.FOLLOW_REQUEST, actor_id)
             request.exclude(state=State.WITHDRAWN).update(type=Type.FOLLOW)
 
-    def add(self, *, state: State = State.STANDING, **fields: object) -> int:
+    def add(
+        self,
+        kind: Type,
+        actor_id: int | None = None,
+        tweet_id: int | None = None,
+        *,
+        state: State = State.STANDING,
+        action: Action | None = None,
+    ) -> int:
         new_id = self._newest_id = _id_above(self._newest_id)
-        if Inbox.objects.filter(user_id=self._id).update(newest_id=new_id):  # Unless deleted.
-            Notification.objects.create(id=new_id, recipient_id=self._id, state=state, **fields)
-            if state == State.STANDING:
-                outbox.emit(Notified(recipient_id=self._id, notification_id=new_id))
+        is_added = sql.execute(  # Unless the account is deleted, and so has no inbox.
+            _ADD,
+            id=new_id,
+            recipient=self._id,
+            type=kind.value,
+            state=state.value,
+            actor=actor_id,
+            tweet=tweet_id,
+            action=action and msgspec.json.encode(action).decode(),
+        )
+        if is_added and state == State.STANDING:
+            outbox.emit(Notified(recipient_id=self._id, notification_id=new_id))
         return new_id
 
     def _rows(
@@ -87,7 +119,7 @@ def locked(user_id: int) -> Iterator[Recipient]:
 def notify_of_moderation(user_id: int, action: Action) -> int:
     """Tell an account, active or not, what a moderator did. Call it in the action's transaction."""
     with locked(user_id) as recipient:
-        return recipient.add(type=Type.MODERATION, action=msgspec.to_builtins(action))
+        return recipient.add(Type.MODERATION, action=action)
 
 
 def _id_above(floor: int) -> int:

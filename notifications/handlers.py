@@ -15,6 +15,10 @@ from tweets.events import LikeChanged, TweetChanged, TweetDeleted, TweetPosted
 from tweets.store import lookups, marks
 
 
+def may_notify(event: TweetPosted) -> bool:
+    return event.has_mentions or bool(event.counted_in)
+
+
 def tweet_posted(event: TweetPosted) -> None:
     if event.is_retweet:
         _reconcile_retweet(event)

@@ -6,14 +6,14 @@ from core import sql
 from outbox import subscriptions
 
 # A transaction has an xid from its first write or row lock until its commit can be seen.
-_OLDEST_WRITER = """
+_OLDEST_WRITER = sql.Prepared("""
     SELECT least(now(), min(xact_start)) FROM pg_stat_activity
     WHERE datname = current_database() AND backend_xid IS NOT NULL
-"""
-_OLDEST_JOB = """
+""")
+_OLDEST_JOB = sql.Prepared("""
     SELECT (SELECT min(created_at) FROM outbox_job WHERE handler = name AND parked_at IS NULL)
     FROM unnest(%(handlers)s::text[]) name
-"""
+""")
 
 
 def settled_until() -> datetime:

@@ -12,47 +12,97 @@ from kombu.exceptions import OperationalError as BrokerDown
 
 from core import heartbeat, releases, sql
 from core.outages import is_outage
-from outbox import leases, subscriptions
+from outbox import leases, subscriptions, waking
 from outbox.models import Job
 from outbox.subscriptions import EVENTS, FANOUT, HELD, QUEUES, Queue
 from outbox.tasks import run_jobs
 
 log = logging.getLogger(__name__)
 
+LARGE_POLL_SECONDS = 0.015  # While large fan-outs wait for their turns.
 BUSY_POLL_SECONDS = 0.05
 IDLE_POLL_SECONDS = 0.1
+LISTENING_POLL_SECONDS = 0.5
 OUTAGE_POLL_SECONDS = 0.5
 _BUSY_FOR_SECONDS = 2
 _HELD_A_BATCH = 5000
 
 Chores = Mapping[Callable[[], object], float]
 
-_DUE_QUEUES = """
-    SELECT name FROM unnest(%(queues)s::text[]) name
-    WHERE (SELECT min(due_at) FROM outbox_job WHERE queue = name AND parked_at IS NULL) <= now()
-"""
-_LEASE = """
-    WITH due AS MATERIALIZED (
-        SELECT id FROM outbox_job
+_IS_LARGE = f"""(queue = '{FANOUT.name}' AND event @> '{{"is_large": true}}')"""
+_DUE_QUEUES = sql.Prepared(f"""
+    SELECT name, is_large FROM unnest(%(queues)s::text[]) name, LATERAL (
+        SELECT due_at, {_IS_LARGE} AS is_large FROM outbox_job
+        WHERE queue = name AND parked_at IS NULL ORDER BY due_at LIMIT 1
+    ) first
+    WHERE due_at <= now()
+""")
+# Large fan-outs take turns, one for each host, which leaves a worker free for the small ones.
+# One that has waited for half a second goes anyway, as the one before it may have been lost.
+# The commit does not wait for the disk: if a lease is lost, its job is sent once more.
+_LEASE = sql.Prepared(f"""
+    WITH in_flight AS (
+        SELECT count(*) jobs, count(*) FILTER (WHERE {_IS_LARGE}) large FROM outbox_job
+        WHERE queue = %(queue)s AND parked_at IS NULL AND due_at > now() AND leased
+    ), due AS MATERIALIZED (
+        SELECT id, due_at, {_IS_LARGE} AS is_large FROM outbox_job
         WHERE queue = %(queue)s AND parked_at IS NULL AND due_at <= now()
-        ORDER BY due_at
-        LIMIT greatest(0, %(max_in_flight)s - (
-            SELECT count(*) FROM outbox_job
-            WHERE queue = %(queue)s AND parked_at IS NULL AND due_at > now() AND leased
-        ))
+        ORDER BY due_at LIMIT greatest(0, %(max_in_flight)s - (SELECT jobs FROM in_flight))
         FOR UPDATE SKIP LOCKED
     )
     UPDATE outbox_job SET leased = true, due_at = now() + make_interval(secs => %(seconds)s)
-    WHERE id IN (SELECT id FROM due)
-    RETURNING id, attempts
-"""
+    WHERE id = ANY(ARRAY(
+        SELECT id FROM due WHERE NOT is_large OR due_at < now() - interval '0.5 seconds'
+        UNION ALL (
+            SELECT id FROM due WHERE is_large
+            ORDER BY due_at LIMIT greatest(0, %(hosts)s - (SELECT large FROM in_flight))
+        )
+    )) AND set_config('synchronous_commit', 'off', true) = 'off'
+    RETURNING id, attempts > 0 OR {_IS_LARGE}
+""")
+_ANY_HELD = sql.Prepared(
+    f"SELECT FROM outbox_job WHERE queue = '{HELD}' AND parked_at IS NULL ORDER BY due_at LIMIT 1"
+)
 _RELEASE = "UPDATE outbox_job SET leased = false, due_at = now() WHERE id = ANY(%(ids)s)"
+
+
+class Rounds:
+    """Looks at the queues, each as often as it needs."""
+
+    def __init__(self) -> None:
+        self._gathering_until = dict.fromkeys(QUEUES, 0.0)
+        self._busy_until = 0.0
+        self._has_large_due = False
+        self._listener = waking.Listener()
+
+    def relay_due_jobs(self) -> int:
+        now, total = time.monotonic(), 0
+        ready = {each.name: each for each, until in self._gathering_until.items() if until <= now}
+        due = sql.named(_DUE_QUEUES, queues=list(ready))
+        self._has_large_due = any(row.is_large for row in due)
+        for row in due:
+            queue = ready[row.name]
+            self._busy_until = now + _BUSY_FOR_SECONDS
+            sent = _send(queue, lease(queue))
+            if 0 < sent < queue.batch_size and not row.is_large:
+                self._gathering_until[queue] = now + queue.gather_seconds
+            total += sent
+        return total
+
+    def wait(self, stopping: threading.Event) -> None:
+        if (now := time.monotonic()) < self._busy_until:
+            self._listener.stop()
+            pause = LARGE_POLL_SECONDS if self._has_large_due else BUSY_POLL_SECONDS
+            # No other queue is more urgent than fan-out.
+            stopping.wait(max(pause, self._gathering_until[FANOUT] - now))
+        elif not self._listener.wait(LISTENING_POLL_SECONDS):
+            stopping.wait(IDLE_POLL_SECONDS)
 
 
 def run(stopping: threading.Event, chores: Chores) -> None:
     """Relay until told to stop, and do each of the `chores` every so many seconds."""
     next_chore = dict.fromkeys(chores, 0.0)
-    busy_until = 0.0
+    rounds = Rounds()
     failing = False
     while not stopping.is_set():
         now = time.monotonic()
@@ -61,8 +111,10 @@ def run(stopping: threading.Event, chores: Chores) -> None:
                 if now >= next_chore[chore]:
                     next_chore[chore] = now + interval
                     _do(chore)
-            if relay_due_jobs():
-                busy_until = now + _BUSY_FOR_SECONDS
+            rounds.relay_due_jobs()
+            failing = False
+            heartbeat.beat()
+            rounds.wait(stopping)
         except Exception as error:
             if not (isinstance(error, BrokerDown) or is_outage(error)):
                 raise
@@ -71,10 +123,6 @@ def run(stopping: threading.Event, chores: Chores) -> None:
             failing = True
             connection.close()
             stopping.wait(OUTAGE_POLL_SECONDS)
-        else:
-            failing = False
-            heartbeat.beat()
-            stopping.wait(BUSY_POLL_SECONDS if now < busy_until else IDLE_POLL_SECONDS)
 
 
 def _do(chore: Callable[[], object]) -> None:
@@ -89,9 +137,9 @@ def _do(chore: Callable[[], object]) -> None:
 
 def release_held_jobs() -> None:
     """A chore: give jobs to their queues once every running release can run them."""
-    held = Job.objects.filter(queue=HELD, parked_at=None)
-    if not held.exists():
+    if not sql.rows(_ANY_HELD):
         return
+    held = Job.objects.filter(queue=HELD, parked_at=None)
     oldest = releases.oldest_running()
     for kind, each in subscriptions.every():
         if 1 < each.since <= oldest:
@@ -99,19 +147,19 @@ def release_held_jobs() -> None:
             held.filter(id__in=batch).update(queue=each.queue.name, created_at=Now())
 
 
-def relay_due_jobs() -> int:
-    due = sql.column(_DUE_QUEUES, queues=[queue.name for queue in QUEUES])
-    return sum(_send(queue, lease(queue)) for queue in QUEUES if queue.name in due)
-
-
 def lease(queue: Queue) -> list[list[int]]:
     """Lease as many due jobs as the queue has room for, in batches."""
-    bound = queue.max_in_flight * settings.WORKER_HOSTS
-    jobs = sql.rows(_LEASE, queue=queue.name, max_in_flight=bound, seconds=_lease_seconds(queue))
-    fresh = sorted(job_id for job_id, attempts in jobs if not attempts)
+    jobs = sql.rows(
+        _LEASE,
+        queue=queue.name,
+        hosts=settings.WORKER_HOSTS,
+        max_in_flight=queue.max_in_flight * settings.WORKER_HOSTS,
+        seconds=_lease_seconds(queue),
+    )
+    fresh = sorted(job_id for job_id, goes_alone in jobs if not goes_alone)
     batches = [fresh[i : i + queue.batch_size] for i in range(0, len(fresh), queue.batch_size)]
-    # A job that was tried before goes alone, in case it is what killed its batch.
-    return batches + [[job_id] for job_id, attempts in jobs if attempts]
+    # A large fan-out goes alone. So does a job that was tried before: it may have killed its batch.
+    return batches + [[job_id] for job_id, goes_alone in jobs if goes_alone]
 
 
 def _lease_seconds(queue: Queue) -> int:

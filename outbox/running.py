@@ -23,22 +23,22 @@ journal = logging.getLogger("twite.jobs")
 
 MAX_ATTEMPTS = 5
 
-_BEGIN = f"""
+_BEGIN = sql.Prepared(f"""
     UPDATE outbox_job SET attempts = attempts + 1, leased = true,
         due_at = {leases.UNTIL}, running_until = {leases.UNTIL}
-    WHERE id IN (
+    WHERE id = ANY(ARRAY(
         SELECT id FROM outbox_job WHERE id = ANY(%(ids)s) AND parked_at IS NULL
             AND (running_until IS NULL OR running_until <= now())
         ORDER BY id FOR UPDATE
-    )
+    ))
     RETURNING id, handler, queue, event::text, attempts, request_id
-"""
-_RESCHEDULE = """
+""")
+_RESCHEDULE = sql.Prepared("""
     UPDATE outbox_job
     SET leased = false, running_until = NULL, due_at = now() + make_interval(secs => %(wait)s),
         attempts = %(attempts)s, last_error = %(error)s, event = %(event)s::jsonb
     WHERE id = %(id)s
-"""
+""")
 # They keep their place in the queue. Only one that was begun has used an attempt.
 _GIVE_BACK = """
     UPDATE outbox_job SET leased = false, running_until = NULL, due_at = created_at,
@@ -63,7 +63,7 @@ def run(job_ids: Sequence[int], *, seconds: float = math.inf) -> None:
                 waiting.popleft()
     finally:  # Also when the worker is told to stop.
         if done:
-            sql.execute("DELETE FROM outbox_job WHERE id = ANY(%(ids)s)", ids=done)
+            writing.delete(done)
         if waiting:
             sql.execute(_GIVE_BACK, ids=[job.id for job in waiting], begun=begun)
 

@@ -31,10 +31,12 @@ class Queue:
     late_after: int = 30
     # The queue whose workers run its jobs, if it has none of its own.
     run_by: str = ""
+    # After a batch that was not full, jobs gather for this long: a message costs more than most.
+    gather_seconds: float = 0
 
 
-EVENTS = Queue("events", max_in_flight=500, batch_size=50)
-FANOUT = Queue("fanout", max_in_flight=200, batch_size=20)
+EVENTS = Queue("events", max_in_flight=500, batch_size=50, gather_seconds=0.3)
+FANOUT = Queue("fanout", max_in_flight=200, batch_size=20, gather_seconds=0.2)
 MEDIA = Queue("media", max_in_flight=8, batch_size=1, time_limit=350, late_after=720)
 # Imports, exports and erasing. One at a time, so that a second media process stays free for videos.
 BULK = replace(MEDIA, name="bulk", max_in_flight=1, run_by=MEDIA.name)
@@ -44,6 +46,10 @@ CDN = Queue("cdn", max_in_flight=8, batch_size=1, late_after=120)
 QUEUES = (EVENTS, FANOUT, MEDIA, BULK, SEARCH, CDN)
 # No worker reads this one. Jobs wait in it while a release that lacks their handler is running.
 HELD = "held"
+
+
+def _always(event: Event) -> bool:
+    return True
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +66,8 @@ class Subscription:
     holds_horizon: bool = False
     # The first release that can run it for this event. See `core.releases`.
     since: int = 1
+    # For other events the handler would have nothing to do, so they get no job.
+    only_if: Callable[[Any], bool] = _always
 
 
 def inline(name: str, handler: Callable[[E], None], *, since: int = 1) -> Subscription:
@@ -80,9 +88,10 @@ def queued(
     affects_cache: bool = False,
     holds_horizon: bool = False,
     since: int = 1,
+    only_if: Callable[[E], bool] = _always,
 ) -> Subscription:
     """Run by a worker."""
-    return Subscription(name, handler, queue, False, affects_cache, holds_horizon, since)
+    return Subscription(name, handler, queue, False, affects_cache, holds_horizon, since, only_if)
 
 
 def every() -> list[tuple[type[Event], Subscription]]:

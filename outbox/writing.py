@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
@@ -12,29 +12,29 @@ from django.db import connection, transaction
 
 from core import logs, releases, sql
 from core.cache import generation
-from outbox import subscriptions
+from outbox import subscriptions, waking
 from outbox.subscriptions import BULK, HELD, MEDIA, Event, Subscription
 
 log = logging.getLogger(__name__)
 
 # How long a request has for its inline handlers before a worker runs them as well.
-INLINE_HEAD_START_SECONDS = 1
+INLINE_HEAD_START_SECONDS = 0.6  # With the relay's pauses, about a second.
 
 _is_bulk = ContextVar("is_bulk", default=False)
 
-_INSERT = """
+_INSERT = sql.Prepared("""
     INSERT INTO outbox_job (handler, queue, event, request_id, due_at)
     SELECT handler, queue, %(event)s::jsonb, %(request)s,
         statement_timestamp() + make_interval(secs => wait)
-    FROM unnest(%(handlers)s::text[], %(queues)s::text[], %(waits)s::int[])
+    FROM unnest(%(handlers)s::text[], %(queues)s::text[], %(waits)s::float[])
         AS job(handler, queue, wait)
     RETURNING handler, id
-"""
+""")
 # Not worth waiting for the disk: if the delete is lost, the handlers run once more.
-_DELETE = """
-    DELETE FROM outbox_job
-    WHERE id = ANY(%(ids)s) AND set_config('synchronous_commit', 'off', true) = 'off'
-"""
+_DELETE = sql.Prepared(f"""
+    DELETE FROM outbox_job WHERE id = ANY(%(ids)s)
+        AND set_config('synchronous_commit', 'off', true) = 'off' AND {waking.NOTIFY}
+""")
 
 
 def emit(event: Event, *, is_repeat: bool = False) -> None:
@@ -45,7 +45,11 @@ def emit(event: Event, *, is_repeat: bool = False) -> None:
     """
     if not connection.in_atomic_block:
         raise RuntimeError("An event must be emitted in the transaction of its write.")
-    subscribers = [each for each in subscriptions.of(event) if each.is_inline or not is_repeat]
+    subscribers = [
+        each
+        for each in subscriptions.of(event)
+        if each.is_inline or (not is_repeat and each.only_if(event))
+    ]
     if not subscribers:
         return
     oldest = releases.oldest_running() if any(each.since > 1 for each in subscribers) else 1
@@ -55,12 +59,17 @@ def emit(event: Event, *, is_repeat: bool = False) -> None:
         request=logs.request_id.get(),
         handlers=[each.name for each in subscribers],
         queues=[_queue_of(each) if each.since <= oldest else HELD for each in subscribers],
-        waits=[INLINE_HEAD_START_SECONDS if each.is_inline else 0 for each in subscribers],
+        waits=[INLINE_HEAD_START_SECONDS if each.is_inline else 0.0 for each in subscribers],
     )
     job_ids: dict[str, int] = dict(inserted)
     if jobs := {job_ids[each.name]: each for each in subscribers if each.is_inline}:
         written_at = time.monotonic()
         transaction.on_commit(lambda: _run_inline(event, jobs, written_at))
+
+
+def delete(job_ids: Collection[int]) -> None:
+    """Delete jobs whose handlers have succeeded, and wake the relay for any others."""
+    sql.execute(_DELETE, ids=job_ids)
 
 
 @contextmanager
@@ -83,6 +92,6 @@ def _run_inline(event: Event, jobs: dict[int, Subscription], written_at: float) 
         for subscription in jobs.values():
             subscription.handler(event)
     try:
-        sql.execute(_DELETE, ids=list(jobs))
+        delete(list(jobs))
     except DatabaseError:
         log.warning("Postgres went away after a write; a worker will repeat its handlers")

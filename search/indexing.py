@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from typing import Any
 
+import msgspec
 from django.db import transaction
 
-from attachments.models import Attachment
 from core import sql
 from core.text import words
 from core.times import to_unix_ms
@@ -13,7 +14,6 @@ from search import engines, labels
 from search.engine import Document, Engine, Position
 from tweets import text
 from tweets.events import TweetChanged
-from tweets.models import Tweet
 from tweets.store import searching
 
 BATCH = 500
@@ -23,11 +23,11 @@ MAX_ENTITIES = 500
 
 # Advisory, so that a slow engine holds up no write to a tweet. Tweets share 1,024 of them, which
 # keeps a big batch from filling Postgres's lock table, and they are taken in order.
-_LOCK = """
+_LOCK = sql.Prepared("""
     SELECT pg_advisory_xact_lock(hashtext('search.indexing'), slot) FROM (
         SELECT DISTINCT hashint8(id) & 1023 slot FROM unnest(%(ids)s::bigint[]) id ORDER BY slot
     ) slots
-"""
+""")
 
 
 def index_tweet(event: TweetChanged) -> None:
@@ -58,12 +58,11 @@ def _index(engine: Engine, batch: set[int]) -> None:
 
 
 def _documents(tweet_ids: set[int]) -> Iterator[Document]:
-    with_media = _with_media(tweet_ids)
     for tweet in searching.to_index(tweet_ids):
         found = {labels.by(tweet.author_id), *_entity_labels(tweet)}
         if tweet.answered_id:
             found.add(labels.answering(tweet.answered_id))
-        if tweet.id in with_media:
+        if tweet.has_media:
             found.add(labels.MEDIA)
         yield Document(
             Position(max(0, to_unix_ms(tweet.created_at)), tweet.id),
@@ -72,8 +71,8 @@ def _documents(tweet_ids: set[int]) -> Iterator[Document]:
         )
 
 
-def _entity_labels(tweet: Tweet) -> Iterator[str]:
-    stored = tweet.entities or {}
+def _entity_labels(tweet: Any) -> Iterator[str]:
+    stored = msgspec.json.decode(tweet.entities or "{}")
     for tag in stored.get("hashtags", [])[:MAX_ENTITIES]:
         yield labels.hashtag(tag["text"])
     for tag in stored.get("cashtags", [])[:MAX_ENTITIES]:
@@ -84,8 +83,3 @@ def _entity_labels(tweet: Tweet) -> Iterator[str]:
     if "@" in tweet.text or "\uff20" in tweet.text:
         for written in text.extract(tweet.text[:MAX_CHARACTERS]).mentions[:MAX_ENTITIES]:
             yield labels.handle(written.text)
-
-
-def _with_media(tweet_ids: set[int]) -> set[int]:
-    attached = Attachment.objects.filter(tweet_id__in=tweet_ids)
-    return {tweet_id for tweet_id in attached.values_list("tweet_id", flat=True) if tweet_id}

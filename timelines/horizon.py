@@ -26,7 +26,7 @@ def key(cache: Cache) -> str:
 def publish() -> int:
     """Work the horizon out, and leave it in Redis for warm reads."""
     horizon = int(Snowflake(to_unix_ms(progress.settled_until() - MARGIN)))
-    if cache := generation.for_reading():
+    if cache := generation.for_chores():
         with contextlib.suppress(RedisDown):
             cache.run([("SET", key(cache), horizon, "EX", 24 * 3600)])
     return horizon

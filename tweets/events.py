@@ -15,6 +15,9 @@ class TweetPosted(TweetChanged, frozen=True):
     # Whether the author was a celebrity when posting, so that there is no fan-out. Deciding later
     # would lose a tweet from just before they became one, which polls have passed without merging.
     is_merged: bool = False
+    # Whether its fan-out takes long enough to hold up others. See `outbox.relay`.
+    is_large: bool = False
+    has_mentions: bool = True  # Release 1 does not say.
 
     may_hide = False
 

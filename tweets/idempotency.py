@@ -6,6 +6,7 @@ from datetime import timedelta
 import msgspec
 from django.db.models.functions import Now
 
+from core import sql
 from core.errors import Code, Problem
 from tweets.drafts import Draft
 from tweets.models import IdempotencyKey, Tweet
@@ -14,14 +15,26 @@ from tweets.store import lookups
 LIFETIME = timedelta(hours=24)
 _PURGE_BATCH = 10_000
 
+_FIND = sql.Prepared("""
+    SELECT tweet_id, fingerprint FROM tweets_idempotencykey
+    WHERE user_id = %(user)s AND key = %(key)s AND created_at > statement_timestamp() - %(lifetime)s
+""")
+# The conflict is with an expired use of the key that is not yet purged.
+_REMEMBER = sql.Prepared("""
+    INSERT INTO tweets_idempotencykey (user_id, key, tweet_id, fingerprint)
+    VALUES (%(user)s, %(key)s, %(tweet)s, %(digest)s)
+    ON CONFLICT (user_id, key) DO UPDATE SET tweet_id = excluded.tweet_id,
+        fingerprint = excluded.fingerprint, created_at = excluded.created_at
+""")
+
 
 def earlier_tweet(user_id: int, key: str | None, draft: Draft) -> Tweet | None:
     """The tweet that this key has already made."""
     if key is None:
         return None
-    keys = IdempotencyKey.objects.filter(user_id=user_id, key=key, created_at__gt=Now() - LIFETIME)
-    if (used := keys.first()) is None:
+    if not (found := sql.named(_FIND, user=user_id, key=key, lifetime=LIFETIME)):
         return None
+    (used,) = found
     if (tweet := lookups.get_live(used.tweet_id)) is None:
         raise Problem(Code.IDEMPOTENCY_CONFLICT, "This Idempotency-Key's tweet has been deleted.")
     if used.fingerprint != _fingerprint(draft):
@@ -30,12 +43,8 @@ def earlier_tweet(user_id: int, key: str | None, draft: Draft) -> Tweet | None:
 
 
 def remember(key: str, draft: Draft, tweet: Tweet) -> None:
-    digest = _fingerprint(draft)
-    IdempotencyKey.objects.bulk_create(
-        [IdempotencyKey(user_id=tweet.author_id, key=key, tweet=tweet, fingerprint=digest)],
-        update_conflicts=True,  # With an expired use of the key that is not yet purged.
-        unique_fields=["user", "key"],
-        update_fields=["tweet", "fingerprint", "created_at"],
+    sql.execute(
+        _REMEMBER, user=tweet.author_id, key=key, tweet=tweet.id, digest=_fingerprint(draft)
     )
 
 

@@ -80,7 +80,9 @@ SUBSCRIPTIONS = {
             holds_horizon=True,
         ),
         queued("search.indexing.index_tweet", index_tweet, _INDEX),
-        queued("notifications.handlers.tweet_posted", notify.tweet_posted),
+        queued(
+            "notifications.handlers.tweet_posted", notify.tweet_posted, only_if=notify.may_notify
+        ),
     ],
     TweetDeleted: [
         inline("tweets.cache.refresh_tweet", tweets.cache.refresh_tweet),

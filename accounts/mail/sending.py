@@ -19,6 +19,7 @@ import outbox
 from accounts.events import MailDue
 from accounts.mail import delivery
 from accounts.models import Letter, User
+from core import sql
 from core.outages import is_outage
 from outbox.models import Job
 
@@ -26,6 +27,8 @@ log = logging.getLogger("twite.mail")
 
 # How long the job waits for the thread. A quick server's letters have then gone when it ends.
 JOB_SECONDS = 0.5
+
+_ANY_DUE = sql.Prepared("SELECT FROM accounts_letter WHERE due_at <= now() ORDER BY due_at LIMIT 1")
 
 _sender: threading.Thread | None = None
 
@@ -36,8 +39,9 @@ def queue(kind: Letter.Kind, address: str, user: User | None = None, **details: 
 
 
 def call_for_worker() -> None:
-    jobs = Job.objects.filter(parked_at=None, event__type=MailDue.__name__)
-    if delivery.due().exists() and not jobs.exists():
+    if not sql.rows(_ANY_DUE):
+        return
+    if not Job.objects.filter(parked_at=None, event__type=MailDue.__name__).exists():
         with transaction.atomic():
             outbox.emit(MailDue())
 

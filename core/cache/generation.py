@@ -32,11 +32,11 @@ log = logging.getLogger(__name__)
 TRUST_SECONDS = 1.0
 
 # Plain SQL, as every process reads the row four times a second. `core.models` describes it.
-_READ = f"""
+_READ = sql.Prepared(f"""
     SELECT name, server, shards, {leases.VERSION},
         postgres_started_at IS NOT DISTINCT FROM pg_postmaster_start_time()
     FROM core_generations WHERE core_check_in({releases.CURRENT})
-"""
+""")
 _CREATE = """
     INSERT INTO core_generations (id, name, server) VALUES (1, %(name)s, %(server)s)
     ON CONFLICT DO NOTHING
@@ -113,6 +113,14 @@ def for_reading() -> Cache | None:
         _poller.is_waiting and leases.cover(state.version)
     ):
         state = poll()
+    return None if redis.is_down() else state.cache
+
+
+def for_chores() -> Cache | None:
+    """`for_reading`, for a process that asks too seldom to need a poller while Redis answers."""
+    if redis.is_down() or connection.in_atomic_block:
+        return for_reading()
+    state = _latest if time.monotonic() <= _latest.expires else poll()
     return None if redis.is_down() else state.cache
 
 

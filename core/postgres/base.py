@@ -1,14 +1,31 @@
+import select
 import time
 from typing import Any
 
 import psycopg
 from django.db.backends.postgresql import base
+from django.db.backends.utils import CursorWrapper
+from psycopg.pq import TransactionStatus
 
 from core.postgres import watchdog
+
+# A plan that suited a small table must not outlast the table's growth for long. A connection drops
+# its plans when they are this old, and it has run this many statements since.
+PLAN_SECONDS = 10
+PLAN_STATEMENTS = 500
+
+# A pooler makes up the process id that it gives its clients, so behind one this returns no row.
+# Left to choose, Postgres would go on planning every statement that takes an array.
+_KEEP_PLANS_IF_DIRECT = """
+    SELECT set_config('plan_cache_mode', 'force_generic_plan', false) WHERE pg_backend_pid() = %s
+"""
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
     cursors_made = 0  # Tells the watchdog one long statement from many short ones.
+    is_direct = False  # Not through a pooler. Known from the first prepared statement on.
+    _replan_at = 0.0
+    _replan_after = 0
 
     @property
     def target(self) -> watchdog.Target:
@@ -36,8 +53,46 @@ class DatabaseWrapper(base.DatabaseWrapper):
             raise
         watchdog.note_reached(self.target, opened)
         watchdog.watch(self)
+        self.is_direct, self._replan_at, self._replan_after = False, 0.0, 0
         return opened
 
     def create_cursor(self, name: str | None = None) -> Any:
         self.cursors_made += 1
         return super().create_cursor(name)
+
+    def preparing_cursor(self) -> CursorWrapper:
+        """A cursor that prepares its statements, unless behind a pooler, which would lose them."""
+        self.close_if_health_check_failed()
+        self.ensure_connection()
+        self.validate_thread_sharing()
+        self.cursors_made += 1
+        with self.wrap_database_errors:
+            if self.cursors_made >= self._replan_after and time.monotonic() >= self._replan_at:
+                self._plan_afresh()
+            if not self.is_direct:
+                return self.cursor()
+            wrap = self.make_debug_cursor if self.queries_logged else self.make_cursor
+            cursor: Any = psycopg.Cursor(self.connection)
+            return wrap(cursor)
+
+    def _plan_afresh(self) -> None:
+        opened = self.connection
+        if self.is_direct:
+            opened.execute("DISCARD PLANS")
+        found = opened.execute(_KEEP_PLANS_IF_DIRECT, [opened.info.backend_pid])
+        self.is_direct = bool(found.rowcount)
+        # The ORM's cursors bind on the client, and prepare nothing whatever this says.
+        opened.prepare_threshold = 0 if self.is_direct else None
+        self._replan_at = time.monotonic() + PLAN_SECONDS
+        self._replan_after = self.cursors_made + PLAN_STATEMENTS
+
+    def is_usable(self) -> bool:
+        """Usually without a round trip: a connection that was cut has something to read."""
+        opened = self.connection
+        if self.errors_occurred or opened is None:
+            return super().is_usable()
+        if opened.pgconn.transaction_status != TransactionStatus.IDLE:
+            return super().is_usable()
+        waiting = select.poll()
+        waiting.register(opened.fileno(), select.POLLIN)
+        return not waiting.poll(0) or super().is_usable()

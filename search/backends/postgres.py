@@ -24,7 +24,7 @@ INDEX_SECONDS = 0.15
 # No step starts later than this.
 WALK_SECONDS = 0.22
 
-_PUT = """
+_PUT = sql.Prepared("""
     INSERT INTO search_entry AS old (tweet_id, posted_ms, lexemes, wording)
     SELECT * FROM unnest(
         %(ids)s::bigint[], %(times)s::bigint[], %(vectors)s::tsvector[], %(wordings)s::text[]
@@ -32,7 +32,7 @@ _PUT = """
     ON CONFLICT (tweet_id) DO UPDATE
     SET posted_ms = excluded.posted_ms, lexemes = excluded.lexemes, wording = excluded.wording
     WHERE old IS DISTINCT FROM excluded
-"""
+""")
 _IN_RANGE = "(posted_ms, tweet_id) < (%(ms)s, %(id)s) AND posted_ms >= %(since)s"
 _NEWEST_FIRST = "ORDER BY posted_ms DESC, tweet_id DESC"
 # The matches in one stride, and its last entry whether it matches or not.

@@ -2,6 +2,7 @@ import base64
 import json
 import socket
 import threading
+import time
 from dataclasses import replace
 
 import pytest
@@ -93,20 +94,32 @@ def test_racing_relays_send_each_job_once(subscriber, broker, start_relay):
 
 def test_what_the_broker_lost_is_sent_again_when_its_lease_ends(subscriber, broker):
     subscriber.emit()
-    assert relay.relay_due_jobs() == 1
+    assert relay.Rounds().relay_due_jobs() == 1
     broker.flushall()
-    assert relay.relay_due_jobs() == 0
+    assert relay.Rounds().relay_due_jobs() == 0
     end_leases()
-    assert relay.relay_due_jobs() == 1
+    assert relay.Rounds().relay_due_jobs() == 1
     assert sent(broker) == jobs.pending()
 
 
 def test_jobs_that_the_broker_refused_do_not_wait_for_their_lease(subscriber, broker):
     subscriber.emit(*range(EVENTS.batch_size + 1))
     with outages.refusing_writes(settings.CELERY_BROKER_URL), pytest.raises(BrokerDown):
-        relay.relay_due_jobs()
-    relay.relay_due_jobs()
+        relay.Rounds().relay_due_jobs()
+    relay.Rounds().relay_due_jobs()
     assert sent(broker) == jobs.pending()
+
+
+def test_jobs_gather_after_a_small_batch_but_not_after_a_full_one(subscriber, broker):
+    rounds = relay.Rounds()
+    subscriber.emit(*range(EVENTS.batch_size))
+    assert rounds.relay_due_jobs() == EVENTS.batch_size
+    subscriber.emit()
+    began = time.monotonic()
+    assert rounds.relay_due_jobs() == 1
+    subscriber.emit(1, 2)
+    assert wait_for(rounds.relay_due_jobs) == 2
+    assert time.monotonic() - began >= EVENTS.gather_seconds
 
 
 def test_the_relay_outlives_a_cut_connection(subscriber, broker, start_relay):
@@ -115,6 +128,16 @@ def test_the_relay_outlives_a_cut_connection(subscriber, broker, start_relay):
     start_relay({lambda: cuts and sql.rows(cuts.pop()): 0})
     assert wait_for(lambda: sent(broker), seconds=10) == jobs.pending()
     assert not cuts
+
+
+def test_a_write_wakes_an_idle_relay(ada, broker, start_relay, monkeypatch):
+    monkeypatch.setattr(relay, "LISTENING_POLL_SECONDS", 20)
+    monkeypatch.setattr(relay, "IDLE_POLL_SECONDS", 20)
+    jobs.drain()
+    start_relay({})
+    wait_for(lambda: sql.rows("SELECT FROM pg_stat_activity WHERE query = 'LISTEN outbox'"))
+    ada.tweet()
+    assert wait_for(lambda: sent(broker), seconds=10)
 
 
 def test_a_broken_chore_does_not_stop_the_relay(subscriber, broker, start_relay, caplog):

@@ -69,6 +69,17 @@ with transaction.atomic():
     assert int(stack.twite("shell", "--no-imports", "--command", script).stdout)
 
 
+def test_nothing_is_prepared_behind_the_pooler(stack):
+    script = """
+from django.db import transaction
+from core import sql
+with transaction.atomic():
+    sql.rows(sql.Prepared("SELECT %(n)s"), n=1)
+    print(sql.column("SELECT name FROM pg_prepared_statements"), sql.column("SHOW plan_cache_mode"))
+"""
+    assert stack.twite("shell", "--no-imports", "--command", script).stdout == "[] ['auto']\n"
+
+
 def test_the_stack_outlives_a_restart_of_the_pooler(stack):
     ada = Member(stack.url, "ada")
     with stack.pooler.stopped():

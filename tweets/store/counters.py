@@ -18,7 +18,8 @@ _UPSERT = """
         replies = mine.replies + excluded.replies, quotes = mine.quotes + excluded.quotes
 """
 # In id order, so that two transactions cannot deadlock.
-_ADD = _UPSERT.format("""
+_ADD = sql.Prepared(
+    _UPSERT.format("""
     SELECT id, %(shard)s,
         %(change)s * count(*) FILTER (WHERE counter = 'likes'),
         %(change)s * count(*) FILTER (WHERE counter = 'retweets'),
@@ -27,6 +28,7 @@ _ADD = _UPSERT.format("""
     FROM unnest(%(ids)s::bigint[], %(counters)s::text[]) counted(id, counter)
     GROUP BY id ORDER BY id
 """)
+)
 # Rows and shards are read in one snapshot, so adding their difference is right under any load.
 _RECOUNT = _UPSERT.format("""
     SELECT * FROM (

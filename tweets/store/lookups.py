@@ -37,7 +37,10 @@ _FOR_CACHE = """
     ) counts
     WHERE t.id = ANY(%(ids)s)
 """
-_LOCK_LIVE = "SELECT id FROM tweets_tweet WHERE id = %(id)s AND deleted_at IS NULL FOR SHARE"
+_AUTHORS = sql.Prepared("SELECT id, author_id FROM tweets_tweet WHERE id = ANY(%(ids)s)")
+_LOCK_LIVE = sql.Prepared(
+    "SELECT id FROM tweets_tweet WHERE id = %(id)s AND deleted_at IS NULL FOR SHARE"
+)
 _HIGHEST_IDS = """
     SELECT start, (SELECT max(id) FROM tweets_tweet WHERE id >= start AND id < start + %(size)s)
     FROM unnest(%(starts)s::bigint[]) start
@@ -47,7 +50,7 @@ _HIGHEST_IDS = """
 def for_cache(ids: Collection[int], fields: Iterable[str]) -> list[Any]:
     """Rows with these fields, each of which is a column or is in `_COMPUTED`."""
     selected = ", ".join(f"{_COMPUTED.get(name, f't.{name}')} AS {name}" for name in fields)
-    return sql.named(_FOR_CACHE.format(selected), ids=ids)
+    return sql.named(sql.Prepared(_FOR_CACHE.format(selected)), ids=ids)
 
 
 def get(tweet_id: int) -> Tweet | None:
@@ -64,7 +67,7 @@ def get_many(ids: Collection[int]) -> list[Tweet]:
 
 def author_ids(ids: Collection[int]) -> dict[int, int]:
     """By the id of the tweet."""
-    return dict(Tweet.objects.filter(id__in=ids).values_list("id", "author_id"))
+    return dict(sql.rows(_AUTHORS, ids=ids))
 
 
 def lock_if_live(tweet_id: int) -> bool:

@@ -21,7 +21,7 @@ _OLDEST = """
     WHERE user_id = ANY(ARRAY[%(user)s::bigint]) AND id > %(after)s
     ORDER BY user_id, id LIMIT %(count)s
 """
-_NEWEST = """
+_NEWEST = sql.Prepared("""
     SELECT id AS user_id,
         ARRAY(SELECT tweet_id FROM tweets_like WHERE user_id = account.id
               ORDER BY tweet_id DESC LIMIT %(count)s) liked,
@@ -31,7 +31,7 @@ _NEWEST = """
         ARRAY(SELECT tweet_id FROM tweets_bookmark WHERE user_id = account.id
               ORDER BY tweet_id DESC LIMIT %(count)s) bookmarked
     FROM unnest(%(ids)s::bigint[]) account(id)
-"""
+""")
 _AMONG = "SELECT tweet_id FROM tweets_{} WHERE user_id = %(user)s AND tweet_id = ANY(%(ids)s)"
 _ALL_AMONG = f"""
     SELECT ARRAY({_AMONG.format("like")}) liked, ARRAY({_AMONG.format("bookmark")}) bookmarked,
@@ -42,18 +42,18 @@ _ALL_AMONG = f"""
 
 def add(kind: Kind, user_id: int, times: Mapping[int, datetime | None]) -> list[int]:
     """`times` has each tweet's id, and when it was marked (None for now). Returns the new ones."""
-    insert = _ADD.format(kind)
+    insert = sql.Prepared(_ADD.format(kind))
     return sql.column(insert, user=user_id, ids=list(times), times=list(times.values()))
 
 
 def remove(kind: Kind, user_id: int, tweet_ids: Collection[int]) -> bool:
     """False if there was none to remove."""
-    return sql.execute(_REMOVE.format(kind), user=user_id, ids=tweet_ids) > 0
+    return sql.execute(sql.Prepared(_REMOVE.format(kind)), user=user_id, ids=tweet_ids) > 0
 
 
 def among(kind: Kind, user_id: int, tweet_ids: Collection[int]) -> list[int]:
     """Those of these tweets that the account has marked."""
-    return sql.column(_AMONG.format(kind), user=user_id, ids=tweet_ids)
+    return sql.column(sql.Prepared(_AMONG.format(kind)), user=user_id, ids=tweet_ids)
 
 
 def all_among(user_id: int, tweet_ids: Collection[int]) -> Any:

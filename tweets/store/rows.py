@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 from django.db import IntegrityError, transaction
 from django.utils import timezone
+from psycopg.types.json import Jsonb
 
 import outbox
 from accounts.models import Delivery
@@ -23,13 +24,21 @@ from tweets.store.content import ERASED, Content
 
 # How far a web server's clock may run behind Postgres's. Polling allows for this much.
 MAX_CLOCK_SKEW = timedelta(seconds=1)
+LARGE_FAN_OUT = 1000  # Followers.
 
-_LOCK_AUTHOR = "SELECT now(), delivery FROM accounts_user WHERE id = %(id)s FOR NO KEY UPDATE"
-_COUNT_FOR_AUTHOR = """
+_COLUMNS = [field.attname for field in Tweet._meta.concrete_fields]
+_INSERT = sql.Prepared(f"""
+    INSERT INTO tweets_tweet ({", ".join(_COLUMNS)})
+    VALUES ({", ".join(f"%({name})s" for name in _COLUMNS)})
+""")
+_LOCK_AUTHOR = sql.Prepared("""
+    SELECT now(), delivery, follower_count FROM accounts_user WHERE id = %(id)s FOR NO KEY UPDATE
+""")
+_COUNT_FOR_AUTHOR = sql.Prepared("""
     UPDATE accounts_user SET tweet_count = tweet_count + %(change)s,
         pinned_tweet_id = CASE WHEN pinned_tweet_id <> ALL(%(tweets)s) THEN pinned_tweet_id END
     WHERE id = %(id)s
-"""
+""")
 
 
 class Links(NamedTuple):
@@ -69,10 +78,11 @@ class IdTaken(Exception):
 class AuthorRows:
     """Writes one author's tweets. Get one from `locked`."""
 
-    def __init__(self, author_id: int, began_at: datetime, delivery: int) -> None:
+    def __init__(self, author_id: int, began_at: datetime, delivery: int, followers: int) -> None:
         self._author_id = author_id
         self._began_at = began_at
         self._is_celebrity = delivery == Delivery.CELEBRITY
+        self._is_large = followers >= LARGE_FAN_OUT and not self._is_celebrity
 
     def insert(
         self, *, conversation_id: int | None = None, media_ids: Sequence[int] = (), **fields: Any
@@ -82,13 +92,17 @@ class AuthorRows:
         created_at = Snowflake.from_int(tweet_id).time
         if created_at < self._began_at - MAX_CLOCK_SKEW:
             raise unavailable("This server's clock is behind its database's.")
-        tweet = Tweet.objects.create(
+        tweet = Tweet(
             id=tweet_id,
             author_id=self._author_id,
             created_at=created_at,
             conversation_id=conversation_id or tweet_id,
+            taken_down=False,
+            marked_sensitive=False,
             **fields,
         )
+        values = {name: getattr(tweet, name) for name in _COLUMNS}
+        sql.execute(_INSERT, **values | {"entities": tweet.entities and Jsonb(tweet.entities)})
         if media_ids:
             uses.attach(self._author_id, media_ids, tweet_id)
         self._count([tweet], +1)
@@ -157,7 +171,13 @@ class AuthorRows:
     def _latest_event(self, tweet: Tweet) -> TweetChanged:
         if tweet.deleted_at:
             return _event(TweetDeleted, tweet)
-        return _event(TweetPosted, tweet, is_merged=self._is_celebrity)
+        return _event(
+            TweetPosted,
+            tweet,
+            is_merged=self._is_celebrity,
+            is_large=self._is_large,
+            has_mentions=bool(tweet.entities and tweet.entities["mentions"]),
+        )
 
     def _count(self, tweets: Sequence[Tweet | Links], change: int) -> set[int]:
         """Add tweets to the counts (+1), or take them out (-1). Returns those that they link to."""
@@ -172,8 +192,8 @@ class AuthorRows:
 def locked(author_id: int) -> Iterator[AuthorRows]:
     """A transaction in which nobody else posts or deletes for this author."""
     with transaction.atomic():
-        ((began_at, delivery),) = sql.rows(_LOCK_AUTHOR, id=author_id)
-        yield AuthorRows(author_id, began_at, delivery)
+        ((began_at, delivery, followers),) = sql.rows(_LOCK_AUTHOR, id=author_id)
+        yield AuthorRows(author_id, began_at, delivery, followers)
 
 
 def _moderate(tweet: Tweet, **flag: bool) -> bool:

@@ -3,11 +3,16 @@
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from django.db.models import F
-
 from core import sql
-from tweets.models import LIVE, Tweet
+from tweets.models import Tweet
 
+_TO_INDEX = sql.Prepared("""
+    SELECT id, author_id, created_at, text, content_warning, entities::text,
+        (SELECT author_id FROM tweets_tweet WHERE id = t.reply_to_id) AS answered_id,
+        (SELECT true FROM attachments_attachment WHERE tweet_id = t.id LIMIT 1) AS has_media
+    FROM tweets_tweet t
+    WHERE id = ANY(%(ids)s) AND deleted_at IS NULL AND retweet_of_id IS NULL ORDER BY id
+""")
 _WITH_PREFIX = """
     SELECT id FROM (SELECT id, entities FROM tweets_tweet ORDER BY id DESC LIMIT %(recent)s) recent
     WHERE entities IS NOT NULL AND EXISTS (
@@ -23,8 +28,7 @@ _SCORES = """
 
 def to_index(tweet_ids: Collection[int]) -> Iterable[Any]:
     """Those that are neither deleted nor retweets. `answered_id` is the parent's author."""
-    tweets = Tweet.objects.filter(LIVE, id__in=tweet_ids, retweet_of=None).order_by("id")
-    return tweets.annotate(answered_id=F("reply_to__author_id"))
+    return sql.named(_TO_INDEX, ids=tweet_ids)
 
 
 def ids_below(before: int, count: int) -> list[int]:
