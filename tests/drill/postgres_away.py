@@ -12,6 +12,7 @@ import httpx
 from tests.drill.client import DrillError
 from tests.drill.machine import wait_until_answering
 from tests.stack.harness import Stack, wait_for
+from twitter.stack.application import web_processes
 
 HOME = "/v1/timeline/home"
 _PAST_TRUST_SECONDS = 1.5
@@ -21,7 +22,7 @@ def freeze_postgres(drill):
     """With more writes at once than the web server has threads."""
     machine, client = drill.machine, drill.client
     token = drill.writer.accounts["early1"].token
-    wait_for(lambda: _leases(drill) >= len(machine.processes("web")) - 1)
+    wait_for(lambda: _leases(drill) >= web_processes())
     with drill.writers.resting():
         drill.drain()
         client.insist("GET", HOME, token)
@@ -61,7 +62,7 @@ def cut_off_a_host(drill):
         second = stopping.enter_context(
             Stack(env=env | {"CELERY_BROKER_URL": status["broker_url"]})
         )
-        before = len(drill.machine.processes("web")) - 1
+        before = web_processes()
         wait_for(lambda: shown() and _leases(drill) >= 2 * before)
         with drill.writers.resting(), cut():
             time.sleep(_PAST_TRUST_SECONDS)
