@@ -102,7 +102,7 @@ def _load_grants(digests: Collection[str]) -> dict[str, Grant]:
 
 
 PROFILES = Records("profile", Profile, _load_profiles)
-VIEWERS = Records("viewer", Viewer, _load_viewers)
+VIEWERS = Records("viewer", Viewer, _load_viewers, is_kept_encoded=True)
 GRANTS = Records("grant", Grant, _load_grants)
 
 

@@ -18,14 +18,16 @@ CURRENT = 2
 
 # Twice the silence after which `core_check_in` takes a release to have come back.
 _IS_GONE = "seen_at < clock_timestamp() - interval '10 seconds'"
-_RUNNING = sql.Prepared(f"SELECT number FROM core_olderrelease WHERE NOT {_IS_GONE}")
+OLDEST_RUNNING = sql.Prepared(f"""
+    SELECT coalesce(min(number), {CURRENT}) FROM core_olderrelease WHERE NOT {_IS_GONE}
+""")
 _OLDER = "number < %(release)s AND NOT is_shut_out"
 _ADMITTED = f"SELECT number FROM core_olderrelease WHERE {_OLDER}"
 _SHUT_OUT = f"UPDATE core_olderrelease SET is_shut_out = true WHERE {_OLDER} AND {_IS_GONE}"
 
 
 def oldest_running() -> int:
-    return min(sql.column(_RUNNING), default=CURRENT)
+    return int(sql.column(OLDEST_RUNNING)[0])
 
 
 def require(release: int) -> None:

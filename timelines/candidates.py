@@ -9,6 +9,7 @@ from functools import partial
 from core import replicas
 from core.cache import generation
 from core.cache.generation import Cache
+from core.cache.prefetch import Pipeline
 from core.cache.redis import RedisDown
 from core.errors import unavailable
 from core.paging.bounds import TOP, Page
@@ -56,18 +57,22 @@ class WindowSource(ABC):
         ids = self.query(before, count)
         return Page(ids, ids[-1] if len(ids) == count else None)
 
+    def commands(self, cache: Cache, before: int, count: int) -> Pipeline:
+        """What `fetch` sends."""
+        reads = [windows.read(key, before, count) for key in self.keys(cache)]
+        return ("GET", horizon.key(cache)), *reads
+
     def _from_windows(self, cache: Cache, before: int, count: int) -> Page[int, int] | None:
-        keys = self.keys(cache)
-        reads = [windows.read(key, before, count) for key in keys]
-        published, *replies = cache.run([("GET", horizon.key(cache)), *reads])
+        commands = self.commands(cache, before, count)
+        published, *replies = cache.run(commands)
         if self.horizon is None and published:
             self.horizon = int(published)
-        missing = [key for key, reply in zip(keys, replies, strict=True) if reply is None]
-        if missing or (self.is_polled and self.horizon is None):
+        if None in replies or (self.is_polled and self.horizon is None):
             self._settle_horizon()
-            if missing:
+            keys = self.keys(cache)
+            if missing := [key for key, reply in zip(keys, replies, strict=True) if reply is None]:
                 windows.build(cache, missing[:MAX_BUILDS_A_READ], partial(self.load, cache))
-            replies = cache.run(reads)
+            replies = cache.run(commands[1:])
         return _merge([windows.ids_in(reply) for reply in replies], count)
 
     def _settle_horizon(self) -> None:

@@ -9,7 +9,9 @@ from functools import partial
 from typing import NamedTuple
 
 from accounts.cache import Viewer, viewer_of
+from core.cache import generation
 from core.cache.generation import Cache
+from core.cache.prefetch import Pipeline
 from core.paging.bounds import TOP, Bounds, Page
 from core.paging.scan import Scan, Source
 from timelines import candidates, windows
@@ -32,6 +34,10 @@ class Position(NamedTuple):
     # Entries above `before` that are still to be shown: a retweet that could not be judged within
     # one request's budget, and those found after it.
     held: tuple[int, ...] = ()
+
+    @property
+    def is_poll(self) -> bool:
+        return self.since > 0 and self.before == TOP and not self.held
 
 
 @dataclass
@@ -71,18 +77,32 @@ class Feed(candidates.WindowSource):
 
         `viewer_as_of` is a monotonic time from before the viewer was loaded.
         """
-        page = self._page(self.fetch, start, limit)
+        is_idle = self._has_nothing_new(start)
+        page = Page([]) if is_idle else self._page(self.fetch, start, limit)
         # A viewer from before the horizon may not know of an author whose tweets lie below it.
         has_stalled = time.monotonic() - viewer_as_of > STALL_SECONDS
         if has_stalled and viewer_of(self.viewer.id) != self.viewer:
             return page, start.since
         return page, max(start.since, self.horizon or 0)
 
+    def first_read(self, cache: Cache, start: Position, limit: int) -> Pipeline:
+        """What a page begins by asking of Redis."""
+        count = 1 if start.is_poll else limit + REPEAT_SPAN + candidates.BUDGET.spare
+        return self.commands(cache, start.before, count)
+
     def between(self, bounds: Bounds) -> Page[ShownTweet, int]:
         """The same list, for clients that page and poll by tweet id."""
         return paging.between(bounds, self._read_down, self._nth_oldest)
 
+    def _has_nothing_new(self, start: Position) -> bool:
+        """Most polls end here, having read one id from each window."""
+        if not (start.is_poll and generation.for_reading()):
+            return False
+        return max(self.fetch(TOP, 1).items, default=0) <= start.since
+
     def _read_down(self, bounds: Bounds) -> Page[ShownTweet, int]:
+        if self._has_nothing_new(Position(bounds.below, bounds.above)):
+            return Page([])
         page = self._page_by_id(self.fetch, bounds)
         # The next poll starts from this one's newest id. Above the horizon a lower id may still be
         # on its way to the window, and would then be skipped for good.

@@ -93,7 +93,7 @@ def _marks(row: Any, floor: int) -> Marks:
 
 
 TWEETS = Records("tweet", CachedTweet, _load_tweets)
-MARKS = Records("marks", Marks, _load_marks)
+MARKS = Records("marks", Marks, _load_marks, is_kept_encoded=True)
 
 
 def marks_among(user_id: int, tweet_ids: Collection[int]) -> Marks:

@@ -21,10 +21,10 @@ def choice(name: str, choices: Sequence[str]) -> str:
     return value
 
 
-def positive_number(name: str, default: int) -> int:
+def positive_number(name: str, default: int, *, least: int = 1) -> int:
     value = text(name, str(default))
-    if not (value.isascii() and value.isdigit() and 0 < int(value) < 2**31):
-        raise ImproperlyConfigured(f"{name} must be a whole number from 1 up, not {value!r}.")
+    if not (value.isascii() and value.isdigit() and least <= int(value) < 2**31):
+        raise ImproperlyConfigured(f"{name} must be a whole number from {least} up, not {value!r}.")
     return int(value)
 
 

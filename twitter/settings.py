@@ -17,6 +17,7 @@ RATE_LIMITS = environment.choice("TWITE_RATE_LIMITS", ["on", "off"]) == "on"
 # The rates of posting, following and uploading. A name of its own, so that tests can lift them.
 ACTION_LIMITS = RATE_LIMITS
 FOLLOW_LIMIT = environment.positive_number("TWITE_FOLLOW_LIMIT", 5000)
+PROCESS_CACHE_MB = environment.positive_number("TWITE_PROCESS_CACHE_MB", 64, least=0)
 SIGNUP = environment.choice("TWITE_SIGNUP", ["open", "invite", "approval", "closed"])
 TRUSTED_PROXIES = environment.networks("TWITE_TRUSTED_PROXIES")
 # Commands can do with a throw-away key. The web server insists on a real one.

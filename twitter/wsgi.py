@@ -3,7 +3,10 @@ import re
 from typing import Any
 
 from django.conf import settings
+from django.core.cache import close_caches
+from django.core.signals import request_finished, request_started
 from django.core.wsgi import get_wsgi_application
+from django.db import close_old_connections, reset_queries
 
 from core import metrics
 from core.cache import leases
@@ -16,6 +19,10 @@ environment.require("DATABASE_URL", "REDIS_URL", "TWITE_SECRET_KEY")
 metrics.share(settings.METRICS_DIR)
 leases.enable()
 _django = get_wsgi_application()
+# Each walks every connection or cache. The next request begins by closing old connections anyway.
+request_started.disconnect(reset_queries)
+request_finished.disconnect(close_old_connections)
+request_finished.disconnect(close_caches)
 _NOT_THE_BOUNDARY = re.compile(r";(?!\s*boundary=)[^;]*", re.IGNORECASE)
 
 

@@ -59,6 +59,12 @@ def authenticate(token: str) -> tuple[Viewer, Grant]:
     raise Problem(Code.INVALID_TOKEN, "This access token is unknown or has been revoked.")
 
 
+def likely_owner(token: str) -> Viewer | None:
+    """Whose token it was when this process last looked. It proves nothing."""
+    grant = GRANTS.unverified(keys.digest(token)) if token.isascii() else None
+    return VIEWERS.unverified(grant.user_id) if grant else None
+
+
 def of(user_id: int, bounds: Bounds) -> Page[Token, int]:
     return page_of_rows(Token.objects.filter(user_id=user_id).select_related("app"), bounds)
 

@@ -1,11 +1,14 @@
 """The base of every API's views: who is calling, whether they may, and how often."""
 
+import contextlib
 import time
 from collections.abc import Mapping
 from typing import Any
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from rest_framework.exceptions import MethodNotAllowed
+from rest_framework.negotiation import BaseContentNegotiation
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
@@ -15,10 +18,16 @@ from accounts.limits import ActionLimit, enforce
 from accounts.oauth.scopes import cover
 from api.http import limits, problems
 from core import outages
+from core.cache import local
+from core.cache.generation import Cache
+from core.cache.prefetch import Pipeline
 from core.errors import Code, Problem
 from core.ratelimit import addresses
 from core.ratelimit.rates import Allowance, RateLimit
 from core.ratelimit.tallies import OverLimit
+
+_NEGOTIATOR = BaseContentNegotiation()
+_allowed_methods: dict[type, list[str]] = {}
 
 
 class BaseView(APIView):
@@ -63,8 +72,35 @@ class BaseView(APIView):
         """An error in this API's format."""
         return problems.respond(problem)
 
+    def expected_reads(self, cache: Cache, viewer: Viewer) -> Pipeline:
+        """What a GET is likely to ask of Redis, so that it can go with the first round trip."""
+        return ()
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        # DRF's negotiation, authenticators, permissions and throttles go unused, and cost time.
+        self.request = Request(request, negotiator=_NEGOTIATOR)
+        self.headers = {"Allow": ", ".join(self.allowed_methods)}
+        method = request.method or ""
+        try:
+            self.initial(self.request, *args, **kwargs)
+            if method not in self.allowed_methods:
+                raise MethodNotAllowed(method)
+            response: HttpResponseBase = getattr(self, method.lower())(self.request, **kwargs)
+        except Exception as error:
+            response = self.handle_exception(error)
+        finally:
+            local.finish()
+        for name, value in self.headers.items():
+            response[name] = value
+        return response
+
+    @property
+    def allowed_methods(self) -> list[str]:
+        if (view := type(self)) not in _allowed_methods:
+            _allowed_methods[view] = super().allowed_methods
+        return _allowed_methods[view]
+
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        # Replaces DRF's negotiation, authentication, permissions and throttling, for speed.
         self.began = time.monotonic()
         http = request._request
         method = "GET" if http.method == "HEAD" else http.method or ""
@@ -72,6 +108,8 @@ class BaseView(APIView):
         if method in self.by_password:
             self._spend(limits.CREDENTIALS, self.address)
             return
+        if method == "GET":
+            local.catch_up(self._expected)
         self._identify(http)
         if method in self.allowed_methods:
             self._authorize(method)
@@ -91,6 +129,17 @@ class BaseView(APIView):
         if response.status_code == 401:
             response.setdefault("WWW-Authenticate", "Bearer")
         return response
+
+    def _expected(self, cache: Cache) -> list[Pipeline]:
+        token = self.request._request.META.get("HTTP_AUTHORIZATION", "").removeprefix("Bearer ")
+        if not (viewer := tokens.likely_owner(token)):
+            return []
+        # On a cluster, a rate limit's key is outside the epochs that the other commands go by.
+        is_limited = settings.RATE_LIMITS and not cache.shards
+        limit = limits.USER.commands(viewer.id) if is_limited else ()
+        with contextlib.suppress(Problem):  # The view says so, once the caller is known.
+            return [limit, self.expected_reads(cache, viewer)]
+        return [limit]
 
     def _identify(self, http: HttpRequest) -> None:
         try:

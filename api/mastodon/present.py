@@ -14,6 +14,7 @@ from accounts.pictures import avatar_url, default_avatar_url, default_header_url
 from api.mastodon import entities
 from attachments import files
 from attachments.media import Media
+from core.cache import local
 from core.times import rfc3339
 from idgen import Snowflake
 from tweets import text
@@ -90,8 +91,16 @@ def attachment(media: Media) -> entities.MediaAttachment:
     )
 
 
-def statuses(viewer: Viewer, tweets: Sequence[ShownTweet]) -> list[entities.Status]:
-    return [status(viewer, shown) for shown in tweets]
+def statuses(viewer: Viewer, tweets: Sequence[ShownTweet]) -> list[Any]:
+    """Many readers get the same status, so it is encoded once. Only its author's may differ."""
+
+    def owner(shown: ShownTweet) -> int:
+        return (
+            viewer.id if viewer.id in (shown.author.id, (shown.original or shown).author.id) else 0
+        )
+
+    keys = [(shown, owner(shown)) for shown in tweets]
+    return local.as_json("mastodon", keys, lambda key: status(viewer, key[0]))
 
 
 def status(viewer: Viewer, shown: ShownTweet) -> entities.Status:

@@ -4,15 +4,18 @@ from django.http import HttpResponse
 from rest_framework.request import Request
 
 from accounts import access
+from accounts.cache import Viewer
 from api.mastodon import present
 from api.mastodon.answers import json
 from api.mastodon.statuses import StatusReading
-from api.mastodon.view import View
+from api.mastodon.view import STATUSES_A_PAGE, View
+from core.cache.generation import Cache
+from core.cache.prefetch import Pipeline
 from core.errors import invalid
 from core.text.words import fold
 from search import labels, results, syntax
 from search.query import Clause, Labelled, Query
-from timelines import authors, home, public
+from timelines import authors, feed, home, public
 from tweets.cache import CachedTweet
 from tweets.html import spans_of
 from tweets.hydration import hydrate
@@ -20,6 +23,12 @@ from tweets.hydration import hydrate
 
 class Home(View):
     scopes = {"GET": "read:statuses"}
+
+    def expected_reads(self, cache: Cache, viewer: Viewer) -> Pipeline:
+        bounds = self.bounds(STATUSES_A_PAGE)
+        return home.Home(viewer).first_read(
+            cache, feed.Position(bounds.below, bounds.above), bounds.limit
+        )
 
     def get(self, request: Request) -> HttpResponse:
         return self.statuses(home.Home(self.viewer).between)

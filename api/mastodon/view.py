@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, TypeVar
 from urllib.parse import quote, urlencode
 
 from django.conf import settings
 from django.http import HttpResponse
+from django.utils.functional import cached_property
 from rest_framework.request import Request
 
 from accounts.cache import Profile

@@ -1,5 +1,6 @@
 """From what the services return to the shapes of the contract."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
@@ -8,6 +9,7 @@ from accounts.cache import Profile
 from accounts.pictures import avatar_url, header_url
 from api.v1 import shapes
 from attachments.media import Media
+from core.cache import local
 from core.paging.bounds import Page
 from core.paging.cursors import PageQuery
 from tweets.hydration import Gone, ShownTweet
@@ -78,6 +80,11 @@ def tweet(shown: ShownTweet) -> shapes.Tweet:
     )
 
 
+def encoded(page: Sequence[ShownTweet]) -> list[Any]:
+    """For a list of `shapes.Tweet`. Many readers get the same tweet, so it is encoded once."""
+    return local.as_json("v1", page, tweet)
+
+
 def tweet_or_gone(shown: ShownTweet | Gone) -> shapes.Tweet | shapes.Gone:
     if isinstance(shown, Gone):
         return shapes.Gone(id=str(shown.id), reply_to=None, unavailable=True)
@@ -89,7 +96,7 @@ def users(page: Page[Profile, Any], asked: PageQuery) -> shapes.UserList:
 
 
 def tweets(page: Page[ShownTweet, Any], asked: PageQuery) -> shapes.TweetList:
-    return shapes.TweetList([tweet(shown) for shown in page.items], asked.cursor_at(page.next))
+    return shapes.TweetList(encoded(page.items), asked.cursor_at(page.next))
 
 
 def _quoted(shown: ShownTweet) -> shapes.Tweet | shapes.Gone | shapes.TweetId | None:

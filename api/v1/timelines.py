@@ -1,15 +1,19 @@
 from django.http import HttpResponse
+from django.utils.functional import cached_property
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework.request import Request
 
+from accounts.cache import Viewer
 from api.http.paging import page_request
 from api.http.responses import json
 from api.v1 import present, shapes
 from api.v1.schema import operation
 from api.v1.view import View
+from core.cache.generation import Cache
+from core.cache.prefetch import Pipeline
 from core.paging import cursors
 from core.paging.bounds import TOP
-from core.paging.cursors import Kind
+from core.paging.cursors import Kind, PageQuery
 from timelines import authors, feed, home
 
 SINCE = OpenApiParameter(
@@ -20,15 +24,26 @@ SINCE = OpenApiParameter(
 
 
 class Home(View):
+    @cached_property
+    def asked(self) -> tuple[PageQuery, feed.Position]:
+        page = page_request(self.request, Kind.HOME)
+        return page, home_position(page.cursor, self.request.query_params.get("since"))
+
+    def expected_reads(self, cache: Cache, viewer: Viewer) -> Pipeline:
+        page, start = self.asked
+        return home.Home(viewer).first_read(cache, start, page.limit)
+
     @operation("home_timeline", "You and those you follow", shapes.Home, parameters=[SINCE])
     def get(self, request: Request) -> HttpResponse:
-        asked = page_request(request, Kind.HOME)
-        start = home_position(asked.cursor, request.query_params.get("since"))
+        asked, start = self.asked
         page, polled_to = home.Home(self.viewer).read(start, asked.limit, viewer_as_of=self.began)
-        tweets = [present.tweet(shown) for shown in page.items]
         rest = page.next
         next_cursor = asked.cursor_at(rest and (rest.before, rest.since, *rest.held))
-        return json(shapes.Home(tweets, next_cursor, cursors.encode(Kind.POLL, polled_to)))
+        return json(
+            shapes.Home(
+                present.encoded(page.items), next_cursor, cursors.encode(Kind.POLL, polled_to)
+            )
+        )
 
 
 class UserTimeline(View):

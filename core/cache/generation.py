@@ -23,7 +23,7 @@ from django.db import Error as DatabaseError
 from django.db import connection, transaction
 
 from core import metrics, releases, sql
-from core.cache import leases, redis, shards
+from core.cache import leases, prefetch, redis, shards
 from core.cache.poller import Poller
 from core.cache.shards import Shards
 
@@ -33,7 +33,7 @@ TRUST_SECONDS = 1.0
 
 # Plain SQL, as every process reads the row four times a second. `core.models` describes it.
 _READ = sql.Prepared(f"""
-    SELECT name, server, shards, {leases.VERSION},
+    SELECT name, server, shards, {leases.VERSION}, ({releases.OLDEST_RUNNING}),
         postgres_started_at IS NOT DISTINCT FROM pg_postmaster_start_time()
     FROM core_generations WHERE core_check_in({releases.CURRENT})
 """)
@@ -68,10 +68,13 @@ class Cache:
     name: str
     server: str
     shards: Shards | None = None  # On a cluster, these stand in for `server`.
+    is_logged: bool = False  # Whether every process that is running writes the change log.
     missed: set[int] = field(default_factory=set, compare=False)  # The slots that `run` left out.
 
     def run(self, commands: Sequence[redis.Command]) -> list[Any]:
         """On a cluster, a command for a part that is out of use gets None."""
+        if replies := prefetch.take(commands):
+            return replies
         if self.shards:
             with redis.cluster() as cluster:
                 return cluster.run_where_possible(commands, self.shards, self.missed)
@@ -151,7 +154,7 @@ def update(change: Callable[[Cache], object]) -> None:
 
 def _update_shards(state: _State, before: Shards, change: Callable[[Cache], object]) -> None:
     missed: set[int] = set()
-    change(Cache(state.name, "", before, missed))
+    change(Cache(state.name, "", before, missed=missed))
     if not missed:
         return
     if live := {slot for slot in missed if shards.epochs(before)[slot] is not None}:
@@ -214,7 +217,7 @@ def poll() -> _State:
 
 def _advance_shards(state: _State, cache: Cache) -> bool:
     """Retire the slots of a primary that was replaced, or begin their next epoch."""
-    if not cache.shards and releases.oldest_running() < 2:
+    if not (cache.shards or cache.is_logged):  # Release 1 knows no shards either.
         return False
     with contextlib.suppress(redis.RedisDown), redis.cluster() as cluster:
         after, begins = cluster.next_step(
@@ -233,14 +236,14 @@ def _read_state(first_server: str | None = None) -> _State:
     if not (rows := sql.rows(_READ)):
         sql.execute(_CREATE, name=_new_name(), server=first_server or "")
         return _read_state()
-    ((name, server, stored_shards, version, is_same_postgres),) = rows
+    ((name, server, stored_shards, version, oldest_release, is_same_postgres),) = rows
     if not is_same_postgres:
         _check_for_failover()
         return _read_state()
     known = shards.decode(stored_shards, name) if settings.REDIS_CLUSTER else None
     previous = _latest
     since = previous.since if previous.version == version else time.monotonic()
-    cache = Cache(name, server, known) if server else None
+    cache = Cache(name, server, known, is_logged=oldest_release >= 2) if server else None
     state = _latest = _State(name, version, cache, asked_at + TRUST_SECONDS, since)
     return state
 

@@ -12,20 +12,23 @@ import contextlib
 import secrets
 import zlib
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
-from typing import Any, Generic, TypeVar
+from functools import partial
+from typing import Any, Generic, TypeVar, cast
 
 import msgspec
 
 from core import metrics
-from core.cache import generation
+from core.cache import changes, generation, local
 from core.cache.generation import Cache
-from core.cache.redis import RedisDown, Script
+from core.cache.redis import Command, RedisDown, Script
 
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
 
 TTL_SECONDS = 24 * 3600
 _HEADER_BYTES = 12  # See records_claim.lua.
+
+_DECODED_BYTES = 400  # What a small record's objects take, beyond their content.
 
 _claim = Script(__file__, "records_claim.lua")
 _store = Script(__file__, "records_store.lua")
@@ -36,8 +39,15 @@ class Records(Generic[K, V]):
     """One kind of record. `load` reads some from Postgres, leaving out those that don't exist."""
 
     def __init__(
-        self, kind: str, shape: type[V], load: Callable[[Collection[K]], Mapping[K, V]]
+        self,
+        kind: str,
+        shape: type[V],
+        load: Callable[[Collection[K]], Mapping[K, V]],
+        *,
+        is_kept_encoded: bool = False,
     ) -> None:
+        """`is_kept_encoded` is for sets of ids, which decode to ten times their size."""
+        self._is_kept_encoded = is_kept_encoded
         self._kind = kind
         self._version = _version_of(shape)
         self._decode = msgspec.msgpack.Decoder(shape).decode
@@ -62,7 +72,15 @@ class Records(Generic[K, V]):
     def forget(self, *keys: K) -> None:
         """After a commit: drop these records, for their next reader to load."""
         if keys:
-            generation.update(lambda cache: cache.run([("DEL", *self._names(cache, keys))]))
+            generation.update(partial(self._delete, keys))
+
+    def unverified(self, key: K) -> V | None:
+        """What the process cache has, which may be stale. Only for guessing what to prefetch."""
+        value = local.process.shelf(self._kind).get(key)
+        return self._decode(value) if type(value) is bytes else value
+
+    def _delete(self, keys: Sequence[K], cache: Cache) -> None:
+        changes.make(cache, [("DEL", *self._names(cache, keys))], _logged([self.batch(keys)]))
 
     def _names(self, cache: Cache, keys: Sequence[K]) -> list[str]:
         prefix = f"{cache.name}:{self._kind}:"
@@ -71,7 +89,7 @@ class Records(Generic[K, V]):
     def _read_through(self, keys: Sequence[K]) -> Mapping[K, V]:
         if cache := generation.for_reading():
             with contextlib.suppress(RedisDown):
-                _fill(cache, [batch := self.batch(keys)])
+                cache.run(_reload(cache, [batch := self.batch(keys)]))
                 return batch
         return self._load(keys)
 
@@ -83,19 +101,43 @@ class Batch(dict[K, V]):
         self._records = records
         self._wanted = wanted
 
-    def _complete(self, stored: Iterable[bytes | None]) -> None:
-        decode, version = self._records._decode, self._records._version
-        start = _HEADER_BYTES + len(version)
+    def _recall(self) -> None:
+        """Take what the process cache has, and go on wanting only the rest."""
+        records, wanted = self._records, self._wanted
+        self._wanted = []
+        for key, value in zip(
+            wanted, map(local.process.shelf(records._kind).get, wanted), strict=True
+        ):
+            if value is None:
+                self._wanted.append(key)
+            else:
+                self[key] = value
+        if records._is_kept_encoded:
+            self.update({key: records._decode(cast(bytes, self[key])) for key in self})
+
+    def _complete(self, stored: Iterable[bytes | None], read_after: int | None) -> None:
+        records = self._records
+        start = _HEADER_BYTES + len(records._version)
         found, missing = {}, []
         for key, value in zip(self._wanted, stored, strict=False):
-            if value and value[_HEADER_BYTES:start] == version:
-                found[key] = decode(value[start:])
+            if value and value[_HEADER_BYTES:start] == records._version:
+                found[key] = encoded = value[start:]
+                self[key] = records._decode(encoded)
             else:  # Absent, only claimed, or in another release's shape.
                 missing.append(key)
-        self.update(found)
-        metrics.count_lookups(self._records._kind, wanted=len(self._wanted), missed=len(missing))
+        metrics.count_lookups(records._kind, wanted=len(self) + len(missing), missed=len(missing))
         if missing:
-            self.update(self._records._read_through(missing))
+            self.update(records._read_through(missing))
+        if read_after is not None:
+            found.update((key, _encode(self[key])) for key in missing if key in self)
+            local.process.keep(records._kind, map(self._entry, found.items()), read_after)
+
+    def _entry(self, found: tuple[K, bytes]) -> tuple[K, object, int]:
+        key, encoded = found
+        if self._records._is_kept_encoded:
+            return key, encoded, len(encoded)
+        # A string with one emoji takes four bytes a character.
+        return key, self[key], _DECODED_BYTES + 2 * len(encoded)
 
     def _reload(self) -> list[bytes]:
         """From Postgres. Returns what to store for each wanted key."""
@@ -105,22 +147,26 @@ class Batch(dict[K, V]):
 
 
 def fetch(*batches: Batch[Any, Any]) -> None:
-    """Fill the batches, in one round trip if the cache holds them all."""
-    count = sum(len(batch._wanted) for batch in batches)
-    if not count:
-        return
-    values: list[bytes | None] = [None] * count
-    if cache := generation.for_reading():
+    """Fill the batches, in one round trip at most if the cache holds them all."""
+    batches = tuple(batch for batch in batches if batch._wanted)
+    if (read_after := local.tick.get()) is not None:
+        for batch in batches:
+            batch._recall()
+    values: list[bytes | None] = [None] * sum(len(batch._wanted) for batch in batches)
+    if values and (cache := generation.for_reading()):
         with contextlib.suppress(RedisDown):
             (values,) = cache.run([("MGET", *_names_of(cache, batches))])
     stored = iter(values)
     for batch in batches:
-        batch._complete(stored)
+        if batch._wanted:
+            batch._complete(stored, read_after)
+        else:
+            metrics.count_lookups(batch._records._kind, wanted=len(batch), missed=0)
 
 
 def refresh(*batches: Batch[Any, Any]) -> None:
     """`Records.refresh` for several kinds, in the same two round trips."""
-    generation.update(lambda cache: _fill(cache, batches))
+    generation.update(lambda cache: changes.make(cache, _reload(cache, batches), _logged(batches)))
 
 
 def _version_of(shape: type) -> bytes:
@@ -130,14 +176,19 @@ def _version_of(shape: type) -> bytes:
     return b"\xc1" + zlib.crc32(fields).to_bytes(4)
 
 
-def _fill(cache: Cache, batches: Sequence[Batch[Any, Any]]) -> None:
+def _reload(cache: Cache, batches: Sequence[Batch[Any, Any]]) -> list[Command]:
+    """Take tickets and fill the batches from Postgres. Returns the commands that store them."""
     names = _names_of(cache, batches)
     nonce = secrets.token_bytes(4)
     tickets = cache.run([_claim([name], nonce) for name in names])
     values = [value for batch in batches for value in batch._reload()]
     # No ticket comes from a part of a cluster that is out of use.
     entries = [entry for entry in zip(names, tickets, values, strict=True) if entry[1]]
-    cache.run([_store([name], ticket, value, TTL_SECONDS) for name, ticket, value in entries])
+    return [_store([name], ticket, value, TTL_SECONDS) for name, ticket, value in entries]
+
+
+def _logged(batches: Sequence[Batch[Any, Any]]) -> list[str]:
+    return [f"{batch._records._kind}:{key}" for batch in batches for key in batch._wanted]
 
 
 def _names_of(cache: Cache, batches: Sequence[Batch[Any, Any]]) -> list[str]:

@@ -6,7 +6,7 @@ import threading
 import time
 from dataclasses import dataclass
 
-from core.cache import redis
+from core.cache import prefetch, redis
 
 _count = redis.Script(__file__, "rates_count.lua")
 _uncount = redis.Script(__file__, "rates_refund.lua")
@@ -42,11 +42,15 @@ class RateLimit:
         self._local: dict[str | int, int] = {}
         self._local_ends = 0.0
 
+    def commands(self, caller: str | int) -> prefetch.Pipeline:
+        """What `spend` sends."""
+        return (_count([self._key(caller)], self.seconds * 1000),)
+
     def spend(self, caller: str | int) -> Allowance:
         if not redis.is_down():
             with contextlib.suppress(redis.RedisDown):
-                command = _count([self._key(caller)], self.seconds * 1000)
-                ((used, ms_left),) = redis.round_trip([command])
+                commands = self.commands(caller)
+                ((used, ms_left),) = prefetch.take(commands) or redis.round_trip(commands)
                 return Allowance(self.limit, used, ms_left / 1000)
         return self._spend_locally(caller)
 

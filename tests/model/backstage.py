@@ -2,12 +2,14 @@
 
 import threading
 from contextlib import ExitStack, contextmanager
+from contextvars import Context
+from random import Random
 from unittest import mock
 
 from redis.connection import AbstractConnection
 from redis.exceptions import ConnectionError as Unreachable
 
-from core.cache import generation, redis
+from core.cache import generation, local, redis
 from outbox import running
 from outbox.models import Job
 from tests import jobs
@@ -41,7 +43,31 @@ def dying(cache_updates):
 
 
 def interrupted(round_trips, action):
-    return before_call(redis, "round_trip", round_trips, action)
+    def as_another_request():
+        with mock.patch.object(local, "process", local.process):
+            Context().run(action)
+
+    return before_call(redis, "round_trip", round_trips, as_another_request)
+
+
+class WebProcesses:
+    """Each read goes to one of three, which have process caches of their own."""
+
+    def __init__(self, edges):
+        caches, dice, real = [local.ProcessCache() for _ in range(3)], Random(0), local.catch_up
+
+        def catch_up(expect):
+            local.process = chosen = dice.choice(caches)
+            before = sum(map(len, chosen.shelves.values()))
+            real(expect)
+            after = sum(map(len, chosen.shelves.values()))
+            edges["a process dropped what another had changed"] += 0 < after < before
+
+        self._patch = mock.patch.multiple(local, catch_up=catch_up, process=local.process)
+        self._patch.start()
+
+    def stop(self):
+        self._patch.stop()
 
 
 class Workers:

@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from core.cache import generation
+from core.cache import changes, generation
 from core.paging.scan import Budget
 from tests import contract
 from tests.model import world
@@ -16,6 +16,7 @@ SMALL = [
     (feed, "REPEAT_SPAN", world.REPEAT_SPAN),
     (candidates, "MAX_BUILDS_A_READ", 2),
     (cache, "MARKS_KEPT", 2),
+    (changes, "KEPT", 12),
     (generation, "TRUST_SECONDS", 0.03),
     # With the real margin, a poll this soon after the last would repeat everything.
     (horizon, "MARGIN", timedelta(milliseconds=1)),

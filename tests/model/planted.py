@@ -8,7 +8,7 @@ from django.utils import timezone
 from accounts import cache as accounts
 from accounts.models import Delivery
 from api.v1 import timelines
-from core.cache import generation
+from core.cache import changes, generation, local
 from core.cache.redis import RedisDown
 from core.paging.bounds import Page
 from outbox import progress
@@ -68,7 +68,7 @@ def a_follow_keeps_the_old_window(patch):
     patch.setattr(generation.Cache, "run", run)
 
 
-@fault(walk=0)
+@fault(walk=11)
 def a_window_opens_only_after_postgres_is_read(patch):
     real = windows.build
 
@@ -138,3 +138,18 @@ def the_repeat_span_is_one_short(patch):
 def a_cursor_forgets_its_undecided_retweet(patch):
     real = timelines.home_position
     patch.setattr(timelines, "home_position", lambda *cursors: real(*cursors)._replace(held=()))
+
+
+@fault(walk=0)
+def a_change_of_a_viewer_is_left_out_of_the_log(patch):
+    real = changes.make
+
+    def make(cache, commands, names):
+        real(cache, commands, [name for name in names if not name.startswith("viewer:")])
+
+    patch.setattr(changes, "make", make)
+
+
+@fault(walk=0)
+def a_process_keeps_its_cache_when_the_log_is_lost(patch):
+    patch.setattr(local.ProcessCache, "_empty", lambda process: None)

@@ -46,6 +46,7 @@ class World:
         people = [Person.create(f"person{number}") for number in range(ACCOUNTS)]
         self.people = {int(person.id): person for person in people}
         self.workers, self.network = backstage.Workers(), backstage.Network()
+        self.web = backstage.WebProcesses(edges)
         self.writes, self.reads = Writes(self), Reads(self)
         self._doubts = []
         self._outage_ends = 0
@@ -67,6 +68,7 @@ class World:
         getattr(owner, move)(who, which, how)
 
     def close(self):
+        self.web.stop()
         self.network.mend()
 
     # What is not settled yet
@@ -150,7 +152,7 @@ class World:
     def write_during_read(self, who, which, how):
         """A write, and all its jobs, between two of a read's trips to Redis."""
         pick([self.expire_window, self.expire_window, self.evict_records], how)(who, 0, 0)
-        trips = pick([2, 2, 2, 3, 3, 4, 5], which)  # The first two come before any build or fill.
+        trips = pick([1, 1, 1, 2, 2, 3, 4], which)  # The first comes before any build or fill.
         with backstage.interrupted(trips, lambda: self._interrupt(who, which, how)):
             self.reads.read_home(who, which, how)
         self.reads.read_home(who, which, how)

@@ -14,7 +14,8 @@ from core.cache import generation
 from tests.jobs import drain
 from tests.timelines.history import HOME, delivery, past
 
-ROUND_TRIPS = 5
+# For a page with something that this process has not seen: the windows, the tweets, and the rest.
+WITH_NEWS = 3
 
 
 @pytest.fixture(autouse=True)
@@ -23,7 +24,7 @@ def _rate_limits(settings):
 
 
 @contextmanager
-def warm():
+def warm(round_trips=1):
     """No SQL and few writes to Redis's socket, by this thread. The poller has its own."""
     real, senders = AbstractConnection.send_packed_command, []
 
@@ -38,7 +39,7 @@ def warm():
     ):
         yield
     assert [query["sql"] for query in queries] == []
-    assert 0 < senders.count(threading.current_thread()) <= ROUND_TRIPS
+    assert 0 < senders.count(threading.current_thread()) <= round_trips
 
 
 @pytest.mark.parametrize("celebrities", [0, 1, 60])
@@ -78,7 +79,7 @@ def test_what_was_delivered_a_moment_ago_is_warm(ada, bob, cy, settings, thresho
         write()
         drain()
         for since, size in [(None, written + 1), (cursor, written)]:
-            with warm():
+            with warm(WITH_NEWS):
                 assert len(ada.get(HOME, since=since)["data"]) == size
 
 
@@ -88,6 +89,18 @@ def test_a_like_leaves_the_page_warm(ada, bob):
     ada.home()
     ada.like(tweet)
     drain()
-    with warm():
+    with warm(WITH_NEWS):
         (item,) = ada.get(HOME)["data"]
     assert (item["liked"], item["like_count"]) == (True, 1)
+
+
+@pytest.mark.parametrize("path", [HOME, "/api/v1/timelines/home"])
+def test_a_warm_page_and_an_idle_poll_take_one_round_trip_on_each_api(ada, bob, path):
+    ada.follow(bob)
+    (newest, *_) = sorted(map(int, past([bob] * 30)), reverse=True)
+    ada.http.get(path)
+    poll = {"since": ada.get(HOME)["poll_cursor"], "since_id": newest}
+    with warm():
+        assert str(newest) in ada.http.get(path).text
+    with warm():
+        assert str(newest) not in ada.http.get(path, poll).text
