@@ -7,15 +7,28 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from pathlib import Path
 
 import django
 
-from bench import figures, growth, latency, reads, site
+from bench import figures, footprint, growth, latency, reads, release, site
 from bench.figures import Figure
+from tests.upgrade.releases import COMMITS
 
 # In this order, because `latency` adds a million accounts.
-PARTS = ("idle", "growth", "throughput", "cold", "fan_out", "likes", "mix", "latency", "ids")
+PARTS = (
+    "idle",
+    "release",
+    "growth",
+    "throughput",
+    "cold",
+    "fan_out",
+    "likes",
+    "mix",
+    "latency",
+    "ids",
+)
 GRAPH = "ego-twitter/ego-twitter-top5000.edges.gz"
 
 
@@ -24,6 +37,7 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", help=f"by default all of: {', '.join(PARTS)}")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the data, for another run")
     parser.add_argument("--plot", type=Path, metavar="FILE", help="draw `throughput` as SVG")
+    parser.add_argument("--release", default=COMMITS[-1], metavar="COMMIT", help="for `release`")
     args = parser.parse_args()
     graph = Path(os.environ.get("TWITE_TEST_DATA", "."), GRAPH).resolve()
     if unknown := set(args.parts) - set(PARTS):
@@ -37,7 +51,7 @@ def main() -> None:
     print("| Measure | Median | Spread | Required |\n| --- | --- | --- | --- |")
     with tempfile.TemporaryDirectory(prefix="twite-bench-") as scratch:
         Path(scratch).chmod(0o755)  # Under root, Postgres runs as another user.
-        for figure in measure(args.parts or PARTS, args.keep or Path(scratch), graph):
+        for figure in measure(args.parts or PARTS, args.keep or Path(scratch), graph, args.release):
             found[figure.name] = figure
             print(figure.row(), flush=True)
     if args.plot and (bars := {n: found[n] for n in reads.RATES.values() if n in found}):
@@ -45,21 +59,30 @@ def main() -> None:
     sys.exit(not all(figure.is_met for figure in found.values()))
 
 
-def measure(parts: list[str], folder: Path, graph: Path) -> Iterator[Figure]:
-    with site.running(folder / "usual", graph) as usual:
+def measure(parts: list[str], folder: Path, graph: Path, commit: str) -> Iterator[Figure]:
+    if "idle" in parts:  # First, while it shares its memory with no other stack.
+        yield from footprint.idle()
+    with ExitStack() as beside, ExitStack() as running:
+        if "release" in parts:
+            old = beside.enter_context(release.running(commit, folder, graph))
+        usual = running.enter_context(site.running(folder / "usual", graph))
         # Some parts call the product's own code, on this stack's servers.
         os.environ.update(usual.settings, DJANGO_SETTINGS_MODULE="twitter.settings")
         django.setup()
         logging.disable(logging.INFO)
-        from bench import footprint, writes
+        from bench import writes
         from core.cache import generation
+
+        def compare(usual: site.Site) -> Iterator[Figure]:
+            with beside:
+                yield from release.compare(usual, old)
 
         def tenfold(usual: site.Site) -> Iterator[Figure]:
             with site.running(folder / "large", graph, times=10) as large:
                 yield from growth.compare(usual, large)
 
         measures: dict[str, Callable[[site.Site], Iterator[Figure]]] = {
-            "idle": lambda usual: footprint.idle(),
+            "release": compare,
             "growth": tenfold,
             "throughput": reads.throughput,
             "cold": reads.cold,
@@ -69,7 +92,7 @@ def measure(parts: list[str], folder: Path, graph: Path) -> Iterator[Figure]:
             "latency": latency.measure,
             "ids": footprint.ids,
         }
-        for part in (part for part in PARTS if part in parts):
+        for part in (part for part in measures if part in parts):
             yield from measures[part](usual)
         generation.stop_polling()
 

@@ -1,7 +1,8 @@
 """What the stack costs when nobody uses it, and how fast ids come."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 import psutil
 
@@ -29,17 +30,27 @@ def idle() -> Iterator[Figure]:
             restarts.append(milliseconds(stack.start))
         yield Figure("Later starts", restarts, "ms")
         time.sleep(5)
-        launcher = psutil.Process(stack.process.pid)
-        family = [launcher, *launcher.children(recursive=True)]
-        before = _cpu_seconds(family)
+        before = cpu_seconds(stack)
         time.sleep(IDLE_SECONDS)
-        share = (_cpu_seconds(family) - before) / IDLE_SECONDS
-        memory = sum(process.memory_full_info().pss for process in family)
-        yield Figure("Idle memory of the whole stack (PSS)", [memory / 1e6], "MB")
-        yield Figure("Idle CPU of the whole stack", [share * 100], "% of a core")
+        share = (cpu_seconds(stack) - before) / IDLE_SECONDS
+        yield Figure("Idle memory of the whole stack (PSS)", [megabytes(stack)], "MB", at_most=550)
+        yield Figure("Idle CPU of the whole stack", [share * 100], "% of a core", at_most=3)
     finally:
         stack.close()
 
 
-def _cpu_seconds(processes: list[psutil.Process]) -> float:
-    return sum(sum(process.cpu_times()[:2]) for process in processes)
+def cpu_seconds(stack: Stack) -> float:
+    """With those of processes that have ended, which their parents have counted."""
+    return _total(stack, lambda process: sum(process.cpu_times()[:4]))
+
+
+def megabytes(stack: Stack) -> float:
+    return _total(stack, lambda process: process.memory_full_info().pss / 1e6)
+
+
+def _total(stack: Stack, measure: Callable[[psutil.Process], float]) -> float:
+    launcher, total = psutil.Process(stack.process.pid), 0.0
+    for process in (launcher, *launcher.children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):
+            total += measure(process)
+    return total

@@ -25,9 +25,9 @@ def peak(site: Site, port: int | None = None, path: str = HOME) -> float:
 
 
 def with_fresh_tweets(site: Site, path: str = HOME) -> float:
-    """Warm includes tweets that were delivered a moment ago and that nobody has read."""
+    """Warm includes tweets and likes from a moment ago, which nobody has read."""
     posts = [site.post(name) for name in random.sample(site.readers, 50)]
-    load.all_of(site.port, posts, connections=2)
+    load.all_of(site.port, posts + [site.like() for _ in range(250)], connections=2)
     site.drain()
     return peak(site, path=path)
 

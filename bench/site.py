@@ -62,12 +62,16 @@ _FILL_BASELINE = """
 
 class Site:
     def __init__(self, stack: Stack) -> None:
-        self.stack, self.port, self.status = stack, stack.port, stack.status()
-        self.db = psycopg.connect(self.status["database_url"], autocommit=True)
-        self.cache = redis.Redis.from_url(self.status["redis_url"])
+        self.stack, self.port = stack, stack.port
+        self.connect()
         self.http = httpx.Client(base_url=stack.url, timeout=30)
         self._tokens: dict[str, str] = {}
         self._baseline_reach = 0
+
+    def connect(self) -> None:
+        self.status = self.stack.status()
+        self.db = psycopg.connect(self.status["database_url"], autocommit=True)
+        self.cache = redis.Redis.from_url(self.status["redis_url"])
 
     @cached_property
     def readers(self) -> list[str]:
@@ -105,6 +109,16 @@ class Site:
         return self.request(
             name, "POST", "/v1/tweets", {"text": "A tweet, of a usual sort. #bench"}
         )
+
+    def like(self) -> bytes:
+        """By a reader, of a tweet that other readers have on their first pages too."""
+        name, tweet_id = random.choice(self._on_first_pages)
+        return self.request(name, "POST", f"/v1/tweets/{tweet_id}/like")
+
+    @cached_property
+    def _on_first_pages(self) -> list[tuple[str, str]]:
+        pages = {name: self.call(name, "GET", HOME)["data"] for name in self.readers[:500]}
+        return [(name, tweet["id"]) for name, page in pages.items() for tweet in page]
 
     def warm(self) -> None:
         load.all_of(self.port, [self.request(name) for name in self.readers], connections=4)
@@ -159,9 +173,9 @@ class Site:
 
 
 @contextmanager
-def running(folder: Path, graph: Path, times: int = 1) -> Iterator[Site]:
+def running(folder: Path, graph: Path, times: int = 1, **options: Any) -> Iterator[Site]:
     """Builds the workload in `folder`, unless an earlier run has."""
-    with Stack(data_dir=folder) as stack:
+    with Stack(data_dir=folder, **options) as stack:
         if not (built := folder / "workload-built").exists():
             print(f"Building {times * workload.TWEETS:,} tweets", file=sys.stderr)
             workload.build(stack, graph)

@@ -45,6 +45,14 @@ _RELATIONSHIPS = """
         WHERE (source_id, target_id) IN ((source, target), (target, source))
     );
 """
+# A picture on a tenth of the tweets. No read opens its files, so there are none.
+_MEDIA = """
+    INSERT INTO attachments_attachment (id, owner_id, tweet_id, position, use, type, state, error,
+        file, preview, source, width, height, alt_text)
+    SELECT id, author_id, id, 0, 'tweet', 'image', 'ready', '', md5(id::text) || '.jpg',
+        md5(id::text) || '-small.jpg', '', 1600, 1200, 'A picture, described in a few words.'
+    FROM tweets_tweet WHERE retweet_of_id IS NULL AND deleted_at IS NULL AND hashint8(id) % 10 = 0
+"""
 _COUNTS = """
     INSERT INTO tweets_countershard (tweet_id, shard, likes, retweets, replies, quotes)
     SELECT id, shard, sum((kind = 0)::int), sum((kind = 1)::int), sum((kind = 2)::int),
@@ -71,6 +79,7 @@ def build(stack: Stack, graph: Path) -> None:
         db.execute(_RELATIONSHIPS)
         _add_tweets(db, chance)
         db.execute(_COUNTS)
+        db.execute(_MEDIA)
     settle(stack)
 
 

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import statistics
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -65,21 +66,29 @@ def fan_out(site: Site) -> Iterator[Figure]:
         pipeline.execute()
         return len(keys) / (time.perf_counter() - started)
 
-    def small_behind_large() -> float:
-        for _ in range(5):
+    def small_behind(large: int) -> float:
+        for _ in range(large):
             post()
         taken = latency.until_seen(site, "has10", site.followers_of("has10")[0])
         site.drain()
         return taken
 
     found = interleaved(
-        ROUNDS, task=from_the_task, bare=bare_pipeline, post=from_the_post, small=small_behind_large
+        ROUNDS,
+        task=from_the_task,
+        bare=bare_pipeline,
+        post=from_the_post,
+        small=lambda: small_behind(5),
+        alone=lambda: small_behind(0),
     )
     yield Figure("Fan-out to 9,999, from the task's start", found["task"], "/s")
     yield Figure("A bare pipeline of ZADD and trim", found["bare"], "/s")
-    yield Figure("Fan-out ÷ bare pipeline", ratios(found["task"], found["bare"]), "", at_least=1.5)
+    yield Figure("Fan-out ÷ bare pipeline", ratios(found["task"], found["bare"]), "", at_least=1.8)
     yield Figure("Fan-out to 9,999, from the POST", found["post"], "ms", at_most=500)
     yield Figure("A small fan-out sent just after five of those", found["small"], "ms")
+    yield Figure("A small fan-out by itself", found["alone"], "ms")
+    delayed = statistics.median(found["small"]) / statistics.median(found["alone"])
+    yield Figure("Small fan-out, after five large ÷ by itself", [delayed], "", at_most=2)
 
 
 def likes(site: Site) -> Iterator[Figure]:

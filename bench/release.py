@@ -1,0 +1,134 @@
+"""Today's code beside a released commit's, in turns, on copies of the same data."""
+
+import random
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from bench import checking, footprint, latency, load, reads, site
+from bench.figures import Figure, interleaved, percentile, ratios
+from bench.site import HOME, Site
+from core.paging import cursors
+from core.paging.cursors import Kind
+from tests.stack.harness import wait_for
+from tests.upgrade.releases import Release
+
+ROUNDS = 5
+POSTS, POSTS_A_SECOND = 80, 10
+# The readers' pages take about 30 MB of a process's cache.
+SMALL_CACHE_MB = 3
+TIMED_POSTS = 500
+
+
+@contextmanager
+def running(commit: str, folder: Path, graph: Path) -> Iterator[Site]:
+    """The release builds the workload, and `folder / "usual"` becomes a copy for today's code."""
+    code = Release(commit, folder / "code")
+    released = partial(site.running, folder / "released", graph, command=code.command)
+    with released():
+        pass
+    subprocess.run(["rm", "-rf", folder / "usual"], check=True)
+    subprocess.run(["cp", "-a", folder / "released", folder / "usual"], check=True)
+    with released() as old:
+        yield old
+
+
+def compare(new: Site, old: Site) -> Iterator[Figure]:
+    running_older = "SELECT FROM core_olderrelease WHERE seen_at > now() - interval '11 seconds'"
+    wait_for(lambda: not new.db.execute(running_older).rowcount)
+    new.warm(), old.warm()
+    yield from _reads(new, old)
+    sizes = [footprint.megabytes(each.stack) for each in (new, old)]
+    yield Figure("Memory after those reads (PSS)", sizes[:1], "MB")
+    yield Figure("Memory ÷ the release's", [sizes[0] / sizes[1]], "", at_most=1)
+    yield from _post_cost(new, old)
+    yield from _latency(new, old)
+    yield from _small_cache(new, old)
+
+
+def _reads(new: Site, old: Site) -> Iterator[Figure]:
+    turns = {
+        f"{age} {api}": partial(reads.with_fresh_tweets, each, path)
+        for api, path in (("/v1", HOME), ("Mastodon API", reads.MASTODON_HOME))
+        for age, each in (("new", new), ("old", old))
+    }
+    rates = interleaved(ROUNDS, **turns, poll=partial(_idle_polls, new))
+    for api in ("/v1", "Mastodon API"):
+        ours, theirs = rates[f"new {api}"], rates[f"old {api}"]
+        yield Figure(f"Warm home, {api}", ours, "/s")
+        yield Figure(f"Warm home, {api}, on the release", theirs, "/s")
+        yield Figure(f"Warm home, {api} ÷ the release's", ratios(ours, theirs), "", at_least=1.8)
+    idle = ratios(rates["poll"], rates["new /v1"])
+    yield Figure("A poll that finds nothing ÷ a full page", idle, "", at_least=2)
+
+
+def _idle_polls(new: Site) -> float:
+    def fresh_cursor() -> str | None:
+        since = new.call(new.readers[0], "GET", HOME)["poll_cursor"]
+        return since if cursors.decode(Kind.POLL, since)[0] > newest else None
+
+    (newest,) = new.db.execute("SELECT max(id) FROM tweets_tweet").fetchone()
+    path = f"{HOME}?since={wait_for(fresh_cursor)}"
+    if any(new.call(name, "GET", path)["data"] for name in new.readers[:20]):
+        raise load.WrongAnswer("A poll found something.")
+    return load.peak(
+        new.port, [new.request(name, path=path) for name in new.readers], reads.SECONDS
+    )
+
+
+def _post_cost(new: Site, old: Site) -> Iterator[Figure]:
+    def cost(each: Site) -> float:
+        before = footprint.cpu_seconds(each.stack)
+        load.steady(each.port, [each.post(name) for name in authors], POSTS_A_SECOND)
+        each.drain()
+        return (footprint.cpu_seconds(each.stack) - before) * 1000 / POSTS
+
+    authors = random.sample(new.readers, POSTS)
+    costs = interleaved(3, new=partial(cost, new), old=partial(cost, old))
+    yield Figure("CPU of a post and its jobs", costs["new"], "ms")
+    yield Figure(
+        "CPU of a post ÷ the release's", ratios(costs["new"], costs["old"]), "", at_most=0.6
+    )
+
+
+def _latency(new: Site, old: Site) -> Iterator[Figure]:
+    name, rates, homes, posts = "Half of the release's peak", [], [], list[float]()
+    while len(posts) < TIMED_POSTS:
+        rates.append(reads.peak(old) / 2)
+        senders, requests = latency.reads_and_writes(new, rates[-1], 20, [])
+        with checking.homes_checked(new):
+            timed = list(
+                zip(senders, load.steady(new.port, requests, len(requests) / 20), strict=True)
+            )
+        homes.append([ms for sender, ms in timed if sender is None])
+        posts += [ms for sender, ms in timed if sender not in (None, latency.LIKER)]
+    yield Figure(name, rates, "reads/s")
+    for share, most in ((50, 5), (99, 50)):
+        samples = [percentile(each, share)[0] for each in homes]
+        yield Figure(f"{name}: home p{share}", samples, "ms", at_most=most)
+    yield Figure(f"{name}: post p99", percentile(posts, 99), "ms", at_most=100)
+
+
+def _small_cache(new: Site, old: Site) -> Iterator[Figure]:
+    with _restarted(new, TWITE_PROCESS_CACHE_MB=str(SMALL_CACHE_MB)) as cramped:
+        turns = {"new": cramped, "old": old}
+        rates = interleaved(3, **{k: partial(reads.with_fresh_tweets, v) for k, v in turns.items()})
+    label = "Warm home with a tenth of the cache that it needs ÷ the release's"
+    yield Figure(label, ratios(rates["new"], rates["old"]), "", at_least=1)
+
+
+@contextmanager
+def _restarted(usual: Site, **settings: str) -> Iterator[Site]:
+    def restart(env: dict[str, str]) -> Site:
+        usual.stack.stop()
+        usual.stack.env = env
+        usual.stack.start()
+        usual.connect()
+        usual.warm()
+        return usual
+
+    before = usual.stack.env
+    yield restart(before | settings)
+    restart(before)
