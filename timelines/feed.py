@@ -9,7 +9,7 @@ from functools import partial
 from typing import NamedTuple
 
 from accounts.cache import Viewer, viewer_of
-from core.cache import generation
+from core.cache import generation, local
 from core.cache.generation import Cache
 from core.cache.prefetch import Pipeline
 from core.paging.bounds import TOP, Bounds, Page
@@ -80,9 +80,10 @@ class Feed(candidates.WindowSource):
         is_idle = self._has_nothing_new(start)
         page = Page([]) if is_idle else self._page(self.fetch, start, limit)
         # A viewer from before the horizon may not know of an author whose tweets lie below it.
-        has_stalled = time.monotonic() - viewer_as_of > STALL_SECONDS
-        if has_stalled and viewer_of(self.viewer.id) != self.viewer:
-            return page, start.since
+        if time.monotonic() - viewer_as_of > STALL_SECONDS:
+            local.finish()  # The process cache is only as fresh as that viewer.
+            if viewer_of(self.viewer.id) != self.viewer:
+                return page, start.since
         return page, max(start.since, self.horizon or 0)
 
     def first_read(self, cache: Cache, start: Position, limit: int) -> Pipeline:

@@ -12,7 +12,7 @@ from accounts.cache import ANONYMOUS, GRANTS, VIEWERS, Grant, Viewer
 from accounts.events import TokenRevoked
 from accounts.models import App, AuthorizationCode, Token
 from core import sql
-from core.cache import records
+from core.cache import leases, records
 from core.errors import Code, Problem, not_found
 from core.paging.bounds import Bounds, Page, page_of_rows
 from idgen import base62
@@ -72,14 +72,15 @@ def of(user_id: int, bounds: Bounds) -> Page[Token, int]:
 def revoke(user_id: int, token_id: int) -> None:
     token = Token.objects.filter(id=token_id, user_id=user_id).first()
     if token is None:
+        leases.confirm()  # It may be a revocation sent again, whose caller takes 404 for done.
         raise not_found("token")
     revoke_digest(token.digest)
 
 
 def revoke_digest(digest: str) -> None:
     with transaction.atomic():
-        if Token.objects.filter(digest=digest).delete()[0]:
-            outbox.emit(TokenRevoked(digests=(digest,)))
+        deleted, _ = Token.objects.filter(digest=digest).delete()
+        outbox.emit(TokenRevoked(digests=(digest,)), is_repeat=not deleted)
 
 
 def revoke_all(user_id: int, *, except_id: int | None = None) -> None:

@@ -89,10 +89,14 @@ def end_those_of_the_dead() -> None:
         sql.execute(_END, host=host, pids=dead)
 
 
+def is_anyone_behind() -> bool:
+    return not all(sql.column(f"SELECT {NOBODY_IS_BEHIND} FROM core_generations"))
+
+
 def confirm() -> None:
     """Raise unless every holder has seen the generation as it now is."""
     deadline = time.monotonic() + CONFIRM_SECONDS
-    while not all(sql.column(f"SELECT {NOBODY_IS_BEHIND} FROM core_generations")):
+    while is_anyone_behind():
         if time.monotonic() > deadline:
             raise unavailable("This is stored, but not every server knows yet. Send it again.")
         end_those_of_the_dead()

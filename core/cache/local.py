@@ -25,6 +25,8 @@ from core.cache.redis import RedisDown
 ENTRY_BYTES = 200
 _JSON_KEY_BYTES = 300  # Its key may be all that keeps a changed record in memory.
 
+_MOST_REMEMBERED = 100
+
 _encode = msgspec.json.Encoder().encode
 
 
@@ -48,7 +50,7 @@ class ProcessCache:
         self._position = 0
         # Ticks count the times that entries were dropped, and `_dropped` has the latest names.
         self._tick = self._emptied_at = 0
-        self._dropped: deque[frozenset[str]] = deque(maxlen=256)
+        self._dropped: deque[frozenset[str]] = deque(maxlen=64)
 
     def shelf(self, kind: str) -> Shelf:
         found = self.shelves.get(kind)
@@ -97,6 +99,8 @@ class ProcessCache:
     def _drop(self, names: frozenset[str]) -> None:
         self._tick += 1
         self._dropped.append(names)
+        if len(names) > _MOST_REMEMBERED:
+            self._dropped.clear()  # Fills that are under way are then not kept.
         for name in names:
             kind, _, key = name.partition(":")
             self.shelf(kind).drop(key)

@@ -21,6 +21,7 @@ class Shards(msgspec.Struct, frozen=True):
     generation: str
     primaries: frozenset[str]  # The processes that have had every write to their live slots.
     runs: tuple[tuple[str | None, int], ...] = ((FIRST_EPOCH, REDIS_CLUSTER_HASH_SLOTS),)
+    step: int = 0  # So that no two states are alike, though a primary fails twice.
 
     def retiring(self, slots: Collection[int]) -> "Shards":
         return self._with(slots, None, self.primaries)
@@ -33,7 +34,7 @@ class Shards(msgspec.Struct, frozen=True):
     ) -> "Shards":
         new = (epoch if slot in slots else old for slot, old in enumerate(epochs(self)))
         runs = tuple((each, len(list(run))) for each, run in groupby(new))
-        return Shards(self.generation, primaries, runs)
+        return self if runs == self.runs else Shards(self.generation, primaries, runs, self.step + 1)
 
 
 @functools.lru_cache(maxsize=4)

@@ -9,6 +9,9 @@ import pytest
 from django.db import OperationalError, connection
 from django.utils import timezone
 
+from accounts.auth import keys, tokens
+from accounts.models import Token
+from core.errors import Problem
 from core.cache import generation, leases
 from core.models import CacheLease, Generation, OlderRelease
 from tests import outages
@@ -128,3 +131,14 @@ def test_a_restart_of_postgres_keeps_the_cache_and_a_failover_discards_it():
     Generation.objects.update(postgres_started_at=timezone.now(), timeline="another")
     assert generation.poll().cache != cache
     assert wait_for(generation.for_reading).name != cache.name
+
+
+def test_a_revocation_that_is_sent_again_is_not_acknowledged_during_a_lease_either(ada):
+    token = tokens.issue(int(ada.id))
+    token_id = Token.objects.get(digest=keys.digest(token)).id
+    holder()
+    with outages.refusing_writes():
+        for _ in range(2):
+            ada.delete(f"/v1/tokens/{token_id}", status=503)
+        with pytest.raises(Problem, match="Send it again"):
+            tokens.revoke_digest(keys.digest(token))

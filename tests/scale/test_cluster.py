@@ -1,7 +1,9 @@
 import pytest
 
 import core.cache.redis
-from core.cache import generation
+from core.models import Generation
+from tests.core.test_leases import holder
+from core.cache import generation, shards
 from core.cache.redis_cluster import Cluster
 from tests.conftest import wipe
 from tests.drill import verdict
@@ -12,7 +14,7 @@ from tests.model import test_model
 from tests.model.conftest import small_twite  # noqa: F401
 from tests.scale.cluster import RedisCluster
 from tests.stack.harness import Stack, wait_for
-from timelines import windows
+from timelines import horizon, windows
 
 pytestmark = pytest.mark.scale
 
@@ -168,3 +170,13 @@ def test_homes_stay_right_under_load_as_slots_move_and_a_primary_dies(cluster):
             tally = drill.run(fault)
             assert list(verdict.failures(fault, tally)) == [], verdict.row(fault, tally)
         assert all(cluster.node(port).dbsize() for port in cluster.primaries())
+
+
+def test_the_horizon_stands_still_while_a_lease_may_show_retired_windows(on_cluster):
+    cache, behind = wait_for(whole), holder()
+    before = horizon.publish()
+    Generation.objects.update(shards=shards.encode(cache.shards.retiring([0])))
+    assert horizon.publish() > before
+    assert cache.run([("GET", horizon.key(cache))]) == [str(before).encode()]
+    behind.delete()
+    assert [str(horizon.publish()).encode()] == cache.run([("GET", horizon.key(cache))])
