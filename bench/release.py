@@ -2,13 +2,14 @@
 
 import random
 import subprocess
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
 from bench import checking, footprint, latency, load, reads, site
-from bench.figures import Figure, interleaved, percentile, ratios
+from bench.figures import Figure, interleaved, milliseconds, percentile, ratios
 from bench.site import HOME, Site
 from core.paging import cursors
 from core.paging.cursors import Kind
@@ -16,7 +17,7 @@ from tests.stack.harness import wait_for
 from tests.upgrade.releases import Release
 
 ROUNDS = 5
-POSTS, POSTS_A_SECOND = 80, 10
+POSTS, POSTS_A_SECOND = 50, 5
 # The readers' pages take about 30 MB of a process's cache.
 SMALL_CACHE_MB = 3
 TIMED_POSTS = 500
@@ -79,11 +80,20 @@ def _idle_polls(new: Site) -> float:
 
 
 def _post_cost(new: Site, old: Site) -> Iterator[Figure]:
-    def cost(each: Site) -> float:
+    def spent(each: Site, action: Callable[[], None]) -> tuple[float, float]:
         before = footprint.cpu_seconds(each.stack)
-        load.steady(each.port, [each.post(name) for name in authors], POSTS_A_SECOND)
-        each.drain()
-        return (footprint.cpu_seconds(each.stack) - before) * 1000 / POSTS
+        seconds = milliseconds(action) / 1000
+        return footprint.cpu_seconds(each.stack) - before, seconds
+
+    def cost(each: Site) -> float:
+        def post() -> None:
+            load.steady(each.port, [each.post(name) for name in authors], POSTS_A_SECOND)
+            each.drain()
+
+        busy, seconds = spent(each, post)
+        time.sleep(2)  # The relay polls more often for a while.
+        idle, idle_seconds = spent(each, lambda: time.sleep(4))
+        return (busy - idle * seconds / idle_seconds) * 1000 / POSTS
 
     authors = random.sample(new.readers, POSTS)
     costs = interleaved(3, new=partial(cost, new), old=partial(cost, old))

@@ -67,6 +67,7 @@ def fan_out(site: Site) -> Iterator[Figure]:
         return len(keys) / (time.perf_counter() - started)
 
     def small_behind(large: int) -> float:
+        time.sleep(0.5)  # So that the relay is not gathering jobs after the last turn's.
         for _ in range(large):
             post()
         taken = latency.until_seen(site, "has10", site.followers_of("has10")[0])

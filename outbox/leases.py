@@ -24,6 +24,10 @@ _RENEW = f"""
         FOR UPDATE SKIP LOCKED
     )
 """
+_GRACE = f"""
+    UPDATE outbox_job SET due_at = now() + interval '{2 * RENEW_SECONDS} seconds'
+    WHERE running_until IS NOT NULL AND parked_at IS NULL AND due_at < now() + interval '1 second'
+"""
 _SHORTEN = f"""
     UPDATE outbox_job SET due_at = now()
     WHERE queue = ANY(%(queues)s) AND parked_at IS NULL
@@ -45,6 +49,11 @@ def renewed(job_ids: Collection[int]) -> Iterator[None]:
         yield
     finally:
         finished.set()
+
+
+def extend_after_outage() -> None:
+    """Give workers time to renew their leases, before their jobs count as lost."""
+    sql.execute(_GRACE)
 
 
 def end_those_of_release_1() -> None:

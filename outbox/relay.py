@@ -103,10 +103,13 @@ def run(stopping: threading.Event, chores: Chores) -> None:
     """Relay until told to stop, and do each of the `chores` every so many seconds."""
     next_chore = dict.fromkeys(chores, 0.0)
     rounds = Rounds()
-    failing = False
+    failing = lost_postgres = False
     while not stopping.is_set():
         now = time.monotonic()
         try:
+            if lost_postgres:
+                leases.extend_after_outage()
+                lost_postgres = False
             for chore, interval in chores.items():
                 if now >= next_chore[chore]:
                     next_chore[chore] = now + interval
@@ -120,7 +123,7 @@ def run(stopping: threading.Event, chores: Chores) -> None:
                 raise
             if not failing:
                 log.warning("The relay is waiting for Postgres or the broker: %s", error)
-            failing = True
+            failing, lost_postgres = True, is_outage(error)
             connection.close()
             stopping.wait(OUTAGE_POLL_SECONDS)
 

@@ -7,7 +7,7 @@ the last poll, not to the newest tweet seen. A horizon stays true for good; an o
 import contextlib
 from datetime import timedelta
 
-from core.cache import generation
+from core.cache import generation, leases
 from core.cache.generation import Cache
 from core.cache.redis import RedisDown
 from core.times import to_unix_ms
@@ -26,7 +26,9 @@ def key(cache: Cache) -> str:
 def publish() -> int:
     """Work the horizon out, and leave it in Redis for warm reads."""
     horizon = int(Snowflake(to_unix_ms(progress.settled_until() - MARGIN)))
-    if cache := generation.for_chores():
+    cache = generation.for_chores()
+    # Whoever is behind may still read a cluster's retired windows, which fan-out no longer fills.
+    if cache and not (cache.shards and leases.is_anyone_behind()):
         with contextlib.suppress(RedisDown):
             cache.run([("SET", key(cache), horizon, "EX", 24 * 3600)])
     return horizon

@@ -34,7 +34,9 @@ class Shards(msgspec.Struct, frozen=True):
     ) -> "Shards":
         new = (epoch if slot in slots else old for slot, old in enumerate(epochs(self)))
         runs = tuple((each, len(list(run))) for each, run in groupby(new))
-        return self if runs == self.runs else Shards(self.generation, primaries, runs, self.step + 1)
+        return (
+            self if runs == self.runs else Shards(self.generation, primaries, runs, self.step + 1)
+        )
 
 
 @functools.lru_cache(maxsize=4)

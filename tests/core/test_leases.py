@@ -11,8 +11,8 @@ from django.utils import timezone
 
 from accounts.auth import keys, tokens
 from accounts.models import Token
-from core.errors import Problem
 from core.cache import generation, leases
+from core.errors import Problem
 from core.models import CacheLease, Generation, OlderRelease
 from tests import outages
 from tests.jobs import drain

@@ -50,6 +50,15 @@ def test_a_running_job_keeps_its_lease_and_never_runs_twice_at_once(subscriber, 
     assert renewals == [True]
 
 
+def test_a_running_job_is_not_taken_for_lost_because_postgres_was_away(subscriber):
+    subscriber.emit(1, 2)
+    lapsed, (running_id, lost_id) = timezone.now() - timedelta(seconds=30), jobs.pending()
+    Job.objects.update(leased=True, due_at=lapsed)
+    Job.objects.filter(id=running_id).update(running_until=lapsed)
+    leases.extend_after_outage()
+    assert relay.lease(EVENTS) == [[lost_id]]
+
+
 def test_a_batch_that_is_out_of_time_gives_the_rest_back_untried(subscriber):
     subscriber.emit(1, 2, 3)
     (batch,) = relay.lease(EVENTS)

@@ -1,11 +1,11 @@
 import pytest
 
 import core.cache.redis
-from core.models import Generation
-from tests.core.test_leases import holder
 from core.cache import generation, shards
 from core.cache.redis_cluster import Cluster
+from core.models import Generation
 from tests.conftest import wipe
+from tests.core.test_leases import holder
 from tests.drill import verdict
 from tests.drill.drill import SHORT, Drill
 from tests.drill.faults import Fault
