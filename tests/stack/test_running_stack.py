@@ -60,7 +60,7 @@ def test_status_lists_every_process(stack):
     assert status.keys() == {"url", *URLS, "outbox_pending", "pids"}
     assert (status["url"], status["outbox_pending"]) == (stack.url, 0)
     pids = status["pids"]
-    assert [len(pids[role]) for role in ("relay", "worker", "postgres")] == [1, 5, 1]
+    assert [len(pids[role]) for role in ("relay", "worker", "postgres")] == [1, 6, 1]
     assert len(pids["web"]) >= 2
     assert [psutil.Process(pid).name() for pid in pids["proxy"]] == ["nginx", "nginx"]
     servers = [redis.Redis.from_url(status[url]) for url in ("redis_url", "broker_url")]
