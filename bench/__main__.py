@@ -37,7 +37,7 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", help=f"by default all of: {', '.join(PARTS)}")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the data, for another run")
     parser.add_argument("--plot", type=Path, metavar="FILE", help="draw `throughput` as SVG")
-    parser.add_argument("--release", default=COMMITS[-1], metavar="COMMIT", help="for `release`")
+    parser.add_argument("--release", default=[*COMMITS][-1], metavar="COMMIT", help="for `release`")
     args = parser.parse_args()
     graph = Path(os.environ.get("TWITE_TEST_DATA", "."), GRAPH).resolve()
     if unknown := set(args.parts) - set(PARTS):

@@ -79,11 +79,14 @@ class BaseView(APIView):
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         # DRF's negotiation, authenticators, permissions and throttles go unused, and cost time.
         self.request = Request(request, negotiator=_NEGOTIATOR)
-        self.headers = {"Allow": ", ".join(self.allowed_methods)}
+        if type(self) not in _allowed_methods:  # Only here, after `setup`, does it include HEAD.
+            _allowed_methods[type(self)] = self.allowed_methods
+        self._methods = _allowed_methods[type(self)]
+        self.headers = {"Allow": ", ".join(self._methods)}
         method = request.method or ""
         try:
             self.initial(self.request, *args, **kwargs)
-            if method not in self.allowed_methods:
+            if method not in self._methods:
                 raise MethodNotAllowed(method)
             response: HttpResponseBase = getattr(self, method.lower())(self.request, **kwargs)
         except Exception as error:
@@ -93,12 +96,6 @@ class BaseView(APIView):
         for name, value in self.headers.items():
             response[name] = value
         return response
-
-    @property
-    def allowed_methods(self) -> list[str]:
-        if (view := type(self)) not in _allowed_methods:
-            _allowed_methods[view] = super().allowed_methods
-        return _allowed_methods[view]
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         self.began = time.monotonic()
@@ -111,7 +108,7 @@ class BaseView(APIView):
         if method == "GET":
             local.catch_up(self._expected)
         self._identify(http)
-        if method in self.allowed_methods:
+        if method in self._methods:
             self._authorize(method)
         if (action := self.limited.get(method)) and settings.ACTION_LIMITS:
             self._action = action.of(self.viewer)

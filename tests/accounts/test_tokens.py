@@ -63,11 +63,11 @@ def test_a_sign_in_that_a_password_change_overtakes_gets_no_token(dee):
         signin.issue_token(user)
 
 
-def test_a_warm_read_takes_no_sql_and_three_trips_to_redis(ada, monkeypatch):
+def test_a_warm_read_takes_no_sql_and_one_trip_to_redis(ada, monkeypatch):
     ada.get("/v1/users/me")
     trips, real = [], redis.round_trip
     monkeypatch.setattr(redis, "round_trip", lambda *a, **k: trips.append(a) or real(*a, **k))
     generation.poll()
     with CaptureQueriesContext(connection) as queries:
         ada.get("/v1/users/me")
-    assert (len(queries), len(trips)) == (0, 3)  # The token, the limit and the profile.
+    assert (len(queries), len(trips)) == (0, 1)  # The change log and the limit.

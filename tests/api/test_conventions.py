@@ -3,7 +3,9 @@ import re
 from io import StringIO
 
 from django.core.management import call_command
+from drf_spectacular.generators import SchemaGenerator
 
+from api.http import view
 from api.v1.urls import ROUTES
 from idgen import Tid
 
@@ -57,3 +59,10 @@ def test_the_interactive_docs_load_nothing_from_elsewhere(stranger):
     for link in links:
         assert link.startswith("/static/")
         assert stranger.http.head(link).status_code == 200
+
+
+def test_head_works_after_the_schema_has_been_drawn_up(ada):
+    view._allowed_methods.clear()
+    SchemaGenerator().get_schema(public=True)
+    answer = ada.http.head("/v1/users/me")
+    assert (answer.status_code, answer["Allow"]) == (200, "GET, HEAD, PATCH, DELETE")

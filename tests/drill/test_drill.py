@@ -28,7 +28,8 @@ def test_the_audit_finds_damage_that_is_done_behind_twites_back(drill):
     drill.drain()
     sql("UPDATE tweets_tweet SET deleted_at = now() WHERE id = %(id)s", id=lost.id)
     sql("UPDATE tweets_countershard SET likes = likes + 1")
-    sql("INSERT INTO accounts_block (source_id, target_id) SELECT max(id), 1 FROM accounts_user")
+    blocker = drill.writer.accounts["ada"].id
+    sql("INSERT INTO accounts_block (source_id, target_id) VALUES (%(id)s, 1)", id=blocker)
     cache.flushall()
     findings = "\n".join(drill.audit())
     for finding in [

@@ -59,7 +59,7 @@ def test_media_costs_a_warm_home_no_query_and_no_trip(ada, monkeypatch):
     ada.tweet()
     _, plain = cost()
     ada.tweet(media_ids=[upload(ada)["id"]])
-    assert plain > 1
+    assert plain == 1
     assert cost() == (0, plain)
 
 

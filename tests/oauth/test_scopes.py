@@ -108,8 +108,8 @@ def test_only_a_token_of_an_app_verifies_one(dee, stranger):
         assert list(client.get("/api/v1/apps/verify_credentials", status=401)) == ["error"]
 
 
-@pytest.mark.parametrize("kind", [App.signed_in, App.as_itself])
-def test_a_warm_read_by_an_app_takes_no_sql_and_no_more_trips(app, dee, monkeypatch, kind):
+@pytest.mark.parametrize(("kind", "most"), [(App.signed_in, 1), (App.as_itself, 2)])
+def test_a_warm_read_by_an_app_takes_no_sql_and_no_more_trips(app, dee, monkeypatch, kind, most):
     client = kind(app)
     client.get(f"/v1/users/{dee.id}")
     trips, real = [], redis.round_trip
@@ -117,4 +117,4 @@ def test_a_warm_read_by_an_app_takes_no_sql_and_no_more_trips(app, dee, monkeypa
     monkeypatch.setattr(redis, "round_trip", lambda *a, **k: trips.append(a) or real(*a, **k))
     with CaptureQueriesContext(connection) as queries:
         client.get(f"/v1/users/{dee.id}")
-    assert (len(queries), len(trips)) == (0, 3)
+    assert (len(queries), len(trips)) == (0, most)
