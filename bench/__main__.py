@@ -37,7 +37,9 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", help=f"by default all of: {', '.join(PARTS)}")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the data, for another run")
     parser.add_argument("--plot", type=Path, metavar="FILE", help="draw `throughput` as SVG")
-    parser.add_argument("--release", default=[*COMMITS][-1], metavar="COMMIT", help="for `release`")
+    parser.add_argument(
+        "--release", type=int, choices=COMMITS, default=max(COMMITS), help="to compare"
+    )
     args = parser.parse_args()
     graph = Path(os.environ.get("TWITE_TEST_DATA", "."), GRAPH).resolve()
     if unknown := set(args.parts) - set(PARTS):
@@ -59,12 +61,12 @@ def main() -> None:
     sys.exit(not all(figure.is_met for figure in found.values()))
 
 
-def measure(parts: list[str], folder: Path, graph: Path, commit: str) -> Iterator[Figure]:
+def measure(parts: list[str], folder: Path, graph: Path, number: int) -> Iterator[Figure]:
     if "idle" in parts:  # First, while it shares its memory with no other stack.
         yield from footprint.idle()
     with ExitStack() as beside, ExitStack() as running:
         if "release" in parts:
-            old = beside.enter_context(release.running(commit, folder, graph))
+            old = beside.enter_context(release.running(number, folder, graph))
         usual = running.enter_context(site.running(folder / "usual", graph))
         # Some parts call the product's own code, on this stack's servers.
         os.environ.update(usual.settings, DJANGO_SETTINGS_MODULE="twitter.settings")

@@ -24,9 +24,9 @@ TIMED_POSTS = 500
 
 
 @contextmanager
-def running(commit: str, folder: Path, graph: Path) -> Iterator[Site]:
+def running(number: int, folder: Path, graph: Path) -> Iterator[Site]:
     """The release builds the workload, and `folder / "usual"` becomes a copy for today's code."""
-    code = Release(commit, folder / "code")
+    code = Release(number, folder / "code")
     released = partial(site.running, folder / "released", graph, command=code.command)
     with released():
         pass
@@ -39,7 +39,7 @@ def running(commit: str, folder: Path, graph: Path) -> Iterator[Site]:
 def compare(new: Site, old: Site) -> Iterator[Figure]:
     running_older = "SELECT FROM core_olderrelease WHERE seen_at > now() - interval '11 seconds'"
     wait_for(lambda: not new.db.execute(running_older).rowcount)
-    new.warm(), old.warm()
+    _warm(new), _warm(old)
     yield from _reads(new, old)
     sizes = [footprint.megabytes(each.stack) for each in (new, old)]
     yield Figure("Memory after those reads (PSS)", sizes[:1], "MB")
@@ -47,6 +47,13 @@ def compare(new: Site, old: Site) -> Iterator[Figure]:
     yield from _post_cost(new, old)
     yield from _latency(new, old)
     yield from _small_cache(new, old)
+
+
+def _warm(each: Site) -> None:
+    """Redis, and then every web process, as a request may reach any of them."""
+    each.warm()
+    for path in (HOME, reads.MASTODON_HOME):
+        load.peak(each.port, [each.request(name, path=path) for name in each.readers], 6)
 
 
 def _reads(new: Site, old: Site) -> Iterator[Figure]:
@@ -136,7 +143,7 @@ def _restarted(usual: Site, **settings: str) -> Iterator[Site]:
         usual.stack.env = env
         usual.stack.start()
         usual.connect()
-        usual.warm()
+        _warm(usual)
         return usual
 
     before = usual.stack.env
