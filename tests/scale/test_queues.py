@@ -47,6 +47,7 @@ def seconds_until(condition):
 def upload(http, video):
     """Returns a test of whether it has been converted."""
     media_id = http.post("media", files={"file": ("clip.mp4", video)}).json()["id"]
+    http.post("tweets", json={"media_ids": [media_id]}).raise_for_status()
     return lambda: http.get(f"media/{media_id}").json()["url"]
 
 
@@ -61,7 +62,7 @@ def test_nobody_s_import_export_or_deletion_holds_others_up(stack, member):
         seconds_until(has_finished(leaver, f"imports/{job['id']}"))
         seconds_until(has_finished(leaver, f"exports/{leaver.post('exports').json()['id']}"))
         leaver.request("DELETE", "users/me", json={"password": PASSWORD}).raise_for_status()
-        left = "SELECT FROM tweets_tweet WHERE imported AND deleted_at IS NULL LIMIT 1"
+        left = "SELECT 1 FROM tweets_tweet WHERE imported AND deleted_at IS NULL LIMIT 1"
         while machine.sql(left):
             time.sleep(1)
 
@@ -83,6 +84,7 @@ def test_nobody_s_import_export_or_deletion_holds_others_up(stack, member):
             time.sleep(0.5)
         bulk.result()
     print(f"Slowest of {len(tweets)} tweets: {max(tweets):.2f} s; of clips: {max(clips):.2f} s")
+    assert not machine.sql("SELECT 1 FROM tweets_tweet WHERE imported AND deleted_at IS NULL")
     assert max(tweets) < 1
     assert max(clips) < 10
 
@@ -90,7 +92,7 @@ def test_nobody_s_import_export_or_deletion_holds_others_up(stack, member):
 @pytest.mark.parametrize("how", ["killed", "stopped"])
 def test_a_video_that_was_lost_with_its_worker_starts_again_in_15_seconds(stack, member, how):
     def has_begun(times):
-        begun = "SELECT FROM outbox_job WHERE queue = 'media' AND attempts >= %(times)s"
+        begun = "SELECT 1 FROM outbox_job WHERE queue = 'media' AND attempts >= %(times)s"
         return lambda: Machine(stack).sql(begun, times=times)
 
     ada = member("ada")
