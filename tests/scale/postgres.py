@@ -34,6 +34,7 @@ class Replica(Server):
         self.url = _at_port(self._primary_url, self.port)
         self.hand_over()
         options = ["-D", "data", "--write-recovery-conf", "--checkpoint=fast", "--no-sync"]
+        options.append("--no-slot")  # The bundled Postgres allows none.
         backup = self.spawn([programs / "pg_basebackup", "-d", self._primary_url, *options])
         assert backup.wait(120) == 0, self.log
         chosen = postgres.SETTINGS | {"port": self.port, "fsync": "off", "log_statement": "all"}
