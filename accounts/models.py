@@ -100,6 +100,8 @@ class User(SnowflakeModel, AbstractBaseUser, PermissionsMixin):
     delivery = models.SmallIntegerField(choices=Delivery, default=Delivery.PUSHED)
     # How often it has entered RISING, so that a late event from one time cannot end the next.
     rises = models.IntegerField(default=0)
+    # Rises with each change to its `accounts.preferences`. At 0 it has none, so none are loaded.
+    preferences_version = models.BigIntegerField(db_default=0)
 
     objects: ClassVar[UserManager] = UserManager()
 
@@ -259,4 +261,13 @@ class Block(Edge):
 
 
 class Mute(Edge):
-    pass
+    expires_at = models.DateTimeField(null=True)  # The row outlasts it until the next purge.
+    notifications = models.BooleanField(db_default=True)  # Whether those are muted too.
+
+    class Meta(Edge.Meta):
+        indexes = [
+            *Edge.Meta.indexes,
+            models.Index(
+                fields=["expires_at"], condition=Q(expires_at__isnull=False), name="mute_expires_at"
+            ),
+        ]

@@ -101,6 +101,20 @@ class CounterShard(models.Model):
     quotes = models.IntegerField()
 
 
+class HashtagUse(models.Model):
+    """A candidate for the homes of those who follow a hashtag. See `tweets.store.hashtags`."""
+
+    pk = models.CompositePrimaryKey("tag", "tweet_id")
+    tag = models.BigIntegerField()
+    tweet_id = models.BigIntegerField()
+
+
+class HashtagBackfill(models.Model):
+    """Release 1 writes no `HashtagUse`. A backfill has been queued for its tweets up to here."""
+
+    seen_at = models.DateTimeField(primary_key=True)
+
+
 class IdempotencyKey(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="+", db_index=False)
     key = models.TextField()
