@@ -59,8 +59,10 @@ class Grant(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
 ANONYMOUS = Viewer(0, True, frozenset(), frozenset(), frozenset(), frozenset())
 
+_TWEET_COUNT = "tweet_count - CASE WHEN protected THEN 0 ELSE followers_only_count END"
+_COLUMNS = [_TWEET_COUNT if name == "tweet_count" else name for name in Profile.__struct_fields__]
 _PROFILES = sql.Prepared(f"""
-    SELECT {", ".join(Profile.__struct_fields__)} FROM accounts_user WHERE id = ANY(%(ids)s)
+    SELECT {", ".join(_COLUMNS)} FROM accounts_user WHERE id = ANY(%(ids)s)
 """)
 _VIEWERS = sql.Prepared("""
     SELECT id, is_active, state = 'suspended', extract(epoch FROM created_at)::bigint,

@@ -8,6 +8,7 @@ from django.db.models import ExpressionWrapper, F, Q, Value
 from django.db.models.functions import Lower, Now
 from django.utils import timezone
 
+from accounts.audiences import Audience
 from core.errors import not_found
 from idgen.models import SnowflakeModel
 
@@ -96,7 +97,12 @@ class User(SnowflakeModel, AbstractBaseUser, PermissionsMixin):
     pinned_tweet_id = models.BigIntegerField(null=True, blank=True)
     follower_count = models.IntegerField(default=0)
     following_count = models.IntegerField(default=0)
-    tweet_count = models.IntegerField(default=0)
+    tweet_count = models.IntegerField(default=0)  # Without mentioned-only tweets.
+    # Of those. A profile leaves them out of its count, unless the account is protected.
+    followers_only_count = models.IntegerField(db_default=0)
+    # For a tweet that names none.
+    default_audience = models.TextField(db_default=Audience.PUBLIC.value)
+    default_language = models.TextField(blank=True, db_default="")
     delivery = models.SmallIntegerField(choices=Delivery, default=Delivery.PUSHED)
     # How often it has entered RISING, so that a late event from one time cannot end the next.
     rises = models.IntegerField(default=0)

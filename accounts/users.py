@@ -10,7 +10,7 @@ from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 
 import outbox
-from accounts import names
+from accounts import audiences, names
 from accounts.events import UserChanged
 from accounts.models import User
 from core.errors import Code, invalid
@@ -28,6 +28,8 @@ def insert(username: str, **fields: Any) -> User:
 def update(user_id: int, *, username: str | None = None, **changes: object) -> None:
     with transaction.atomic():
         user = User.objects.locked(user_id)
+        if "default_audience" in changes:
+            audiences.require_support(str(changes["default_audience"]))
         if username is not None:
             names.rename(user, username)
         User.objects.filter(id=user_id).update(**changes)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from django.contrib.postgres.aggregates import ArrayAgg
 from django.db import transaction
@@ -35,3 +36,8 @@ def update_summary(case: Case) -> None:
         waiting_since=Min("created_at"),
     )
     Case.objects.filter(id=case.id).update(**summary)
+
+
+def reported_tweet_ids() -> QuerySet[Any, Any]:
+    """A subquery. Staff may read a mentioned-only tweet only if it is among these."""
+    return Report.objects.filter(case__tweet__isnull=False).values("case__tweet_id")

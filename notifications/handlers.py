@@ -7,6 +7,7 @@ still exists. So handlers may run twice or out of order, and the result is the s
 from collections.abc import Callable
 from functools import partial
 
+from accounts.audiences import RESTRICTED
 from accounts.events import Followed, RelationshipChanged
 from accounts.graph import relationships
 from notifications import delivery, erasing
@@ -66,8 +67,7 @@ def _addressees(tweet_id: int) -> dict[int, Type]:
     tweet = lookups.get_live(tweet_id)
     if tweet is None or tweet.imported:
         return {}
-    mentions = tweet.entities["mentions"] if tweet.entities else ()
-    addressees = {int(mention["user_id"]): Type.MENTION for mention in mentions}
+    addressees = dict.fromkeys(tweet.mentioned, Type.MENTION)
     for linked_id, kind in ((tweet.quote_of_id, Type.QUOTE), (tweet.reply_to_id, Type.REPLY)):
         if linked_id:
             addressees[lookups.author_ids([linked_id])[linked_id]] = kind
@@ -83,7 +83,7 @@ def _reconcile_retweet(event: TweetChanged) -> None:
 
 def _has_retweeted(actor_id: int, original_id: int) -> bool:
     retweet = lookups.retweet_by(actor_id, original_id)
-    return retweet is not None and not retweet.imported
+    return retweet is not None and not retweet.imported and retweet.audience not in RESTRICTED
 
 
 def _reconcile_reaction(

@@ -8,7 +8,7 @@ from search import results, syntax
 from tweets.html import spans_of
 from tweets.hydration import hydrate
 from tweets.store import searching
-from tweets.visibility import is_discoverable, is_muted
+from tweets.visibility import is_listed_by_tag, is_muted
 
 RECENT_TWEETS = 20_000
 SAMPLE = 200
@@ -24,7 +24,7 @@ def starting_with(viewer: Viewer, typed: str) -> list[str]:
     uses = Counter(
         tag.text.lower()
         for shown in tweets
-        if is_discoverable(viewer, shown.author) and not is_muted(viewer, shown.tweet)
+        if is_listed_by_tag(viewer, shown.tweet, shown.author) and not is_muted(viewer, shown.tweet)
         for tag in spans_of(shown.tweet.entities).hashtags
         if fold(tag.text).startswith(fold(prefix))
     )

@@ -1,12 +1,13 @@
 """Lists of tweets out of the index."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from operator import attrgetter
 from typing import TypeVar
 
-from accounts.cache import Viewer
+from accounts.cache import Profile, Viewer
 from core.paging.bounds import TOP, Bounds, Page
 from core.paging.scan import Source
 from core.times import to_unix_ms
@@ -16,12 +17,14 @@ from search.engine import START, Position
 from search.query import Query
 from search.ranking import Rank
 from tweets import paging
-from tweets.cache import TWEETS
+from tweets.cache import TWEETS, CachedTweet
 from tweets.hydration import ShownTweet
 from tweets.store.candidates import nth_oldest_of_all
-from tweets.visibility import is_discoverable
+from tweets.visibility import is_listed_by_tag, is_searchable
 
 P = TypeVar("P", Position, Rank)
+
+Rule = Callable[[Viewer, CachedTweet, Profile], bool]
 
 # Reading upwards looks through this many matches for the oldest.
 POOL = 2000
@@ -38,14 +41,16 @@ def tagged(
     viewer: Viewer, tag: str, limit: int, start: Position | None = None
 ) -> Page[ShownTweet, Position]:
     source = partial(engines.current().find, syntax.hashtag(tag))
-    return _page(viewer, source, start or START, limit)
+    return _page(viewer, source, start or START, limit, is_listed_by_tag)
 
 
 def top(viewer: Viewer, typed: str, limit: int, start: Rank | None) -> Page[ShownTweet, Rank]:
     return _page(viewer, partial(ranking.find, syntax.parse(typed)), start or ranking.START, limit)
 
 
-def between(viewer: Viewer, query: Query, bounds: Bounds) -> Page[ShownTweet, int]:
+def between(
+    viewer: Viewer, query: Query, bounds: Bounds, rule: Rule = is_searchable
+) -> Page[ShownTweet, int]:
     """Matches in order of time, for clients that page by tweet id."""
 
     def find(above: int, before: Position, count: int) -> Page[Position, Position]:
@@ -53,7 +58,7 @@ def between(viewer: Viewer, query: Query, bounds: Bounds) -> Page[ShownTweet, in
         return engines.current().find(replace(query, since_ms=since_ms), before, count)
 
     def read_down(part: Bounds) -> Page[ShownTweet, int]:
-        page = _page(viewer, partial(find, part.above), _position(part.below), part.limit)
+        page = _page(viewer, partial(find, part.above), _position(part.below), part.limit, rule)
         return Page(page.items, page.next.tweet_id if page.next else None)
 
     def nth_oldest(part: Bounds, count: int) -> int | None:
@@ -70,9 +75,11 @@ def between(viewer: Viewer, query: Query, bounds: Bounds) -> Page[ShownTweet, in
     return paging.between(bounds, read_down, nth_oldest)
 
 
-def _page(viewer: Viewer, source: Source[P, P], start: P, limit: int) -> Page[ShownTweet, P]:
+def _page(
+    viewer: Viewer, source: Source[P, P], start: P, limit: int, rule: Rule = is_searchable
+) -> Page[ShownTweet, P]:
     def is_listed(shown: ShownTweet) -> bool:
-        return is_discoverable(viewer, shown.author)
+        return rule(viewer, shown.tweet, shown.author)
 
     return paging.discover(viewer, source, start, limit, attrgetter("tweet_id"), is_listed)
 

@@ -19,12 +19,13 @@ def deliver_to_author(event: TweetPosted) -> None:
         kinds = windows.home_key, windows.profile_key, windows.author_key
         windows.deliver(cache, [key(cache, event.author_id) for key in kinds], event.tweet_id)
 
-    generation.update(deliver)
+    if not event.is_mentioned_only:
+        generation.update(deliver)
 
 
 def deliver_to_followers(event: TweetPosted) -> TweetPosted | None:
     """One page of followers. The rest go to the back of the queue, behind smaller fan-outs."""
-    if event.is_merged:
+    if event.is_merged or event.is_mentioned_only:
         return None
     followers, last_id = queries.followers_page(event.author_id, event.after_follow_id)
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from accounts.audiences import RESTRICTED, Audience
 from accounts.cache import PROFILES
 from attachments import media
 from attachments.events import TweetMediaChanged
@@ -15,6 +16,7 @@ from core.times import rfc3339
 from idgen import base62
 from tweets.events import BookmarksChanged, LikeChanged, TweetChanged
 from tweets.store import lookups, marks
+from tweets.store.content import mentioned_in
 
 MARKS_KEPT = 500
 
@@ -39,6 +41,10 @@ class CachedTweet(msgspec.Struct, frozen=True, array_like=True, gc=False):
     entities: bytes  # JSON, decoded only when the tweet is shown. Empty if there are none.
     content_warning: str
     sensitive: bool
+    language: str
+    audience: Audience
+    # Those that it mentions, if its audience is restricted. Otherwise empty.
+    mentioned: tuple[int, ...]
     imported: bool
     conversation_id: int
     reply_to: Link | None
@@ -62,12 +68,17 @@ class Marks(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
 
 def _load_tweets(ids: Collection[int]) -> dict[int, CachedTweet]:
-    fields = [name for name in CachedTweet.__struct_fields__ if name != "short_id"]
+    fields = [
+        name for name in CachedTweet.__struct_fields__ if name not in ("short_id", "mentioned")
+    ]
     return {row.id: _cached(row) for row in lookups.for_cache(ids, fields)}
 
 
 def _cached(row: Any) -> CachedTweet:
+    is_addressed = row.entities and row.audience in RESTRICTED
     converted = {
+        "audience": Audience(row.audience),
+        "mentioned": tuple(mentioned_in(msgspec.json.decode(row.entities))) if is_addressed else (),
         "short_id": base62.encode(row.id),
         "created_at": rfc3339(row.created_at),
         "entities": row.entities.encode(),

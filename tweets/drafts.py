@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 
+from accounts.audiences import Audience
 from accounts.models import User
 from core.errors import invalid
 from tweets import text
@@ -21,6 +22,9 @@ class Draft:
     quote_of: int | None = None
     content_warning: str | None = None
     sensitive: bool = False
+    # Without these, the account's defaults apply.
+    visibility: Audience | None = None
+    language: str = ""
 
 
 def content_of(draft: Draft) -> Content:
@@ -49,6 +53,7 @@ def content_of(draft: Draft) -> Content:
         "entities": entities_of(found, active_ids_by_name([m.text for m in found.mentions])),
         "content_warning": text.normalize(draft.content_warning or "").strip(),
         "sensitive": draft.sensitive,
+        "language": draft.language,
     }
 
 

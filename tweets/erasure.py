@@ -10,6 +10,7 @@ import outbox
 from accounts.cache import viewer_of
 from accounts.events import AccountDeleted
 from tweets import likes, posting
+from tweets.conversations import delivery as conversations
 from tweets.events import BookmarksChanged
 from tweets.models import IdempotencyKey
 from tweets.store import lookups, marks
@@ -34,7 +35,7 @@ def erase_activity(event: AccountDeleted) -> AccountDeleted | None:
         with transaction.atomic():
             marks.remove("bookmark", owner.id, [bookmark.tweet_id for bookmark in bookmarked])
             outbox.emit(BookmarksChanged(user_id=owner.id))
-    else:
+    elif not conversations.erase_batch(owner.id, BATCH):
         keys = IdempotencyKey.objects.filter(user_id=owner.id)
         if not keys.filter(id__in=keys.values("id")[:BULK_BATCH]).delete()[0]:
             return None

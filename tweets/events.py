@@ -18,6 +18,7 @@ class TweetPosted(TweetChanged, frozen=True):
     # Whether its fan-out takes long enough to hold up others. See `outbox.relay`.
     is_large: bool = False
     has_mentions: bool = True  # Release 1 does not say.
+    is_mentioned_only: bool = False  # Such a tweet goes into no window.
 
     may_hide = False
 

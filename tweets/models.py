@@ -2,10 +2,14 @@ from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Now
 
+from accounts.audiences import RESTRICTED, Audience
 from accounts.models import User
 from idgen.models import SnowflakeModel
+from tweets.store.content import mentioned_in
 
 LIVE = Q(deleted_at=None)
+MENTIONED_ONLY = Q(audience=Audience.MENTIONED.value)
+UNRESTRICTED = ~Q(audience__in=RESTRICTED)
 
 
 class Tweet(SnowflakeModel):
@@ -19,6 +23,9 @@ class Tweet(SnowflakeModel):
     entities = models.JSONField(null=True)
     content_warning = models.TextField(blank=True)
     sensitive = models.BooleanField(default=False)
+    language = models.TextField(blank=True, db_default="")
+    # As its author chose. It never changes, and the account's lock applies on top of it.
+    audience = models.TextField(db_default=Audience.PUBLIC.value)
     imported = models.BooleanField(default=False)
     conversation_id = models.BigIntegerField()
     reply_to = models.ForeignKey(
@@ -35,6 +42,10 @@ class Tweet(SnowflakeModel):
     taken_down = models.BooleanField(db_default=False)
     marked_sensitive = models.BooleanField(db_default=False)
 
+    @property
+    def mentioned(self) -> list[int]:
+        return mentioned_in(self.entities)
+
     class Meta:
         constraints = [
             models.UniqueConstraint(
@@ -45,9 +56,11 @@ class Tweet(SnowflakeModel):
         ]
         indexes = [
             models.Index(fields=["author", "id"], condition=LIVE, name="tweet_by_author"),
-            # For homes, which must not have to step over an archive.
+            # For homes, which must not have to step over an archive or direct messages.
             models.Index(
-                fields=["author", "id"], condition=LIVE & Q(imported=False), name="tweet_for_homes"
+                fields=["author", "id"],
+                condition=LIVE & Q(imported=False) & ~MENTIONED_ONLY,
+                name="tweet_in_homes",
             ),
             models.Index(fields=["id"], condition=Q(taken_down=True), name="tweet_taken_down"),
             models.Index(
@@ -125,3 +138,28 @@ class IdempotencyKey(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "key"], name="idempotency_unique")]
+
+
+class Conversation(SnowflakeModel):
+    """One account's view of the mentioned-only tweets of a thread, among the same people."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="+", db_index=False)
+    key = models.TextField()  # A hash of the thread and the people.
+    last_tweet_id = models.BigIntegerField()
+    read_up_to = models.BigIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "key"], name="conversation_unique")]
+        indexes = [models.Index(fields=["user", "last_tweet_id"], name="conversation_listed")]
+
+
+class ConversationEntry(models.Model):
+    """A tweet in a `Conversation`."""
+
+    pk = models.CompositePrimaryKey("user_id", "tweet_id")
+    user_id = models.BigIntegerField()
+    tweet_id = models.BigIntegerField(db_index=True)
+    conversation_id = models.BigIntegerField()
+
+    class Meta:
+        indexes = [models.Index(fields=["conversation_id", "tweet_id"], name="entry_listed")]

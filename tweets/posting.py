@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from accounts.audiences import Audience
 from accounts.cache import Viewer
 from blocklist import terms as blocklist
-from core.errors import Code, Problem
+from core.errors import Code, Problem, invalid
 from tweets import hydration, idempotency, visibility
 from tweets.drafts import Draft, content_of
 from tweets.store import lookups, rows
@@ -24,7 +25,7 @@ def post(actor: Viewer, draft: Draft, *, idempotency_key: str | None = None) -> 
             return earlier.id
         if is_repeat:  # The key expired just now.
             fields |= _links(actor, draft)
-        tweet = own.insert(media_ids=draft.media_ids, **fields)
+        tweet = own.insert(audience=draft.visibility, media_ids=draft.media_ids, **fields)
         if idempotency_key is not None:
             idempotency.remember(idempotency_key, draft, tweet)
     return tweet.id
@@ -40,14 +41,19 @@ def delete(actor: Viewer, tweet_id: int) -> bool:
     raise Problem(Code.NOT_OWNER, "Only its author can delete a tweet.")
 
 
-def retweet(actor: Viewer, tweet_id: int) -> bool:
+def retweet(actor: Viewer, tweet_id: int, audience: Audience = Audience.PUBLIC) -> bool:
     """False if the actor has retweeted it already."""
+    if audience is Audience.MENTIONED:
+        raise invalid("visibility", "A retweet mentions nobody, so it cannot be mentioned-only.")
     original_id = _shareable_id(actor, tweet_id)
     with rows.locked(actor.id) as own:
         if existing := lookups.retweet_by(actor.id, original_id):
+            if Audience(existing.audience).is_wider_than(audience):
+                detail = "You have retweeted this to a wider audience. Undo that first."
+                raise Problem(Code.WRONG_STATE, detail)
             own.refresh_cache(existing)
         else:
-            own.insert(retweet_of_id=original_id)
+            own.insert(audience=audience, retweet_of_id=original_id)
     return existing is None
 
 
@@ -72,5 +78,6 @@ def _links(actor: Viewer, draft: Draft) -> dict[str, Any]:
 def _shareable_id(actor: Viewer, tweet_id: int) -> int:
     original = hydration.visible_original(actor, tweet_id)
     if not visibility.may_share(original.tweet, original.author):
-        raise Problem(Code.PROTECTED, "A protected tweet cannot be retweeted or quoted.")
+        detail = "A tweet that is protected, or not for everyone, cannot be retweeted or quoted."
+        raise Problem(Code.PROTECTED, detail)
     return original.tweet.id

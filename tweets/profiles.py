@@ -6,6 +6,7 @@ from typing import Any
 from django.db import transaction
 
 from accounts import pictures, users
+from accounts.audiences import Audience
 from accounts.cache import Viewer
 from accounts.models import User
 from blocklist import terms as blocklist
@@ -41,3 +42,5 @@ def _check_pin(actor: Viewer, tweet_id: int) -> None:
     tweet = lookups.get_live(tweet_id)
     if not tweet or tweet.author_id != actor.id or tweet.retweet_of_id or tweet.taken_down:
         raise invalid("pinned_tweet_id", "Only a tweet of your own can be pinned.")
+    if tweet.audience == Audience.MENTIONED:
+        raise invalid("pinned_tweet_id", "A mentioned-only tweet cannot be pinned.")

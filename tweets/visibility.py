@@ -4,16 +4,13 @@ Only this module decides these. Whatever is missing or unknown is denied.
 """
 
 from collections.abc import Mapping
-from enum import Enum, auto
 
 from accounts.access import is_open_to
+from accounts.audiences import RESTRICTED, Audience
 from accounts.cache import ANONYMOUS, Profile, Viewer
 from tweets.cache import CachedTweet
 
-
-class Audience(Enum):
-    PUBLIC = auto()
-    FOLLOWERS = auto()
+_RESTRICTED = frozenset(RESTRICTED)
 
 
 def widest_audience(author: Profile) -> Audience:
@@ -22,8 +19,10 @@ def widest_audience(author: Profile) -> Audience:
 
 
 def audience_of(tweet: CachedTweet, author: Profile) -> Audience:
-    """A tweet has no audience of its own: it follows its author's lock."""
-    return widest_audience(author)
+    """The one that its author chose, narrowed for as long as the account is protected."""
+    if author.protected and tweet.audience not in _RESTRICTED:
+        return Audience.FOLLOWERS
+    return tweet.audience
 
 
 def may_see(
@@ -39,17 +38,47 @@ def may_see(
     author = authors.get(tweet.author_id)
     if author is None or not is_open_to(viewer, author):
         return False
+    if tweet.audience in _RESTRICTED and not _is_in_audience(viewer, tweet):
+        return False
     return tweet.retweet_of is None or may_see(viewer, tweet.retweet_of.id, tweets, authors)
+
+
+def _is_in_audience(viewer: Viewer, tweet: CachedTweet) -> bool:
+    if _is_party_to(viewer, tweet):
+        return True
+    return tweet.audience is Audience.FOLLOWERS and tweet.author_id in viewer.following
+
+
+def _is_party_to(viewer: Viewer, tweet: CachedTweet) -> bool:
+    return viewer.id == tweet.author_id or viewer.id in tweet.mentioned
 
 
 def may_share(tweet: CachedTweet, author: Profile) -> bool:
     """May those who see the tweet retweet it or quote it?"""
-    return audience_of(tweet, author) is Audience.PUBLIC
+    return audience_of(tweet, author) not in _RESTRICTED
 
 
 def is_discoverable(viewer: Viewer, account: Profile) -> bool:
     """May search and suggestions offer the account? A limited one is found only by itself."""
     return not account.limited or account.id == viewer.id
+
+
+def is_listed_by_tag(viewer: Viewer, tweet: CachedTweet, author: Profile) -> bool:
+    """Does a tweet that the viewer may see belong under its hashtags?"""
+    return tweet.audience is Audience.PUBLIC and is_discoverable(viewer, author)
+
+
+def is_searchable(viewer: Viewer, tweet: CachedTweet, author: Profile) -> bool:
+    """May search offer a tweet that the viewer may see?"""
+    is_offered = tweet.audience is Audience.PUBLIC or _is_party_to(viewer, tweet)
+    return is_offered and is_discoverable(viewer, author)
+
+
+def belongs_in_conversations(viewer: Viewer, author: Profile) -> bool:
+    """Of a mentioned-only tweet that the viewer may see. A limited stranger's does not."""
+    if author.id in viewer.muting:
+        return False
+    return is_discoverable(viewer, author) or author.id in viewer.following
 
 
 def is_listed_publicly(viewer: Viewer, tweet: CachedTweet, author: Profile) -> bool:

@@ -4,8 +4,11 @@ from typing import Any
 
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
+from rest_framework.fields import empty
 
+from accounts.audiences import Audience
 from api.http.parsing import ID_RULE, parse_id
+from core.text import languages
 
 ID_SCHEMA = {"type": "string", "pattern": "^[0-9]{1,19}$", "example": "1860383419210817897"}
 
@@ -51,3 +54,26 @@ class Id(serializers.Field):  # type: ignore[type-arg]
         if parsed is None:
             raise serializers.ValidationError(ID_RULE)
         return parsed
+
+
+class Visibility(Choice):
+    def __init__(self, **options: Any) -> None:
+        super().__init__([each.value for each in Audience], **options)
+
+    def to_internal_value(self, data: Any) -> Audience:
+        return Audience(super().to_internal_value(data))
+
+
+class Language(Text):
+    """Optional. Null and blank both become blank."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(required=False, allow_blank=True, allow_null=True, **options)
+
+    def run_validation(self, data: Any = empty) -> Any:
+        written = super().run_validation(data)
+        if tag := languages.parse(written or ""):
+            return tag
+        if written:
+            raise serializers.ValidationError(languages.RULE)
+        return ""

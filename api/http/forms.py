@@ -8,7 +8,7 @@ from rest_framework import serializers
 
 from accounts.models import USERNAME_PATTERN, USERNAME_RULE
 from accounts.users import MAX_PASSWORD
-from api.http.fields import Email, Flag, Id, Text
+from api.http.fields import Email, Flag, Id, Language, Text, Visibility
 from attachments import formats, limits
 from tweets.drafts import MAX_CONTENT_WARNING
 
@@ -41,6 +41,10 @@ class ProfileEdit(Form):
     display_name = Text(max_length=50, required=False, allow_blank=True)
     bio = Text(max_length=160, required=False, allow_blank=True)
     protected = Flag(required=False)
+    default_visibility = Visibility(
+        source="default_audience", required=False, help_text="For a tweet that names none."
+    )
+    default_language = Language(help_text="For a tweet that names none.")
     pinned_tweet_id = Id(required=False, allow_null=True)
     avatar_id = Id(required=False, allow_null=True, help_text="An upload, or null for the default.")
     header_id = Id(required=False, allow_null=True, help_text="An upload, or null for the default.")
@@ -65,6 +69,10 @@ class NewTweet(Form):
         max_length=MAX_CONTENT_WARNING, required=False, allow_null=True, allow_blank=True
     )
     sensitive = Flag(required=False)
+    visibility = Visibility(
+        required=False, allow_null=True, help_text="By default, your `default_visibility`."
+    )
+    language = Language(help_text="Such as en or pt-BR. By default, your `default_language`.")
 
     def validate_media_ids(self, ids: list[int] | None) -> list[int]:
         return ids or []

@@ -65,6 +65,11 @@ class BaseView(APIView):
     def address(self) -> str:
         return addresses.of(self.request._request.META)
 
+    @property
+    def may_read_tweets(self) -> bool:
+        """If not, the answer to a write must show no tweet that is hidden from the public."""
+        return self.grant is not None and cover(self.grant.scopes, "read:statuses")
+
     def scope_for(self, method: str) -> str | None:
         return self.scopes.get(method, "read" if method == "GET" else "write")
 

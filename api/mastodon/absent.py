@@ -15,7 +15,6 @@ _ID = "[^/]+"
 FEATURES: dict[str, tuple[Sequence[str], Sequence[str]]] = {
     "announcements": (["v1/announcements"], ["v1/announcements/.+"]),
     "custom emojis": (["v1/custom_emojis"], []),
-    "direct messages": (["v1/conversations", "v1/timelines/direct"], ["v1/conversations/.+"]),
     "directory": (["v1/directory"], []),
     "featured accounts": (
         ["v1/endorsements", f"v1/accounts/{_ID}/endorsements"],

@@ -16,6 +16,7 @@ _FIELD_NAMES = {
     "avatar_id": "avatar",
     "bio": "note",
     "content_warning": "spoiler_text",
+    "default_language": "source[language]",
     "header_id": "header",
     "pinned_tweet_id": "id",
     "text": "status",

@@ -8,16 +8,15 @@ from msgspec.structs import asdict
 from rest_framework.request import Request
 
 from accounts import access
+from accounts.audiences import Audience
 from accounts.limits import UPLOADING
-from accounts.models import FollowRequest
+from accounts.models import FollowRequest, User
 from api.http import forms, parsing
 from api.http.params import Params
-from api.mastodon import present
+from api.mastodon import audiences, present
 from api.mastodon.answers import json, lacking
-from api.mastodon.statuses import posts_publicly
 from api.mastodon.view import View
 from attachments import limits, uploads
-from core.errors import invalid
 from tweets import profiles
 
 MAX_REQUESTS_COUNTED = 1000
@@ -38,12 +37,13 @@ class OwnAccount(View):
     def credentials(self) -> HttpResponse:
         me = access.profile(self.viewer.id)
         requests = FollowRequest.objects.filter(target_id=me.id)[:MAX_REQUESTS_COUNTED]
+        privacy, language = _defaults(me.id)
         source = {
             "note": me.bio,
             "fields": [],
-            "privacy": present.default_visibility(me),
+            "privacy": privacy,
             "sensitive": False,
-            "language": "",
+            "language": language,
             "follow_requests_count": requests.count(),
         }
         return json(asdict(present.account(me)) | {"source": source, "role": _ROLE})
@@ -77,18 +77,13 @@ class Update(OwnAccount):
                 raise lacking(name, feature)
         if params.has("fields_attributes"):
             raise lacking("fields_attributes", "profile fields")
-        locked = params.flag("locked")
-        if (privacy := params.text("source[privacy]")) not in (None, "", "public"):
-            # The old lock counts too: a form that unlocks an account still carries "private".
-            is_locked = locked or not posts_publicly(self.viewer)
-            if privacy not in ("private", "unlisted") or not is_locked:
-                reason = "Posts are public, or for followers alone if the account is locked."
-                raise invalid("source[privacy]", reason)
         note = params.text("note")
         sent = {
             "display_name": params.text("display_name"),
             "bio": note and note.replace("\r\n", "\n"),
-            "protected": locked,
+            "protected": params.flag("locked"),
+            "default_visibility": audiences.asked(params, "source[privacy]"),
+            "default_language": params.text("source[language]"),
         }
         return parsing.checked(forms.ProfileEdit, {k: v for k, v in sent.items() if v is not None})
 
@@ -105,13 +100,22 @@ class Preferences(View):
     scopes = {"GET": "read:accounts"}
 
     def get(self, request: Request) -> HttpResponse:
-        me = access.profile(self.viewer.id)
+        privacy, language = _defaults(self.viewer.id)
         return json(
             {
-                "posting:default:visibility": present.default_visibility(me),
+                "posting:default:visibility": privacy,
                 "posting:default:sensitive": False,
-                "posting:default:language": None,
+                "posting:default:language": language or None,
                 "reading:expand:media": "default",
                 "reading:expand:spoilers": False,
             }
         )
+
+
+def _defaults(user_id: int) -> tuple[str, str]:
+    """The visibility and the language that an app should offer for a new post."""
+    user = User.objects.get(id=user_id)
+    audience = Audience(user.default_audience)
+    if user.protected and audience is Audience.PUBLIC:
+        audience = Audience.FOLLOWERS
+    return audiences.NAMES[audience], user.default_language

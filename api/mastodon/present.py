@@ -11,7 +11,7 @@ from django.conf import settings
 from accounts.cache import Profile, Viewer
 from accounts.graph import relationships
 from accounts.pictures import avatar_url, default_avatar_url, default_header_url, header_url
-from api.mastodon import entities
+from api.mastodon import audiences, entities
 from attachments import files
 from attachments.media import Media
 from core.cache import local
@@ -21,11 +21,10 @@ from tweets import text
 from tweets.html import Span, Spans, as_html, profile_url, spans_of, tag_url
 from tweets.hydration import Gone, ShownTweet
 from tweets.links import short_url, tweet_url
-from tweets.visibility import Audience, audience_of, widest_audience
+from tweets.visibility import audience_of
 
 PREVIEW_SIDE = 680  # As in the converter, which the web server does not import.
 
-_VISIBILITIES = {Audience.PUBLIC: "public", Audience.FOLLOWERS: "private"}
 _encode = msgspec.json.Encoder().encode
 
 
@@ -53,10 +52,6 @@ def account(profile: Profile) -> entities.Account:
 
 def accounts(profiles: Sequence[Profile]) -> list[entities.Account]:
     return [account(profile) for profile in profiles]
-
-
-def default_visibility(author: Profile) -> str:
-    return _VISIBILITIES[widest_audience(author)]
 
 
 def relationship(found: relationships.Relationship) -> entities.Relationship:
@@ -116,7 +111,8 @@ def status(viewer: Viewer, shown: ShownTweet) -> entities.Status:
         created_at=tweet.created_at,
         account=account_json,
         content=content + _quotation(shown.quoted) if shown.quoted else content,
-        visibility=_VISIBILITIES[audience_of(tweet, author)],
+        visibility=audiences.NAMES[audience_of(tweet, author)],
+        language=tweet.language or None,
         sensitive=tweet.sensitive or bool(tweet.content_warning),
         spoiler_text=tweet.content_warning,
         in_reply_to_id=str(parent.id) if parent else None,

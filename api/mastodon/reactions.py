@@ -6,11 +6,11 @@ from django.http import HttpResponse
 from rest_framework.request import Request
 
 from accounts import access
+from accounts.audiences import Audience
 from accounts.cache import Viewer
 from accounts.limits import POSTING
-from api.mastodon import present
+from api.mastodon import audiences, present
 from api.mastodon.answers import json
-from api.mastodon.statuses import check_visibility
 from api.mastodon.view import View
 from core.errors import not_found
 from tweets import hydration, posting, profiles
@@ -42,9 +42,7 @@ class Reblog(View):
 
     def post(self, request: Request, tweet_id: int) -> HttpResponse:
         """Answers with the boost itself."""
-        # No retweet is in search or a public timeline, which is all that "unlisted" asks.
-        check_visibility(self.viewer, self.params, honoured=["public", "unlisted"])
-        posting.retweet(self.viewer, tweet_id)
+        posting.retweet(self.viewer, tweet_id, audiences.asked(self.params) or Audience.PUBLIC)
         boost = lookups.retweet_by(self.viewer.id, hydration.original_id(tweet_id))
         return self.status(hydration.visible_tweet(self.viewer, boost.id if boost else tweet_id))
 

@@ -1,50 +1,22 @@
 """Posting, reading and deleting a status."""
 
-from collections.abc import Collection
-
 from django.http import HttpResponse
 from msgspec.structs import replace
 from rest_framework.request import Request
 
 from accounts import access
-from accounts.cache import Viewer
 from accounts.limits import POSTING
 from api.http import forms, parsing
-from api.http.params import Params
-from api.mastodon import present
+from api.mastodon import audiences, present
 from api.mastodon.answers import json, lacking
 from api.mastodon.view import View
-from core.errors import invalid, not_found
+from core.errors import not_found
 from tweets import hydration, posting
 from tweets.drafts import Draft
 from tweets.hydration import ShownTweet
 from tweets.threads import layout, reading
-from tweets.visibility import Audience, widest_audience
 
 MAX_CONTEXT = 500  # Apps cannot page through a thread.
-
-_REASONS = {
-    "direct": "This server has no direct messages.",
-    "private": "Only a locked account can post to its followers alone.",
-    "unlisted": "This server has no unlisted posts: an unlocked account's are all public.",
-}
-
-
-def posts_publicly(viewer: Viewer) -> bool:
-    return widest_audience(access.profile(viewer.id)) is Audience.PUBLIC
-
-
-def check_visibility(viewer: Viewer, params: Params, honoured: Collection[str]) -> None:
-    """Refuse what would be seen more widely than was asked. A locked account's posts never are."""
-    asked = params.texts("visibility")
-    if params.has("visibility") and not asked:
-        raise invalid("visibility", "This must be text. Nothing was posted.")
-    for each in asked:
-        if each in honoured:
-            continue
-        if each not in ("private", "unlisted") or posts_publicly(viewer):
-            reason = _REASONS.get(each, "This must be public, unlisted or private.")
-            raise invalid("visibility", reason, "Nothing was posted.")
 
 
 class Statuses(View):
@@ -53,7 +25,7 @@ class Statuses(View):
 
     def post(self, request: Request) -> HttpResponse:
         params = self.params
-        check_visibility(self.viewer, params, honoured=["public"])
+        visibility = audiences.asked(params)
         if params.has("poll[options]"):
             raise lacking("poll", "polls")
         if params.has("scheduled_at"):
@@ -61,9 +33,11 @@ class Statuses(View):
         fields = {
             "text": (params.text("status") or "").replace("\r\n", "\n"),
             "content_warning": params.text("spoiler_text") or None,
+            "language": params.text("language"),
         }
         draft = Draft(
             **parsing.checked(forms.NewTweet, fields),
+            visibility=visibility,
             media_ids=params.ids("media_ids"),
             reply_to=params.id("in_reply_to_id"),
             quote_of=params.id("quoted_status_id") or params.id("quote_id"),

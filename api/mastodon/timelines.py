@@ -19,6 +19,7 @@ from timelines import authors, feed, home, public
 from tweets.cache import CachedTweet
 from tweets.html import spans_of
 from tweets.hydration import hydrate
+from tweets.visibility import is_listed_by_tag
 
 
 class Home(View):
@@ -51,7 +52,8 @@ class Tagged(StatusReading):
         clauses += [(Labelled((label,), negated=True),) for label in self._labels_in("none")]
         if self.params.flag("only_media"):
             clauses.append((Labelled((labels.MEDIA,)),))
-        return self.statuses(partial(results.between, self.viewer, Query(tuple(clauses))))
+        query = Query(tuple(clauses))
+        return self.statuses(partial(results.between, self.viewer, query, rule=is_listed_by_tag))
 
     def _labels_in(self, name: str) -> tuple[str, ...]:
         tags = self.params.texts(name)

@@ -13,7 +13,7 @@ from api.http.fields import Email
 from api.http.forms import PASSWORD_RULE, Form, otp_field, password_field
 from api.http.responses import json, no_content
 from api.v1.schema import operation
-from api.v1.shapes import Time
+from api.v1.shapes import Time, Visibility
 from api.v1.view import View
 from core.times import rfc3339
 
@@ -49,6 +49,8 @@ class AccountDetails(Struct):
     email: str | None
     unconfirmed_email: str | None
     otp_enabled: bool
+    default_visibility: Visibility
+    default_language: str | None
 
 
 class OtpEnrolment(Struct):
@@ -71,6 +73,8 @@ class AccountView(View):
                 email=user.email or None,
                 unconfirmed_email=user.unconfirmed_email or None,
                 otp_enabled=totp.is_enabled(user.id),
+                default_visibility=user.default_audience,
+                default_language=user.default_language or None,
             )
         )
 

@@ -60,6 +60,8 @@ def tweet(shown: ShownTweet) -> shapes.Tweet:
         text=own.text,
         content_warning=own.content_warning or None,
         sensitive=own.sensitive,
+        visibility=own.audience,
+        language=own.language or None,
         imported=own.imported,
         created_at=own.created_at,
         author=user(shown.author),

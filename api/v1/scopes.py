@@ -10,7 +10,7 @@ METHODS = ("GET", "POST", "PATCH", "DELETE")
 AREAS = {
     "statuses": (
         *("timeline/home", "timeline/public", "timeline/user/<id:user_id>"),
-        *("timeline/tag/<str:tag>", "tweets", TWEET),
+        *("timeline/tag/<str:tag>", "tweets", TWEET, "conversations"),
         *(f"{TWEET}/{part}" for part in ("thread", "retweet", "quotes")),
     ),
     "accounts": (
@@ -24,6 +24,7 @@ AREAS = {
     ),
     "blocks": ("blocks", f"{USER}/block"),
     "bookmarks": ("bookmarks", f"{TWEET}/bookmark"),
+    "conversations": tuple(f"conversations/<id:conversation_id>{end}" for end in ("", "/read")),
     "favourites": (f"{USER}/likes", f"{TWEET}/like"),
     "media": ("media", "media/<id:media_id>"),
     "mutes": ("mutes", f"{USER}/mute"),

@@ -10,6 +10,13 @@ from core.errors import Code
 Id = Annotated[str, Meta(extra_json_schema=ID_SCHEMA)]
 Time = Annotated[str, Meta(extra_json_schema={"format": "date-time"})]
 Url = Annotated[str, Meta(extra_json_schema={"format": "uri"})]
+Visibility = Annotated[
+    str,
+    Meta(
+        description="`public`, `unlisted`, `followers` or `mentioned`. More may be added.",
+        examples=["public"],
+    ),
+]
 NextCursor = Annotated[
     str | None, Meta(description="Only null means the end; a page may be short.")
 ]
@@ -96,6 +103,8 @@ class Tweet(Struct, gc=False):
     text: str
     content_warning: str | None
     sensitive: bool
+    visibility: Visibility
+    language: str | None
     imported: bool
     created_at: Time
     author: User

@@ -4,6 +4,7 @@ from drf_spectacular.views import SpectacularSwaggerView
 from accounts.graph import lists
 from api.v1 import (
     account,
+    conversations,
     media,
     moderation,
     notifications,
@@ -41,6 +42,9 @@ ROUTES: dict[str, type[View]] = {
     "timeline/tag/<str:tag>": search.TagTimeline,
     "timeline/public": search.PublicTimeline,
     "bookmarks": of_tweets(bookmarks, "Your bookmarks"),
+    "conversations": conversations.Conversations,
+    "conversations/<id:conversation_id>": conversations.OneConversation,
+    "conversations/<id:conversation_id>/read": conversations.Read,
     "media": media.Uploads,
     "media/<id:media_id>": media.Upload,
     "users": users.Users,

@@ -6,7 +6,7 @@ from typing import Any
 from accounts.models import User
 from attachments import uses
 from attachments.models import Attachment
-from moderation import staff
+from moderation import cases, staff
 from moderation.admin import labels
 from moderation.models import Action, Case, Evidence, Report
 from tweets.cache import TWEETS
@@ -40,8 +40,8 @@ def of(moderator: User, account: User, tweet_id: int | None) -> dict[str, Any]:
 
 
 def _case_history(account: User, tweet_id: int | None) -> dict[str, Any]:
-    cases = Case.objects.filter(account=account)
-    case = cases.filter(tweet=tweet_id).first()
+    of_account = Case.objects.filter(account=account)
+    case = of_account.filter(tweet=tweet_id).first()
     case_id = case.id if case else 0
     reports = Report.objects.filter(case=case_id).select_related("reporter", "settled_by")
     history = Action.objects.filter(case__account=account).select_related("moderator", "case")
@@ -50,29 +50,33 @@ def _case_history(account: User, tweet_id: int | None) -> dict[str, Any]:
         "reports": list(reports.order_by("-id")[:LISTED]),
         "evidence": list(Evidence.objects.filter(case=case_id).order_by("-created_at")[:LISTED]),
         "history": list(history.order_by("-id")[:LISTED]),
-        "has_other_reports": cases.filter(reporters__gt=0).exclude(id=case_id).exists(),
+        "has_other_reports": of_account.filter(reporters__gt=0).exclude(id=case_id).exists(),
     }
 
 
 def _thread(tweet_id: int) -> list[tuple[int, str]]:
     focus = TWEETS.get(tweet_id)
     assert focus
+    replies = for_staff.first_reply_ids(tweet_id, NEARBY, cases.reported_tweet_ids())
     return [
         *((node.id, "ancestor") for node in reply_tree.ancestors(focus, NEARBY)),
         (tweet_id, "focus"),
         *([(focus.quotes.id, "quoted")] if focus.quotes else []),
-        *((each, "reply") for each in for_staff.first_reply_ids(tweet_id, NEARBY)),
+        *((each, "reply") for each in replies),
     ]
 
 
 def _newest(account: User) -> list[tuple[int, str]]:
-    return [(each, "own") for each in for_staff.newest_ids(account.id, NEARBY)]
+    ids = for_staff.newest_ids(account.id, NEARBY, cases.reported_tweet_ids())
+    return [(each, "own") for each in ids]
 
 
 def _cards(roles: list[tuple[int, str]]) -> list[Card]:
     ids = [tweet_id for tweet_id, _ in roles]
-    tweets, media = for_staff.by_id(ids), uses.by_tweet(ids)
+    tweets = for_staff.originals(cases.reported_tweet_ids()).in_bulk(ids)
+    media = uses.by_tweet(tweets)
     return [
         Card(tweets[i], labels.account(tweets[i].author), labels.state(tweets[i]), media[i], role)
         for i, role in roles
+        if i in tweets
     ]

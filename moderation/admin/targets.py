@@ -202,7 +202,7 @@ class Tweets(BaseAdmin[Tweet]):
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Tweet]:
-        return for_staff.originals()
+        return for_staff.originals(cases.reported_tweet_ids())
 
     def search(self, rows: QuerySet[Tweet], typed: str) -> QuerySet[Tweet]:
         if typed.startswith("@") and " " not in typed:

@@ -61,6 +61,7 @@ def use_everything(dee, person):
     dee.follow(friend), friend.follow(dee), dee.mute(person()), friend.mute(dee)
     dee.block(person()), person().block(dee), dee.follow(person(protected=True))
     tweet = friend.tweet()
+    friend.tweet(f"@{user.username}", visibility="mentioned")
     dee.like(tweet), dee.bookmark(tweet), upload(dee)
     dee.post("/v1/tweets", {"text": "hello"}, headers={"Idempotency-Key": "k"})
     dee.post("/api/v1/markers", {"home": {"last_read_id": tweet}})

@@ -53,6 +53,11 @@ class World:
         return self.owner.ids("/v1/notifications")[0]
 
     @cached_property
+    def conversation_id(self):
+        self.owner.tweet(f"@other {SAID}", visibility="mentioned")
+        return self.owner.ids("/v1/conversations")[0]
+
+    @cached_property
     def picture(self):
         return upload(self.owner)
 

@@ -87,6 +87,7 @@ NOTIFICATION = {
     "account": ACCOUNT,
     "status?": STATUS,
 }
+CONVERSATION = {"id": ID, "unread": bool, "accounts": [ACCOUNT], "last_status": (STATUS, None)}
 TAG = {"name": str, "url": URL, "history": list}
 CONFIGURATION = {
     "accounts": {"max_featured_tags": int},
@@ -140,7 +141,9 @@ PREFERENCES = {
 
 # The first that matches the path after /api/.
 ANSWERS = {
-    r"v1/timelines/(home|public|tag/.*)|v1/(favourites|bookmarks|accounts/\d+/statuses)": [STATUS],
+    r"v1/timelines/(home|direct|public|tag/.*)|v1/(favourites|bookmarks|accounts/\d+/statuses)": [
+        STATUS
+    ],
     r"v1/statuses/\d+/context": each([STATUS], "ancestors descendants"),
     r"v1/statuses/\d+/source": {"id": ID, "text": str, "spoiler_text": str},
     r"v1/statuses/\d+/\w+_by|v1/accounts/(search|\d+/follow(ers|ing))": [ACCOUNT],
@@ -162,6 +165,9 @@ ANSWERS = {
     r"v1/notifications": [NOTIFICATION],
     r"v1/notifications/\d+": NOTIFICATION,
     r"v1/notifications/.+": {},
+    r"v1/conversations": [CONVERSATION],
+    r"v1/conversations/\d+": {},
+    r"v1/conversations/.+": CONVERSATION,
     r"v1/markers": each(MARKER, "home? notifications?"),
     r"v1/media": MEDIA,
     r"v2/media|v1/media/\d+": UPLOAD,

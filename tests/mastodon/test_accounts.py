@@ -69,7 +69,7 @@ def test_locking_sets_the_default_privacy(ada):
     assert (locked["locked"], locked["source"]["privacy"]) == (True, "private")
     assert ada.app.get("preferences")["posting:default:visibility"] == "private"
     opened = ada.app.patch(UPDATE, {"locked": False, "source": {"privacy": "private"}})
-    assert (opened["locked"], opened["source"]["privacy"]) == (False, "public")
+    assert (opened["locked"], opened["source"]["privacy"]) == (False, "private")
 
 
 @pytest.mark.parametrize(
@@ -78,7 +78,7 @@ def test_locking_sets_the_default_privacy(ada):
         {"bot": True},
         {"discoverable": False},
         {"hide_collections": True},
-        {"source": {"privacy": "private"}},
+        {"source": {"privacy": "local"}},
         {"source": {"sensitive": True}},
         {"fields_attributes": [{"name": "Site", "value": "example.com"}]},
         {"note": "x" * 161},

@@ -46,7 +46,7 @@ def test_a_large_count_is_the_planners_estimate(ada, bob, cy, monkeypatch):
 def test_what_apps_ask_for_at_start_up_is_empty_and_cannot_be_written(ada):
     for path in (
         *("custom_emojis", "filters", "/api/v2/filters", "lists", "announcements/"),
-        *("conversations", "trends", "trends/tags", "trends/statuses", "trends/links"),
+        *("trends", "trends/tags", "trends/statuses", "trends/links"),
         *("followed_tags", "scheduled_statuses", f"accounts/{ada.id}/featured_tags"),
     ):
         assert ada.app.get(path) == []

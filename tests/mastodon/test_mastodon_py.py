@@ -71,8 +71,8 @@ def test_two_people_talk(stack):
     assert bob.status_reblog(seen).reblog.id == posted.id
     assert bob.status_favourite(seen).favourites_count == 1
     assert [each.id for each in ada.status_context(posted).descendants] == [reply.id]
-    with pytest.raises(MastodonAPIError, match="no direct messages"):
-        bob.status_post("@ada psst", visibility="direct")
+    with pytest.raises(MastodonAPIError, match="1 over the limit"):
+        bob.status_post("x" * 281)
 
     stack.drain()
     results = bob.search("kitchen")

@@ -48,12 +48,9 @@ def test_content_is_escaped_and_linked(ada, bob):
 @pytest.mark.parametrize(
     ("fields", "cause"),
     [
-        ({"visibility": "direct"}, "direct messages"),
-        ({"visibility": "private"}, "locked"),
-        ({"visibility": "unlisted"}, "unlisted"),
         ({"visibility": "Direct"}, "visibility"),
         ({"visibility": "local"}, "visibility"),
-        ({"visibility": ["direct", "public"]}, "direct messages"),
+        ({"visibility": ["direct", "public"]}, "visibility"),
         ({"visibility": {"is": "direct"}}, "visibility"),
         ({"poll": {"options": ["a", "b"], "expires_in": 300}}, "polls"),
         ({"scheduled_at": "2099-01-01T00:00:00Z"}, "scheduled"),
@@ -76,7 +73,7 @@ def test_a_narrow_visibility_is_found_wherever_it_is_sent(ada):
         "statuses", {"status": "x", "visibility": "public"}, visibility="direct", status=422
     )
     for encoding in ("form", "multipart"):
-        for extra in ({"visibility": "direct"}, {"poll[options][]": ["a", "b"]}):
+        for extra in ({"visibility": ["direct", "public"]}, {"poll[options][]": ["a", "b"]}):
             ada.app.post("statuses", {"status": "x", **extra}, encoding=encoding, status=422)
     assert not Tweet.objects.exists()
 
@@ -94,7 +91,6 @@ def test_a_locked_account_posts_to_its_followers_alone(ada, anyone):
         status = ada.app.toot(visibility=visibility)
         assert status["visibility"] == "private"
         anyone.get(f"statuses/{status['id']}", status=404)
-    ada.app.toot(visibility="direct", expect=422)
 
 
 def test_editing_is_refused(ada):
@@ -145,7 +141,7 @@ def test_a_status_url_leads_to_its_page(ada):
 
 def test_a_boost_wraps_its_original(ada, bob):
     tweet = bob.tweet()
-    ada.app.post(f"statuses/{tweet}/reblog", {"visibility": "private"}, status=422)
+    ada.app.post(f"statuses/{tweet}/reblog", {"visibility": "direct"}, status=422)
     assert bob.app.get(f"statuses/{tweet}/reblogged_by") == []
     boost = ada.app.post(f"statuses/{tweet}/reblog", {"visibility": "unlisted"})
     assert (boost["account"]["id"], boost["reblog"]["id"]) == (ada.id, tweet)

@@ -47,15 +47,16 @@ def _documents(
         media[name] = stored, attachment.file
         return {"file": name, "type": attachment.type, "alt_text": attachment.alt_text}
 
-    def tweets() -> Iterator[Record]:
-        for record, shown in rows.tweets(user_id):
+    def tweets(*, public: bool) -> Iterator[Record]:
+        for record, shown in rows.tweets(user_id, public=public):
             prefix = twite.media_prefix(record["key"])
             yield record | {"media": [described(a, f"{prefix}{a.position + 1}") for a in shown]}
 
     pictures = Attachment.objects.filter(owner_id=user_id, use__in=[Use.AVATAR, Use.HEADER])
     index = _index(user_id, {each.use: described(each, f"media/{each.use}") for each in pictures})
     yield twite.INDEX, [msgspec.json.format(msgspec.json.encode(index)), b"\n"]
-    yield f"{Kind.TWEETS}.json", _array(tweets())
+    yield f"{Kind.TWEETS}.json", _array(tweets(public=True))
+    yield twite.NON_PUBLIC_TWEETS, _array(tweets(public=False))
     for kind in marks.KINDS:
         yield f"{kind}.json", _array(rows.marked(user_id, kind))
     for kind in contacts.EDGES:
@@ -77,6 +78,8 @@ def _index(user_id: int, pictures: Record) -> Record:
             "display_name": user.display_name,
             "bio": user.bio,
             "protected": user.protected,
+            "default_visibility": user.default_audience,
+            "default_language": user.default_language or None,
             "created_at": rfc3339(user.created_at),
             "pinned_tweet": rows.references(user.id, [pinned_id]).get(pinned_id),
             "avatar": pictures.get(Use.AVATAR),

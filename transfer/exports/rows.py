@@ -27,8 +27,9 @@ _EDGES = """
 """
 
 
-def tweets(user_id: int) -> Iterator[tuple[Record, list[Attachment]]]:
-    for page in lookups.pages_by(user_id, PAGE):
+def tweets(user_id: int, *, public: bool) -> Iterator[tuple[Record, list[Attachment]]]:
+    """Either the public ones, or all the others."""
+    for page in lookups.pages_by(user_id, PAGE, public=public):
         ids = [tweet.id for tweet in page]
         keys, media = origins.keys_of(ids), uses.by_tweet(ids)
         linked = (each for t in page for each in (t.reply_to_id, t.quote_of_id, t.retweet_of_id))
@@ -42,6 +43,8 @@ def tweets(user_id: int) -> Iterator[tuple[Record, list[Attachment]]]:
                 "text": tweet.text,
                 "content_warning": tweet.content_warning or None,
                 "sensitive": tweet.sensitive or tweet.marked_sensitive,
+                "visibility": tweet.audience,
+                "language": tweet.language or None,
                 "reply_to": links.get(tweet.reply_to_id),
                 "quote_of": links.get(tweet.quote_of_id),
                 "retweet_of": links.get(tweet.retweet_of_id),

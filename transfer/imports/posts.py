@@ -90,6 +90,7 @@ def _contents(
                 entities=drafts.entities_of(text.extract(body), mentioned),
                 content_warning=text.normalize(warning),
                 sensitive=post.sensitive,
+                language=post.language,
             )
     return contents
 
@@ -107,7 +108,9 @@ def _insert(
             tweet_id = ids.draw(post.created_ms, above=parent.id if parent else 0)
             conversation_id = parent.conversation_id if parent else tweet_id
             known[post.key] = OwnTweet(tweet_id, conversation_id)
-            links = rows.Links(tweet_id, parent and parent.id, quoted and quoted.id)
+            links = rows.Links(
+                tweet_id, parent and parent.id, quoted and quoted.id, audience=post.audience.value
+            )
             posted_at = from_unix_us(post.created_ms * 1000)
             tweets.append(rows.ImportedTweet(links, posted_at, conversation_id, contents[post.key]))
         with contextlib.suppress(rows.IdTaken):

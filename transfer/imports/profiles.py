@@ -3,6 +3,7 @@
 from typing import Any
 
 from accounts import users
+from accounts.audiences import Audience
 from accounts.cache import viewer_of
 from accounts.models import User
 from core.errors import Problem
@@ -26,17 +27,21 @@ def protect(job: Import, profile: Profile) -> None:
 def fields_to_fill(job: Import, profile: Profile, result: Report) -> dict[str, Any]:
     """The fields that the export has and the account lacks. The others are counted as skipped."""
     user = User.objects.get(id=job.user_id)
+    is_public = profile.default_audience is Audience.PUBLIC
+    unset = {"display_name": user.username, "default_audience": Audience.PUBLIC}
     offered = {
         "display_name": profile.display_name[:50],
         "bio": profile.bio[:160],
         "pinned_tweet_id": profile.pinned,
         "avatar": profile.avatar,
         "header": profile.header,
+        "default_audience": "" if is_public else profile.default_audience.value,
+        "default_language": profile.default_language,
     }
     wanted = {}
     for field, value in offered.items():
         current = getattr(user, field)
-        is_set = current and (field, current) != ("display_name", user.username)
+        is_set = current and current != unset.get(field)
         if value and value != current:
             if is_set:
                 result.skip(Kind.PROFILE, Reason.ALREADY_SET, [field])

@@ -6,6 +6,7 @@ from itertools import islice
 import msgspec
 from django.db.models import QuerySet
 
+from accounts import audiences
 from blocklist import terms as blocklist
 from core import sql
 from core.times import to_unix_ms
@@ -45,6 +46,9 @@ def read(job: Import, source: Source) -> Iterator[None]:
             raise BadArchive(
                 f"An import holds at most {limits.MAX_ITEMS:,} tweets and other items."
             )
+        # Before staging: a worker of release 1 could carry on from there, and publish them.
+        for audience in {item.audience for item in batch if isinstance(item, Post)}:
+            audiences.require_support(audience)
         rows = list(_rows(job, batch))
         with jobs.step(job):
             sql.copy(_COPY, ((job.id, *row) for row in rows))

@@ -7,6 +7,8 @@ from typing import IO
 
 from msgspec import Struct
 
+from accounts.audiences import Audience
+
 
 class BadArchive(Exception):
     """The file cannot be taken as it is. The message says why."""
@@ -75,6 +77,8 @@ class Post(Struct, kw_only=True, array_like=True):
     missing_files: int = 0
     media_link: str = ""  # Goes back into the text if a file does not make it.
     mentions: dict[str, int] = {}  # Account ids on the server that exported it, by name.
+    audience: Audience = Audience.PUBLIC
+    language: str = ""
 
 
 class Mark(Struct, frozen=True, array_like=True):
@@ -117,6 +121,8 @@ class Profile(Struct, frozen=True):
     pinned: str
     avatar: File | None
     header: File | None
+    default_audience: Audience = Audience.PUBLIC
+    default_language: str = ""
 
 
 @dataclass(kw_only=True)

@@ -6,6 +6,8 @@ from posixpath import basename
 from typing import IO, Any
 from urllib.parse import quote
 
+from accounts.audiences import Audience
+from core.text import languages
 from transfer.readers import json_stream, loose
 from transfer.readers.container import Container
 from transfer.readers.items import (
@@ -26,6 +28,8 @@ from transfer.readers.x import MAX_FILES
 from transfer.readers.x_layout import MAX_DATA_BYTES
 
 INDEX = "twite.json"
+# In a file of their own, because release 1 publishes all that is in tweets.json.
+NON_PUBLIC_TWEETS = "non_public_tweets.json"
 VERSION = 1
 KINDS = (Kind.TWEETS, Kind.LIKES, Kind.BOOKMARKS, *LISTS)
 
@@ -51,6 +55,9 @@ class TwiteExport(Source):
         for name in names:
             if name not in files.members:
                 raise BadArchive(f"This export from Twite lacks {name}.")
+        self._has_non_public = prefix + NON_PUBLIC_TWEETS in files.members
+        if self._has_non_public:
+            names.append(prefix + NON_PUBLIC_TWEETS)
         files.check_data(names, MAX_DATA_BYTES)
         files.check_media(name for name in files.members if name.startswith(f"{prefix}media/"))
         index = json_stream.whole(files, prefix + INDEX)
@@ -65,10 +72,15 @@ class TwiteExport(Source):
 
     def items(self) -> Iterator[Item]:
         for kind in KINDS:
-            name = f"{kind}.json"
-            for count, record in enumerate(json_stream.each(self._files, self._prefix + name), 1):
-                item = self._item(kind, record) if isinstance(record, dict) else None
-                yield item or Skipped(kind, Reason.UNREADABLE, f"{name} #{count}")
+            yield from self._items_in(f"{kind}.json", kind, {"visibility": "public"})
+        # Last, so that the other items are numbered as release 1 numbers them.
+        if self._has_non_public:
+            yield from self._items_in(NON_PUBLIC_TWEETS, Kind.TWEETS, {})
+
+    def _items_in(self, name: str, kind: Kind, defaults: dict[str, Any]) -> Iterator[Item]:
+        for count, record in enumerate(json_stream.each(self._files, self._prefix + name), 1):
+            item = self._item(kind, defaults | record) if isinstance(record, dict) else None
+            yield item or Skipped(kind, Reason.UNREADABLE, f"{name} #{count}")
 
     def _item(self, kind: Kind, record: dict[str, Any]) -> Item | None:
         if (given_id := loose.number(record.get("id"))) is None:
@@ -82,9 +94,12 @@ class TwiteExport(Source):
             return Mark(kind, key, given_id, loose.number(record.get("author_id")) or 0, created_ms)
         if record.get("retweet_of"):
             return Skipped(kind, Reason.RETWEET, key)
-        return self._post(key, given_id, created_ms, record) if key else None
+        audience = _audience(record.get("visibility"))
+        return self._post(key, given_id, created_ms, audience, record) if key and audience else None
 
-    def _post(self, key: str, rank: int, created_ms: int, record: dict[str, Any]) -> Post:
+    def _post(
+        self, key: str, rank: int, created_ms: int, audience: Audience, record: dict[str, Any]
+    ) -> Post:
         listed = loose.many(record.get("media"))[:MAX_FILES]
         found = (self._file(each, media_prefix(key)) for each in listed)
         files = tuple(filter(None, found))
@@ -97,6 +112,8 @@ class TwiteExport(Source):
             sensitive=loose.flag(record.get("sensitive")),
             reply_to=_key(record.get("reply_to")),
             quote_of=_key(record.get("quote_of")),
+            audience=audience,
+            language=_language(record.get("language")),
             files=files,
             missing_files=len(listed) - len(files),
             mentions={
@@ -115,6 +132,8 @@ class TwiteExport(Source):
             pinned=_key(loose.at(record, "pinned_tweet")),
             avatar=self._file(loose.at(record, "avatar"), "media/avatar"),
             header=self._file(loose.at(record, "header"), "media/header"),
+            default_audience=_audience(loose.at(record, "default_visibility")) or Audience.PUBLIC,
+            default_language=_language(loose.at(record, "default_language")),
         )
 
     def _file(self, record: Any, prefix: str) -> File | None:
@@ -127,3 +146,11 @@ class TwiteExport(Source):
 def _key(record: Any) -> str:
     key = loose.text(loose.at(record, "key"))
     return key if _KEY.fullmatch(key) else ""
+
+
+def _audience(value: Any) -> Audience | None:
+    return Audience(value) if value in list(Audience) else None
+
+
+def _language(value: Any) -> str:
+    return languages.parse(loose.text(value)) or ""

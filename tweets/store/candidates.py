@@ -1,4 +1,7 @@
-"""Candidate ids for timelines: for building windows, past their end, and without Redis."""
+"""Candidate ids for timelines: for building windows, past their end, and without Redis.
+
+A mentioned-only tweet is a candidate for none of them.
+"""
 
 import math
 from collections.abc import Collection
@@ -13,12 +16,14 @@ STRIDE = 10_000
 # With a plain `author_id = x`, the planner walks the primary key in search of a silent author.
 _NEWEST_OF_ONE = """
     SELECT id FROM tweets_tweet
-    WHERE author_id = ANY(ARRAY[author]) AND deleted_at IS NULL AND NOT imported AND {bounds}
+    WHERE author_id = ANY(ARRAY[author]) AND deleted_at IS NULL AND NOT imported
+        AND audience <> 'mentioned' AND {bounds}
     ORDER BY author_id DESC, id DESC LIMIT {limit}
 """
 _ON_PROFILE = """
     SELECT id FROM tweets_tweet
     WHERE author_id = ANY(ARRAY[%(author)s::bigint]) AND deleted_at IS NULL AND id < %(before)s
+        AND audience <> 'mentioned'
     ORDER BY author_id DESC, id DESC LIMIT %(count)s
 """
 # A few of each author's newest give a cutoff. Only those with more above it are asked again.
@@ -48,7 +53,7 @@ _NEWEST_OF_EACH = f"""
 _OLDEST_OF_ONE = """
     SELECT id FROM tweets_tweet
     WHERE author_id = ANY(ARRAY[author]) AND deleted_at IS NULL AND {only}
-        AND id > %(above)s AND id < %(below)s
+        AND audience <> 'mentioned' AND id > %(above)s AND id < %(below)s
     ORDER BY author_id, id LIMIT {limit}
 """
 # The oldest `count` tweets can only be by the `count` authors whose first comes soonest.
@@ -62,7 +67,9 @@ _NTH_OLDEST = f"""
 # The candidates among the next rows, and the last of those rows whether it is one or not.
 _PUBLIC = """
     SELECT id, belongs, number = %(stride)s is_last FROM (
-        SELECT id, deleted_at IS NULL AND retweet_of_id IS NULL AND NOT imported belongs,
+        SELECT id,
+            deleted_at IS NULL AND retweet_of_id IS NULL AND NOT imported AND audience = 'public'
+                AS belongs,
             row_number() OVER (ORDER BY id DESC ROWS UNBOUNDED PRECEDING) number
         FROM tweets_tweet WHERE id < %(before)s ORDER BY id DESC LIMIT %(stride)s
     ) stride

@@ -10,7 +10,14 @@ class Content(TypedDict):
     entities: Entities | None
     content_warning: str
     sensitive: bool
+    language: str
 
 
 # What deleting a tweet overwrites. Any column that holds its author's words belongs here.
 ERASED = {"text": "", "entities": None, "content_warning": ""}
+
+
+def mentioned_in(entities: Entities | None) -> list[int]:
+    """The accounts' ids, once each and in order."""
+    mentions = entities["mentions"] if entities else ()
+    return list(dict.fromkeys(int(mention["user_id"]) for mention in mentions))

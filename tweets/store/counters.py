@@ -29,17 +29,18 @@ _ADD = sql.Prepared(
     GROUP BY id ORDER BY id
 """)
 )
+_IS_COUNTED = "deleted_at IS NULL AND audience IN ('public', 'unlisted')"
 # Rows and shards are read in one snapshot, so adding their difference is right under any load.
-_RECOUNT = _UPSERT.format("""
+_RECOUNT = _UPSERT.format(f"""
     SELECT * FROM (
         SELECT wanted.id, 0,
             (SELECT count(*) FROM tweets_like WHERE tweet_id = wanted.id) - likes AS likes,
             (SELECT count(*) FROM tweets_tweet WHERE retweet_of_id = wanted.id
-                AND deleted_at IS NULL) - retweets AS retweets,
+                AND {_IS_COUNTED}) - retweets AS retweets,
             (SELECT count(*) FROM tweets_tweet WHERE reply_to_id = wanted.id
-                AND deleted_at IS NULL AND NOT taken_down) - replies AS replies,
+                AND {_IS_COUNTED} AND NOT taken_down) - replies AS replies,
             (SELECT count(*) FROM tweets_tweet WHERE quote_of_id = wanted.id
-                AND deleted_at IS NULL AND NOT taken_down) - quotes AS quotes
+                AND {_IS_COUNTED} AND NOT taken_down) - quotes AS quotes
         FROM unnest(%(ids)s::bigint[]) wanted(id), LATERAL (
             SELECT coalesce(sum(likes), 0) likes, coalesce(sum(retweets), 0) retweets,
                    coalesce(sum(replies), 0) replies, coalesce(sum(quotes), 0) quotes
@@ -49,12 +50,14 @@ _RECOUNT = _UPSERT.format("""
     WHERE (likes, retweets, replies, quotes) <> (0, 0, 0, 0) ORDER BY id
 """)
 _RECOUNT_AUTHORS = """
-    UPDATE accounts_user account SET tweet_count = tweets
+    UPDATE accounts_user account SET tweet_count = tweets, followers_only_count = followers_only
     FROM unnest(%(ids)s::bigint[]) wanted(id), LATERAL (
-        SELECT count(*) tweets FROM tweets_tweet
+        SELECT count(*) tweets, count(*) FILTER (WHERE audience = 'followers') followers_only
+        FROM tweets_tweet
         WHERE author_id = wanted.id AND deleted_at IS NULL AND NOT taken_down
+            AND audience <> 'mentioned'
     ) counted
-    WHERE account.id = wanted.id AND tweet_count <> tweets
+    WHERE account.id = wanted.id AND (tweet_count, followers_only_count) <> (tweets, followers_only)
 """
 
 

@@ -1,7 +1,7 @@
 """Pages of ids out of likes, retweets, quotes and bookmarks."""
 
 from core.paging.bounds import Bounds, Page, page_of_ids
-from tweets.models import LIVE, Bookmark, Like, Tweet
+from tweets.models import LIVE, MENTIONED_ONLY, UNRESTRICTED, Bookmark, Like, Tweet
 
 
 def likers(tweet_id: int, bounds: Bounds) -> Page[int, int]:
@@ -9,11 +9,14 @@ def likers(tweet_id: int, bounds: Bounds) -> Page[int, int]:
 
 
 def retweeters(tweet_id: int, bounds: Bounds) -> Page[int, int]:
-    return page_of_ids(Tweet.objects.filter(LIVE, retweet_of_id=tweet_id), "author_id", bounds)
+    retweets = Tweet.objects.filter(LIVE, UNRESTRICTED, retweet_of_id=tweet_id)
+    return page_of_ids(retweets, "author_id", bounds)
 
 
 def quotes(tweet_id: int, bounds: Bounds) -> Page[int, int]:
-    return page_of_ids(Tweet.objects.filter(LIVE, quote_of_id=tweet_id), "id", bounds)
+    return page_of_ids(
+        Tweet.objects.filter(LIVE, ~MENTIONED_ONLY, quote_of_id=tweet_id), "id", bounds
+    )
 
 
 def liked_by(user_id: int, bounds: Bounds) -> Page[int, int]:

@@ -3,9 +3,10 @@
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
-from django.db.models import BooleanField, QuerySet
+from django.db.models import BooleanField, Q, QuerySet
 from django.db.models.expressions import RawSQL
 
+from accounts.audiences import Audience
 from attachments import media
 from core import sql
 from tweets.models import LIVE, Tweet
@@ -87,9 +88,11 @@ def newest_ids_by(author_id: int, count: int) -> list[int]:
     return list(own.values_list("id", flat=True)[:count])
 
 
-def pages_by(author_id: int, size: int) -> Iterator[list[Tweet]]:
-    """All of an author's that are neither deleted nor taken down, oldest first."""
-    own = along_index(Tweet.objects.filter(LIVE, taken_down=False), "author_id", author_id)
+def pages_by(author_id: int, size: int, *, public: bool) -> Iterator[list[Tweet]]:
+    """An author's public tweets, or the others, oldest first. None is deleted or taken down."""
+    is_public = Q(audience=Audience.PUBLIC)
+    wanted = Tweet.objects.filter(LIVE, is_public if public else ~is_public, taken_down=False)
+    own = along_index(wanted, "author_id", author_id)
     after = 0
     while page := list(own.filter(id__gt=after)[:size]):
         yield page

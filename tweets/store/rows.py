@@ -11,16 +11,19 @@ from django.utils import timezone
 from psycopg.types.json import Jsonb
 
 import outbox
+from accounts import audiences
+from accounts.audiences import RESTRICTED, Audience
 from accounts.models import Delivery
 from attachments import removal, uses
 from attachments.models import Attachment
 from core import sql
 from core.errors import unavailable
 from idgen import Snowflake, next_id
+from tweets.conversations import delivery as conversations
 from tweets.events import TweetChanged, TweetDeleted, TweetModerated, TweetPosted
 from tweets.models import LIVE, Tweet
 from tweets.store import counters
-from tweets.store.content import ERASED, Content
+from tweets.store.content import ERASED, Content, mentioned_in
 
 # How far a web server's clock may run behind Postgres's. Polling allows for this much.
 MAX_CLOCK_SKEW = timedelta(seconds=1)
@@ -32,22 +35,25 @@ _INSERT = sql.Prepared(f"""
     VALUES ({", ".join(f"%({name})s" for name in _COLUMNS)})
 """)
 _LOCK_AUTHOR = sql.Prepared("""
-    SELECT now(), delivery, follower_count FROM accounts_user WHERE id = %(id)s FOR NO KEY UPDATE
+    SELECT now(), delivery, follower_count, default_audience, default_language
+    FROM accounts_user WHERE id = %(id)s FOR NO KEY UPDATE
 """)
 _COUNT_FOR_AUTHOR = sql.Prepared("""
     UPDATE accounts_user SET tweet_count = tweet_count + %(change)s,
+        followers_only_count = followers_only_count + %(followers_only)s,
         pinned_tweet_id = CASE WHEN pinned_tweet_id <> ALL(%(tweets)s) THEN pinned_tweet_id END
     WHERE id = %(id)s
 """)
 
 
 class Links(NamedTuple):
-    """A tweet's id, and those of the tweets whose counts include it."""
+    """A tweet's id, and what decides which counts include it."""
 
     id: int
     reply_to_id: int | None
     quote_of_id: int | None
     retweet_of_id: int | None = None
+    audience: str = Audience.PUBLIC
 
 
 class ImportedTweet(NamedTuple):
@@ -71,6 +77,16 @@ _COPY = f"""
 """
 
 
+class _Author(NamedTuple):
+    """A row of `_LOCK_AUTHOR`."""
+
+    began_at: datetime
+    delivery: int
+    followers: int
+    default_audience: str
+    default_language: str
+
+
 class IdTaken(Exception):
     """Another account's import has just used one of the ids. Nothing was inserted."""
 
@@ -78,25 +94,38 @@ class IdTaken(Exception):
 class AuthorRows:
     """Writes one author's tweets. Get one from `locked`."""
 
-    def __init__(self, author_id: int, began_at: datetime, delivery: int, followers: int) -> None:
+    def __init__(self, author_id: int, author: _Author) -> None:
         self._author_id = author_id
-        self._began_at = began_at
-        self._is_celebrity = delivery == Delivery.CELEBRITY
-        self._is_large = followers >= LARGE_FAN_OUT and not self._is_celebrity
+        self._author = author
+        self._is_celebrity = author.delivery == Delivery.CELEBRITY
+        self._is_large = author.followers >= LARGE_FAN_OUT and not self._is_celebrity
 
     def insert(
-        self, *, conversation_id: int | None = None, media_ids: Sequence[int] = (), **fields: Any
+        self,
+        *,
+        audience: Audience | None = None,
+        language: str = "",
+        conversation_id: int | None = None,
+        media_ids: Sequence[int] = (),
+        **fields: Any,
     ) -> Tweet:
+        """Without an audience or a language, it gets the account's default."""
+        chosen = str(audience or self._author.default_audience)
+        audiences.require_support(chosen)
+        if not language and "retweet_of_id" not in fields:
+            language = self._author.default_language
         # Drawn under the lock, so that `outbox.progress` already sees this transaction.
         tweet_id = next_id()
         created_at = Snowflake.from_int(tweet_id).time
-        if created_at < self._began_at - MAX_CLOCK_SKEW:
+        if created_at < self._author.began_at - MAX_CLOCK_SKEW:
             raise unavailable("This server's clock is behind its database's.")
         tweet = Tweet(
             id=tweet_id,
             author_id=self._author_id,
             created_at=created_at,
             conversation_id=conversation_id or tweet_id,
+            audience=chosen,
+            language=language,
             taken_down=False,
             marked_sensitive=False,
             **fields,
@@ -105,6 +134,8 @@ class AuthorRows:
         sql.execute(_INSERT, **values | {"entities": tweet.entities and Jsonb(tweet.entities)})
         if media_ids:
             uses.attach(self._author_id, media_ids, tweet_id)
+        if chosen == Audience.MENTIONED:
+            conversations.deliver(tweet_id, tweet.conversation_id, self._author_id, tweet.mentioned)
         self._count([tweet], +1)
         self.announce(tweet)
         return tweet
@@ -118,6 +149,8 @@ class AuthorRows:
         Tweet.objects.filter(id=tweet.id).update(deleted_at=tweet.deleted_at, **ERASED)
         if tweet.retweet_of_id is None:
             removal.discard(Attachment.objects.filter(tweet_id=tweet.id))
+        if tweet.audience == Audience.MENTIONED:
+            conversations.withdraw([tweet.id])
         if not tweet.taken_down:
             self._count([tweet], -1)
         self.announce(tweet)
@@ -133,6 +166,16 @@ class AuthorRows:
             if "tweets_tweet_pkey" in str(error):
                 raise IdTaken from error
             raise
+        for each in tweets:
+            if each.links.audience == Audience.MENTIONED:
+                mentioned = mentioned_in(each.content["entities"])
+                conversations.deliver(
+                    each.links.id,
+                    each.conversation_id,
+                    self._author_id,
+                    mentioned,
+                    is_imported=True,
+                )
         return self._count([tweet.links for tweet in tweets], +1)
 
     def erase_imported(self, ids: Collection[int]) -> tuple[list[int], set[int]]:
@@ -148,6 +191,8 @@ class AuthorRows:
         erased_ids = [tweet.id for tweet in erased]
         while removal.discard(Attachment.objects.filter(tweet_id__in=erased_ids)):
             pass
+        if mentioned_only := [each.id for each in erased if each.audience == Audience.MENTIONED]:
+            conversations.withdraw(mentioned_only)
         return erased_ids, self._count(erased, -1)
 
     def set_taken_down(self, tweet_id: int, taken_down: bool) -> None:
@@ -177,13 +222,21 @@ class AuthorRows:
             is_merged=self._is_celebrity,
             is_large=self._is_large,
             has_mentions=bool(tweet.entities and tweet.entities["mentions"]),
+            is_mentioned_only=tweet.audience == Audience.MENTIONED,
         )
 
     def _count(self, tweets: Sequence[Tweet | Links], change: int) -> set[int]:
         """Add tweets to the counts (+1), or take them out (-1). Returns those that they link to."""
-        ids = [tweet.id for tweet in tweets]
-        sql.execute(_COUNT_FOR_AUTHOR, id=self._author_id, tweets=ids, change=change * len(ids))
-        counted = [pair for tweet in tweets for pair in _counted_in(tweet)]
+        chosen = [tweet.audience for tweet in tweets]
+        sql.execute(
+            _COUNT_FOR_AUTHOR,
+            id=self._author_id,
+            tweets=[tweet.id for tweet in tweets],
+            change=change * (len(chosen) - chosen.count(Audience.MENTIONED)),
+            followers_only=change * chosen.count(Audience.FOLLOWERS),
+        )
+        # Everyone sees a tweet's counts, so they include only what everyone may see.
+        counted = [pair for t in tweets if t.audience not in RESTRICTED for pair in _counted_in(t)]
         counters.add(counted, change)
         return {tweet_id for tweet_id, _ in counted}
 
@@ -192,8 +245,8 @@ class AuthorRows:
 def locked(author_id: int) -> Iterator[AuthorRows]:
     """A transaction in which nobody else posts or deletes for this author."""
     with transaction.atomic():
-        ((began_at, delivery, followers),) = sql.rows(_LOCK_AUTHOR, id=author_id)
-        yield AuthorRows(author_id, began_at, delivery, followers)
+        (row,) = sql.rows(_LOCK_AUTHOR, id=author_id)
+        yield AuthorRows(author_id, _Author(*row))
 
 
 def _moderate(tweet: Tweet, **flag: bool) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from core import sql, tables
-from tweets.models import LIVE, Tweet
+from tweets.models import LIVE, MENTIONED_ONLY, Tweet
 
 # A subquery, for the caller to bound by id.
 CREATION_TIMES = "SELECT id, created_at FROM tweets_tweet"
@@ -16,7 +16,7 @@ _RECENT_AUTHORS = """
 
 
 def count(exact_up_to: int) -> int:
-    return tables.count(Tweet.objects.filter(LIVE), exact_up_to)
+    return tables.count(Tweet.objects.filter(LIVE, ~MENTIONED_ONLY), exact_up_to)
 
 
 def count_recent_authors(among_newest: int) -> int:

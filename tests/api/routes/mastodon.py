@@ -71,6 +71,8 @@ BY_SCOPE = {
             path="/api/v1/timelines/tag/{tag}?{query}",
         ),
         Row(f"GET {ACCOUNT}/statuses", PUBLIC),
+        Row("GET /api/v1/timelines/direct", SIGNED_IN),
+        Row("GET /api/v1/conversations", SIGNED_IN),
         Row("GET /api/v1/markers", SIGNED_IN),
         Row(f"GET {STATUS}", UNLESS_BLOCKED),
         Row(f"GET {STATUS}/context", UNLESS_BLOCKED),
@@ -91,6 +93,11 @@ BY_SCOPE = {
     "write:bookmarks": [
         Row(f"POST {STATUS}/bookmark", SIGNED_IN_UNLESS_BLOCKED),
         Row(f"POST {STATUS}/unbookmark", SIGNED_IN_UNLESS_BLOCKED),
+    ],
+    "write:conversations": [
+        Row("POST /api/v1/conversations/<id:conversation_id>/read", OWNER_ONLY),
+        Row("POST /api/v1/conversations/<id:conversation_id>/unread", OWNER_ONLY),
+        Row("DELETE /api/v1/conversations/<id:conversation_id>", OWNER_ONLY),
     ],
     "write:favourites": [
         Row(f"POST {STATUS}/favourite", SIGNED_IN_UNLESS_BLOCKED),
