@@ -5,7 +5,7 @@ from collections.abc import Collection
 import msgspec
 
 from accounts.events import ConnectionsErased, RelationshipChanged, TokenRevoked, UserChanged
-from accounts.models import Delivery, Token, User
+from accounts.models import Delivery, Token, User, pins_of
 from core import sql
 from core.cache.records import Records
 from core.times import rfc3339
@@ -17,6 +17,8 @@ class Profile(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """An account as others see it."""
 
     created_at: str
+    pins: tuple[int, ...]  # Newest first.
+    fields: tuple[tuple[str, str], ...]
     id: int
     username: str
     display_name: str
@@ -27,7 +29,8 @@ class Profile(msgspec.Struct, frozen=True, array_like=True, gc=False):
     protected: bool
     limited: bool
     is_active: bool
-    pinned_tweet_id: int | None
+    bot: bool
+    discoverable: bool
     follower_count: int
     following_count: int
     tweet_count: int
@@ -60,9 +63,10 @@ class Grant(msgspec.Struct, frozen=True, array_like=True, gc=False):
 ANONYMOUS = Viewer(0, True, frozenset(), frozenset(), frozenset(), frozenset())
 
 _TWEET_COUNT = "tweet_count - CASE WHEN protected THEN 0 ELSE followers_only_count END"
-_COLUMNS = [_TWEET_COUNT if name == "tweet_count" else name for name in Profile.__struct_fields__]
+_COLUMNS = [_TWEET_COUNT if c == "tweet_count" else c for c in Profile.__struct_fields__[2:]]
 _PROFILES = sql.Prepared(f"""
-    SELECT {", ".join(_COLUMNS)} FROM accounts_user WHERE id = ANY(%(ids)s)
+    SELECT created_at, pinned_tweet_id, older_pins,
+        {", ".join(_COLUMNS)} FROM accounts_user WHERE id = ANY(%(ids)s)
 """)
 _VIEWERS = sql.Prepared("""
     SELECT id, is_active, state = 'suspended', extract(epoch FROM created_at)::bigint,
@@ -82,8 +86,11 @@ _VIEWERS = sql.Prepared("""
 
 
 def _load_profiles(ids: Collection[int]) -> dict[int, Profile]:
-    rows = sql.rows(_PROFILES, ids=ids)
-    return {rest[0]: Profile(rfc3339(created_at), *rest) for created_at, *rest in rows}
+    profiles = {}
+    for created_at, newest_pin, older_pins, fields, *rest in sql.rows(_PROFILES, ids=ids):
+        pins = tuple(pins_of(newest_pin, older_pins))
+        profiles[rest[0]] = Profile(rfc3339(created_at), pins, tuple(map(tuple, fields)), *rest)
+    return profiles
 
 
 def _load_viewers(ids: Collection[int]) -> dict[int, Viewer]:

@@ -35,6 +35,8 @@ def delete(user_id: int) -> None:
             username=user.username if was_public else f"-{user_id}",
             password=make_password(None),
             **dict.fromkeys(["email", "unconfirmed_email", "display_name", "bio"], ""),
+            fields=[],
+            older_pins=[],
             **dict.fromkeys(["avatar", "header"], ""),
             **dict.fromkeys(["verified", "is_staff", "is_superuser"], False),
             **dict.fromkeys(["pinned_tweet_id", "suspended_until", "last_login"]),
@@ -65,6 +67,7 @@ def sweep_all(event: EverySweepDue) -> EverySweepDue | None:
 def erase_account(event: AccountDeleted) -> AccountDeleted | None:
     """Its secrets, and one batch of its connections."""
     user_id = event.user_id
+    User.objects.filter(id=user_id).exclude(fields=[]).update(fields=[])  # Release 1 leaves them.
     tokens.revoke_all(user_id)
     totp.reset(user_id)
     links.void(user_id)

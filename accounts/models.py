@@ -2,6 +2,7 @@ from typing import Any, ClassVar
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.models import PermissionsMixin
+from django.contrib.postgres.fields import ArrayField
 from django.core.validators import RegexValidator
 from django.db import models
 from django.db.models import ExpressionWrapper, F, Q, Value
@@ -14,6 +15,17 @@ from idgen.models import SnowflakeModel
 
 USERNAME_PATTERN = "[A-Za-z0-9_]{1,30}"
 USERNAME_RULE = "A username is 1-30 of A-Z, a-z, 0-9 and _."
+
+MAX_DISPLAY_NAME = 50
+MAX_BIO = 160
+MAX_FIELDS = 4
+MAX_FIELD_LENGTH = 255
+MAX_PINS = 5
+
+
+def pins_of(newest: int | None, older: list[int]) -> list[int]:
+    """Release 1 may have cleared the newest pin, or set it to one of the older."""
+    return list(dict.fromkeys([newest, *older])) if newest else older
 
 
 class State(models.TextChoices):
@@ -68,8 +80,12 @@ class User(SnowflakeModel, AbstractBaseUser, PermissionsMixin):
     email = models.EmailField(blank=True, db_default="")
     # Not unique: an address belongs to nobody until its reader has confirmed it.
     unconfirmed_email = models.EmailField(blank=True, db_default="")
-    display_name = models.CharField(max_length=50, blank=True)
-    bio = models.CharField(max_length=160, blank=True)
+    display_name = models.CharField(max_length=MAX_DISPLAY_NAME, blank=True)
+    bio = models.CharField(max_length=MAX_BIO, blank=True)
+    # Pairs of a name and a value.
+    fields = ArrayField(ArrayField(models.TextField()), blank=True, default=list, db_default=[])
+    bot = models.BooleanField(default=False, db_default=False)
+    discoverable = models.BooleanField(default=True, db_default=True)
     # Names in the media storage. Empty for the default picture.
     avatar = models.TextField(blank=True, db_default="")
     header = models.TextField(blank=True, db_default="")
@@ -95,6 +111,7 @@ class User(SnowflakeModel, AbstractBaseUser, PermissionsMixin):
     created_at = models.DateTimeField(default=timezone.now)
     # A plain id, because tweets are a layer above.
     pinned_tweet_id = models.BigIntegerField(null=True, blank=True)
+    older_pins = ArrayField(models.BigIntegerField(), blank=True, default=list, db_default=[])
     follower_count = models.IntegerField(default=0)
     following_count = models.IntegerField(default=0)
     tweet_count = models.IntegerField(default=0)  # Without mentioned-only tweets.
@@ -135,6 +152,10 @@ class User(SnowflakeModel, AbstractBaseUser, PermissionsMixin):
                 fields=["sweep_at"], condition=Q(sweep_at__isnull=False), name="user_sweep_at"
             ),
         ]
+
+    @property
+    def pins(self) -> list[int]:
+        return pins_of(self.pinned_tweet_id, self.older_pins)
 
 
 class Invite(SnowflakeModel):

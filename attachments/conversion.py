@@ -14,7 +14,7 @@ from pathlib import Path
 
 import msgspec
 
-from attachments.converter import DISK_FULL, OUTCOME, Converted, Refusal, Task
+from attachments.converter import DISK_FULL, OUTCOME, Blurhashes, Converted, Refusal, Task
 from core import cores, disk
 
 log = logging.getLogger(__name__)
@@ -25,7 +25,7 @@ _INHERITED = ("PATH", "LD_LIBRARY_PATH", "PYTHONHOME", "HOME")
 _CRASHES = (signal.SIGSEGV, signal.SIGBUS, signal.SIGABRT, signal.SIGFPE, signal.SIGILL)
 _SCRATCH = "twite-media-"
 _STALE_SECONDS = 3600
-_decode = msgspec.json.Decoder(Converted | Refusal).decode
+_decode = msgspec.json.Decoder(Converted | Blurhashes | Refusal).decode
 
 
 @contextmanager
@@ -44,6 +44,20 @@ def remove_stale_scratch() -> None:
 
 def run(task: Task, source_format: str, folder: Path, *, seconds: float) -> Converted | Refusal:
     """A `Refusal` is the file's fault. Anything else that goes wrong is raised."""
+    outcome = _run(task, source_format, folder, seconds)
+    assert not isinstance(outcome, Blurhashes)
+    return outcome
+
+
+def blurhashes(folder: Path, *, seconds: float) -> dict[str, str]:
+    """Of the pictures in the folder's `PREVIEWS`, by file name."""
+    outcome = _run("blurhash", "preview", folder, seconds)
+    return outcome.by_name if isinstance(outcome, Blurhashes) else {}
+
+
+def _run(
+    task: Task, source_format: str, folder: Path, seconds: float
+) -> Converted | Blurhashes | Refusal:
     environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
     paths = filter(None, [str(_ROOT), os.environ.get("PYTHONPATH")])
     stderr = folder / "stderr"
@@ -74,7 +88,7 @@ def run(task: Task, source_format: str, folder: Path, *, seconds: float) -> Conv
         return Refusal("The file could not be decoded.")
     if status:
         raise RuntimeError(f"The converter exited with {status}: {output}")
-    outcome: Converted | Refusal = _decode((folder / OUTCOME).read_bytes())
+    outcome: Converted | Blurhashes | Refusal = _decode((folder / OUTCOME).read_bytes())
     if isinstance(outcome, Refusal):
         disk.require_room(folder)  # Not every encoder says that a write failed for lack of room.
     if isinstance(outcome, Refusal) and output:

@@ -17,3 +17,9 @@ class CopiesDue(Event, frozen=True):
     """These may have to enter or leave the public bucket."""
 
     attachment_ids: tuple[int, ...]
+
+
+class BlurhashesDue(Event, frozen=True):
+    """Uploads below this id may lack a blurhash."""
+
+    below_id: int = 2**63 - 1

@@ -1,11 +1,16 @@
 """An attachment as readers see it. It is stored inside the cached tweet."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 
 from attachments import files
 from attachments.models import Attachment
+
+
+class Focus(NamedTuple):
+    x: float
+    y: float
 
 
 class Media(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -21,6 +26,14 @@ class Media(msgspec.Struct, frozen=True, array_like=True, gc=False):
     height: int
     duration_ms: int | None
     alt_text: str
+    blurhash: str
+    focus_x: float | None
+    focus_y: float | None
+
+    @property
+    def focus(self) -> Focus | None:
+        x, y = self.focus_x, self.focus_y
+        return None if x is None or y is None else Focus(x, y)
 
     @property
     def url(self) -> str | None:

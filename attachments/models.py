@@ -44,6 +44,10 @@ class Attachment(SnowflakeModel):
     height = models.IntegerField()
     duration_ms = models.IntegerField(null=True)
     alt_text = models.TextField(blank=True)
+    blurhash = models.TextField(blank=True, default="", db_default="")
+    # The point to keep in view when cropping: each from -1 to 1, with y pointing up.
+    focus_x = models.FloatField(null=True)
+    focus_y = models.FloatField(null=True)
     created_at = models.DateTimeField(db_default=Now())
 
     class Meta:

@@ -54,8 +54,8 @@ def _finish(video: Attachment, outcome: Converted | Refusal) -> None:
     if isinstance(outcome, Refusal):
         video.state, video.error = State.FAILED, outcome.reason
     else:
-        video.state = State.READY
-    video.save(update_fields=["state", "error"])
+        video.state, video.blurhash = State.READY, outcome.blurhash
+    video.save(update_fields=["state", "error", "blurhash"])
     public_copies.review_later(video.id)
     if video.tweet_id:
         outbox.emit(TweetMediaChanged(tweet_id=video.tweet_id))

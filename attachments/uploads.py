@@ -9,12 +9,13 @@ from typing import IO
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from msgspec import UNSET, UnsetType
 
 import outbox
 from attachments import conversion, files, formats, limits, media, public_copies
 from attachments.converter import SOURCE, Converted, Refusal
 from attachments.events import AttachmentsDiscarded, TweetMediaChanged, VideoUploaded
-from attachments.media import Media
+from attachments.media import Focus, Media
 from attachments.models import Attachment, State, Type, Use
 from blocklist import terms as blocklist
 from core import sql
@@ -25,17 +26,19 @@ _CHUNK_BYTES = 2**20
 _converters = threading.BoundedSemaphore(2)
 
 
-def store(owner_id: int, content: IO[bytes], *, alt_text: str = "") -> Media:
+def store(
+    owner_id: int, content: IO[bytes], *, alt_text: str = "", focus: Focus | None = None
+) -> Media:
     """Keep an upload, read once from where it stands. A video comes back still `processing`.
 
     Call it outside a transaction, as it may take seconds.
     """
-    _check_alt_text(alt_text)
+    described = _description(alt_text, focus)
     _check_room(owner_id, is_video=False)  # Early, to spare the work.
     files.require_room()
     with conversion.scratch_folder() as folder:
         source_format = _receive(content, folder / SOURCE)
-        attachment = _add_row(owner_id, _convert(source_format, folder), source_format, alt_text)
+        attachment = _add_row(owner_id, _convert(source_format, folder), source_format, described)
         try:
             _keep(attachment, folder)
         except Exception:
@@ -57,13 +60,19 @@ def get(owner_id: int, attachment_id: int) -> Media:
     return media.of(_one(owned_by(owner_id), attachment_id))
 
 
-def describe(owner_id: int, attachment_id: int, alt_text: str) -> Media:
-    """Change the alt text, in the tweet too if there is one."""
-    _check_alt_text(alt_text)
+def describe(
+    owner_id: int,
+    attachment_id: int,
+    alt_text: str | UnsetType = UNSET,
+    focus: Focus | UnsetType | None = UNSET,
+) -> Media:
+    """Change the alt text or the focal point, in the tweet too if there is one."""
+    changes = _description(alt_text, focus)
     with transaction.atomic():
         attachment = _one(owned_by(owner_id).select_for_update(), attachment_id)
-        attachment.alt_text = alt_text
-        attachment.save(update_fields=["alt_text"])
+        for column, value in changes.items():
+            setattr(attachment, column, value)
+        attachment.save(update_fields=list(changes))
         if attachment.tweet_id:
             outbox.emit(TweetMediaChanged(tweet_id=attachment.tweet_id))
     return media.of(attachment)
@@ -115,7 +124,9 @@ def _convert(source_format: str, folder: Path) -> Converted:
     return outcome
 
 
-def _add_row(owner_id: int, made: Converted, source_format: str, alt_text: str) -> Attachment:
+def _add_row(
+    owner_id: int, made: Converted, source_format: str, described: dict[str, object]
+) -> Attachment:
     is_video = source_format in formats.VIDEO
     with transaction.atomic():
         sql.execute(
@@ -131,7 +142,8 @@ def _add_row(owner_id: int, made: Converted, source_format: str, alt_text: str) 
             width=made.width,
             height=made.height,
             duration_ms=made.duration_ms,
-            alt_text=alt_text,
+            blurhash=made.blurhash,
+            **described,
         )
 
 
@@ -173,6 +185,19 @@ def _check_count(unused: QuerySet[Attachment], most: int, what: str) -> None:
             f"You hold {most} unused {what}, which is the limit. Post one, or let one expire.",
             retry_after=max(1, math.ceil(wait.total_seconds())),
         )
+
+
+def _description(alt_text: str | UnsetType, focus: Focus | UnsetType | None) -> dict[str, object]:
+    """The columns to write, checked."""
+    columns: dict[str, object] = {}
+    if alt_text is not UNSET:
+        _check_alt_text(alt_text)
+        columns["alt_text"] = alt_text
+    if focus is not UNSET:
+        if focus and not all(-1 <= each <= 1 for each in focus):
+            raise invalid("focus", "Both x and y are from -1 to 1.")
+        columns["focus_x"], columns["focus_y"] = focus or (None, None)
+    return columns
 
 
 def _check_alt_text(alt_text: str) -> None:

@@ -69,8 +69,9 @@ def remove_files(event: EvidenceExpired) -> None:
 def _content(case: Case) -> dict[str, Any] | None:
     if case.tweet_id is None:
         accounts = User.objects.filter(id=case.account_id).exclude(state=State.DELETED)
-        profile = accounts.values("username", "display_name", "bio").first()
-        return dict(profile) if profile else None
+        profile = accounts.values("username", "display_name", "bio", "fields").first()
+        # Without empty fields, so that the digests which release 1 stored still match.
+        return {k: v for k, v in profile.items() if v != []} if profile else None
     tweet = lookups.get_live(case.tweet_id)
     return {"text": tweet.text, "content_warning": tweet.content_warning} if tweet else None
 

@@ -46,7 +46,7 @@ def of_profile(account: Profile) -> Preview:
         url=profile_url(account.username),
         type="profile",
         image=pictures.avatar_url(account),
-        is_indexed=may_crawl(account),
+        is_indexed=may_crawl(account) and account.discoverable,
     )
 
 

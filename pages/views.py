@@ -75,7 +75,7 @@ def profile(request: HttpRequest, username: str) -> HttpResponse:
     if access.is_open_to(ANONYMOUS, account):
         asked = PageQuery(Kind.AUTHOR, request.GET.get("cursor"), TWEETS_A_PAGE)
         found = authors.read(ANONYMOUS, account.id, asked.bounds())
-        pinned_ids = [account.pinned_tweet_id] if account.pinned_tweet_id else []
+        pinned_ids = account.pins
         context |= {
             "is_open": True,
             "pinned": [] if asked.cursor else hydration.hydrate(ANONYMOUS, pinned_ids),

@@ -54,7 +54,11 @@ def find(viewer: Viewer, typed: str, limit: int, start: Rank | None = None) -> P
         profiles = PROFILES.get_many(ids)
         accounts = [profiles[user_id] for user_id in ids if user_id in profiles]
         reader = with_blocks_among(viewer, ids)
-        return [a for a in accounts if is_listed(reader, a) and is_discoverable(viewer, a)]
+        return [a for a in accounts if is_listed(reader, a) and is_offered(a)]
+
+    def is_offered(account: Profile) -> bool:
+        is_known = ranks[account.id].group != _OTHER or account.id == viewer.id
+        return is_discoverable(viewer, account) and (account.discoverable or is_known)
 
     scan = Scan(source, keep, start or Rank(TOP, TOP, TOP), BUDGET, limit)
     return scan.page(limit, lambda account: ranks[account.id])

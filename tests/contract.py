@@ -1,6 +1,7 @@
 """Checks a response against the OpenAPI schema that Twite serves."""
 
 import functools
+import json
 import re
 
 from django.urls import Resolver404, resolve
@@ -25,7 +26,9 @@ def check(method, path, response):
 
 @functools.cache
 def _schema():
-    return SchemaGenerator().get_schema(public=True)
+    """With its enums closed, so that it lists every value that is sent today."""
+    served = json.dumps(SchemaGenerator().get_schema(public=True), default=str)
+    return json.loads(served.replace('"x-extensible-enum"', '"enum"'))
 
 
 @functools.cache

@@ -1,11 +1,14 @@
 """A tweet's text as HTML, in the markup that Mastodon's apps look for."""
 
 import re
+from functools import lru_cache
 from html import escape
 from urllib.parse import quote
 
 import msgspec
 from django.conf import settings
+
+from tweets.text import absolute_url, extract
 
 # How much of a long address is left outside the spans of class "invisible".
 SHOWN_OF_URL = 30
@@ -46,6 +49,22 @@ def as_html(text: str, entities: bytes | Spans = b"") -> str:
     if "\n" in markup:
         markup = _BLANK_LINES.sub("</p><p>", markup).replace("\n", "<br />")
     return f"<p>{markup}</p>" if markup else ""
+
+
+def spans_in(text: str) -> Spans:
+    """For text that is stored without entities, as a profile's is."""
+    found = extract(text)
+    return Spans(
+        tuple(Span(each.text, each.start, each.end) for each in found.mentions),
+        tuple(Span(each.text, each.start, each.end) for each in found.hashtags),
+        tuple(Span(u.text, u.start, u.end, url=absolute_url(u.text)) for u in found.urls),
+    )
+
+
+@lru_cache(maxsize=8192)  # Finding links is slow, and profiles are shown often.
+def line_as_html(line: str) -> str:
+    """Escaped and linked, in no paragraph."""
+    return _linked(line, spans_in(line))
 
 
 def profile_url(username: str) -> str:

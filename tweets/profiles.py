@@ -1,29 +1,32 @@
 """Editing a profile. It is in this package because a profile can pin a tweet."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
 
 from accounts import pictures, users
-from accounts.audiences import Audience
 from accounts.cache import Viewer
-from accounts.models import User
+from accounts.models import MAX_FIELD_LENGTH, MAX_FIELDS, User
 from blocklist import terms as blocklist
 from core.errors import invalid
-from tweets.store import lookups
+from tweets import pins
 
 # Controls, line breaks, and the direction marks that would reorder the text beside a name.
 _NOT_IN_A_NAME = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def edit(actor: Viewer, **changes: Any) -> None:
-    """`accounts.users.update`, which also takes `avatar_id`, `header_id` and a pinned tweet."""
+    """`accounts.users.update`, which also takes `avatar_id`, `header_id` and `pinned_tweet_ids`."""
     check(**changes)
     with transaction.atomic():
-        User.objects.locked(actor.id)  # So that the tweet cannot be deleted before it is pinned.
-        if (pinned_id := changes.get("pinned_tweet_id")) is not None:
-            _check_pin(actor, pinned_id)
+        user = User.objects.locked(actor.id)  # So that no tweet is deleted before it is pinned.
+        if "pinned_tweet_ids" in changes:
+            changes |= pins.columns(actor.id, changes.pop("pinned_tweet_ids"), "pinned_tweet_ids")
+        elif "pinned_tweet_id" in changes:
+            pinned = pins.with_newest_replaced(user, changes["pinned_tweet_id"])
+            changes |= pins.columns(actor.id, pinned)
         if "avatar_id" in changes:
             changes["avatar"] = pictures.choose_avatar(actor.id, changes.pop("avatar_id"))
         if "header_id" in changes:
@@ -36,11 +39,18 @@ def check(**changes: Any) -> None:
         reason = f"A name is one plain line, and cannot contain U+{ord(found[0]):04X}."
         raise invalid("display_name", reason)
     blocklist.check(**{name: changes.get(name) for name in ("username", "display_name", "bio")})
+    _check_fields(changes.get("fields", ()))
 
 
-def _check_pin(actor: Viewer, tweet_id: int) -> None:
-    tweet = lookups.get_live(tweet_id)
-    if not tweet or tweet.author_id != actor.id or tweet.retweet_of_id or tweet.taken_down:
-        raise invalid("pinned_tweet_id", "Only a tweet of your own can be pinned.")
-    if tweet.audience == Audience.MENTIONED:
-        raise invalid("pinned_tweet_id", "A mentioned-only tweet cannot be pinned.")
+def _check_fields(fields: Sequence[Sequence[str]]) -> None:
+    if len(fields) > MAX_FIELDS:
+        raise invalid("fields", f"A profile has at most {MAX_FIELDS} fields.")
+    for name, value in fields:
+        if not name:
+            raise invalid("fields", "Each field needs a name.")
+        if max(len(name), len(value)) > MAX_FIELD_LENGTH:
+            raise invalid("fields", f"A name or a value has at most {MAX_FIELD_LENGTH} characters.")
+        if found := _NOT_IN_A_NAME.search(name + value):
+            reason = f"A field is one plain line, and cannot contain U+{ord(found[0]):04X}."
+            raise invalid("fields", reason)
+        blocklist.check(fields=f"{name}\n{value}")

@@ -27,8 +27,14 @@ from accounts.events import (
     UserChanged,
 )
 from accounts.mail import sending
-from attachments import public_copies, removal, transcoding
-from attachments.events import AttachmentsDiscarded, CopiesDue, TweetMediaChanged, VideoUploaded
+from attachments import blurhashes, public_copies, removal, transcoding
+from attachments.events import (
+    AttachmentsDiscarded,
+    BlurhashesDue,
+    CopiesDue,
+    TweetMediaChanged,
+    VideoUploaded,
+)
 from blocklist import terms
 from moderation import evidence, notices, stats
 from moderation.events import EvidenceExpired, ReportsDismissed
@@ -99,6 +105,7 @@ SUBSCRIPTIONS = {
     ],
     BookmarksChanged: [inline("tweets.cache.refresh_bookmarks", tweets.cache.refresh_bookmarks)],
     VideoUploaded: [queued("attachments.transcoding.transcode", transcoding.transcode, MEDIA)],
+    BlurhashesDue: [queued("attachments.fill_blurhashes", blurhashes.fill_in, BULK, since=2)],
     TweetMediaChanged: [inline("tweets.cache.refresh_media", tweets.cache.refresh_media)],
     AttachmentsDiscarded: [queued("attachments.removal.remove_files", removal.remove_files, MEDIA)],
     CopiesDue: [queued("tweets.withdrawal.review_uploads", withdrawal.review_uploads, _COPIES)],

@@ -6,7 +6,15 @@ from django.core.validators import RegexValidator
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from accounts.models import USERNAME_PATTERN, USERNAME_RULE
+from accounts.models import (
+    MAX_BIO,
+    MAX_DISPLAY_NAME,
+    MAX_FIELD_LENGTH,
+    MAX_FIELDS,
+    MAX_PINS,
+    USERNAME_PATTERN,
+    USERNAME_RULE,
+)
 from accounts.users import MAX_PASSWORD
 from api.http.fields import Email, Flag, Id, Language, Text, Visibility
 from attachments import formats, limits
@@ -37,17 +45,34 @@ class SignUp(Form):
     invite_code = Text(max_length=100, **OPTIONAL)
 
 
+class ProfileField(Form):
+    name = Text(max_length=MAX_FIELD_LENGTH)
+    value = Text(max_length=MAX_FIELD_LENGTH, allow_blank=True)
+
+
 class ProfileEdit(Form):
-    display_name = Text(max_length=50, required=False, allow_blank=True)
-    bio = Text(max_length=160, required=False, allow_blank=True)
+    display_name = Text(max_length=MAX_DISPLAY_NAME, required=False, allow_blank=True)
+    bio = Text(max_length=MAX_BIO, required=False, allow_blank=True)
+    # DRF takes declared fields off the class, so this does not hide its own `fields`.
+    fields = serializers.ListField(  # type: ignore[assignment]
+        child=ProfileField(), max_length=MAX_FIELDS, required=False
+    )
+    bot = Flag(required=False)
+    discoverable = Flag(required=False, help_text="False keeps you out of strangers' searches.")
     protected = Flag(required=False)
     default_visibility = Visibility(
         source="default_audience", required=False, help_text="For a tweet that names none."
     )
     default_language = Language(help_text="For a tweet that names none.")
-    pinned_tweet_id = Id(required=False, allow_null=True)
+    pinned_tweet_id = Id(required=False, allow_null=True, help_text="Replaces the newest pin.")
+    pinned_tweet_ids = serializers.ListField(
+        child=Id(), max_length=MAX_PINS, required=False, help_text="All pins, newest first."
+    )
     avatar_id = Id(required=False, allow_null=True, help_text="An upload, or null for the default.")
     header_id = Id(required=False, allow_null=True, help_text="An upload, or null for the default.")
+
+    def validate_fields(self, fields: list[dict[str, str]]) -> list[list[str]]:
+        return [[field["name"], field["value"]] for field in fields]
 
 
 class NewTweet(Form):

@@ -44,6 +44,7 @@ class Params:
             for key, inner in value.items():
                 self.add_json(f"{name}[{key}]" if name else key, inner)
         elif isinstance(value, list):
+            self._values.setdefault(name, [])  # So that an empty one counts as sent.
             for index, inner in enumerate(value):
                 self.add_json(f"{name}[{index}]", inner)
         elif value is not None:
@@ -60,6 +61,20 @@ class Params:
 
     def values(self, name: str) -> list[Any]:
         return self._values.get(name, [])
+
+    def records(self, name: str, *keys: str) -> list[dict[str, str]] | None:
+        """A list of objects, sent as `name[0][key]` or `name[][key]`. None if it was not sent."""
+        pattern = re.compile(rf"{re.escape(name)}\[(\d{{0,20}})\]\[(\w+)\]")
+        found: defaultdict[tuple[int, int], dict[str, str]] = defaultdict(dict)
+        for sent, values in self._values.items():
+            if (match := pattern.fullmatch(sent)) and match[2] in keys:
+                for at, value in enumerate(values):
+                    found[int(match[1] or 0), at][match[2]] = _text(name, value)
+        if not found and self.has(name):
+            raise invalid(name, f"Give a list of objects with {' and '.join(keys)}.")
+        if not found and name not in self._values:
+            return None
+        return [dict.fromkeys(keys, "") | found[at] for at in sorted(found)]
 
     def texts(self, name: str) -> list[str]:
         """All that are not blank."""

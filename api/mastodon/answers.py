@@ -17,6 +17,7 @@ _FIELD_NAMES = {
     "bio": "note",
     "content_warning": "spoiler_text",
     "default_language": "source[language]",
+    "fields": "fields_attributes",
     "header_id": "header",
     "pinned_tweet_id": "id",
     "text": "status",

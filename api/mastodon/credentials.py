@@ -13,7 +13,7 @@ from accounts.limits import UPLOADING
 from accounts.models import FollowRequest, User
 from api.http import forms, parsing
 from api.http.params import Params
-from api.mastodon import audiences, present
+from api.mastodon import audiences, entities, present
 from api.mastodon.answers import json, lacking
 from api.mastodon.view import View
 from attachments import limits, uploads
@@ -24,8 +24,6 @@ PICTURES = ("avatar", "header")
 
 # Apps send their whole form, so each of these is accepted with its one supported value.
 _FIXED = {
-    "bot": (False, "bot label"),
-    "discoverable": (True, "way to keep an account out of search"),
     "indexable": (True, "way to keep public posts out of search"),
     "hide_collections": (False, "way to hide follows but to lock the account"),
     "source[sensitive]": (False, "default for sensitive media"),
@@ -40,7 +38,8 @@ class OwnAccount(View):
         privacy, language = _defaults(me.id)
         source = {
             "note": me.bio,
-            "fields": [],
+            "fields": [entities.Field(*field) for field in me.fields],
+            "discoverable": me.discoverable,
             "privacy": privacy,
             "sensitive": False,
             "language": language,
@@ -75,12 +74,14 @@ class Update(OwnAccount):
         for name, (value, feature) in _FIXED.items():
             if params.flag(name) not in (None, value):
                 raise lacking(name, feature)
-        if params.has("fields_attributes"):
-            raise lacking("fields_attributes", "profile fields")
+        fields = params.records("fields_attributes", "name", "value")
         note = params.text("note")
         sent = {
             "display_name": params.text("display_name"),
             "bio": note and note.replace("\r\n", "\n"),
+            "fields": fields and [each for each in fields if "".join(each.values()).strip()],
+            "bot": params.flag("bot"),
+            "discoverable": params.flag("discoverable"),
             "protected": params.flag("locked"),
             "default_visibility": audiences.asked(params, "source[privacy]"),
             "default_language": params.text("source[language]"),

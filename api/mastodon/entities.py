@@ -7,6 +7,12 @@ from msgspec import UNSET, Raw, Struct, UnsetType
 Nothing = tuple[()]
 
 
+class Field(Struct, gc=False):
+    name: str
+    value: str
+    verified_at: None = None
+
+
 class Account(Struct, gc=False):
     id: str
     username: str
@@ -28,7 +34,7 @@ class Account(Struct, gc=False):
     bot: bool = False
     group: bool = False
     discoverable: bool = True
-    fields: Nothing = ()
+    fields: list[Field] | Nothing = ()
     emojis: Nothing = ()
 
 
@@ -39,8 +45,8 @@ class MediaAttachment(Struct):
     preview_url: str
     description: str | None
     meta: dict[str, dict[str, Any]]
+    blurhash: str
     remote_url: None = None
-    blurhash: str = "00Eyb["  # Plain grey.
 
 
 class Mention(Struct, gc=False):

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.http import HttpResponse
 from rest_framework.request import Request
 
-from accounts.models import User
+from accounts.models import MAX_BIO, MAX_DISPLAY_NAME, MAX_FIELD_LENGTH, MAX_FIELDS, MAX_PINS, User
 from accounts.pictures import default_header_url
 from api.mastodon.accounts import domain
 from api.mastodon.answers import json
@@ -85,7 +85,15 @@ def _common_fields() -> dict[str, Any]:
 def _configuration() -> dict[str, Any]:
     no_polls = ("max_options", "max_characters_per_option", "min_expiration", "max_expiration")
     return {
-        "accounts": {"max_featured_tags": 0, "max_pinned_statuses": 1},
+        "accounts": {
+            "max_featured_tags": 0,
+            "max_pinned_statuses": MAX_PINS,
+            "max_display_name_length": MAX_DISPLAY_NAME,
+            "max_note_length": MAX_BIO,
+            "max_profile_fields": MAX_FIELDS,
+            "profile_field_name_limit": MAX_FIELD_LENGTH,
+            "profile_field_value_limit": MAX_FIELD_LENGTH,
+        },
         "statuses": {
             "max_characters": text.MAX_LENGTH,
             "max_media_attachments": limits.MAX_PER_TWEET,

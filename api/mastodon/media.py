@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.http import HttpResponse
 from rest_framework.request import Request
 
@@ -8,7 +10,7 @@ from api.mastodon import present
 from api.mastodon.answers import json, lacking
 from api.mastodon.view import View
 from attachments import limits, uploads
-from attachments.media import Media
+from attachments.media import Focus, Media
 from core.errors import invalid
 
 
@@ -27,7 +29,7 @@ class Uploads(View):
             file = params.file("file")
             if file is None:
                 raise invalid("file", "Send the file as a multipart part with this name.")
-            return uploads.store(self.viewer.id, file, alt_text=_description(params) or "")
+            return uploads.store(self.viewer.id, file, **_description(params))
 
 
 class UploadsV2(Uploads):
@@ -43,15 +45,26 @@ class Upload(View):
         return _progress(uploads.get(self.viewer.id, media_id), if_processing=206)
 
     def put(self, request: Request, media_id: int) -> HttpResponse:
-        if (description := _description(self.params)) is not None:
-            uploads.describe(self.viewer.id, media_id, description)
+        if changes := _description(self.params):
+            uploads.describe(self.viewer.id, media_id, **changes)
         return _progress(uploads.get(self.viewer.id, media_id), if_processing=200)
 
 
-def _description(params: Params) -> str | None:
+def _description(params: Params) -> dict[str, Any]:
     if params.has("thumbnail"):
         raise lacking("thumbnail", "custom thumbnails")
-    return params.text("description")
+    sent = {"alt_text": params.text("description"), "focus": _focus(params.text("focus"))}
+    return {name: value for name, value in sent.items() if value is not None}
+
+
+def _focus(text: str | None) -> Focus | None:
+    if not text:
+        return None
+    try:
+        x, y = map(float, text.split(","))
+    except ValueError:
+        raise invalid("focus", "Give two numbers from -1 to 1, as in 0.5,-0.25.") from None
+    return Focus(x, y)
 
 
 def _progress(media: Media, *, if_processing: int) -> HttpResponse:

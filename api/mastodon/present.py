@@ -17,13 +17,13 @@ from attachments.media import Media
 from core.cache import local
 from core.times import rfc3339
 from idgen import Snowflake
-from tweets import text
-from tweets.html import Span, Spans, as_html, profile_url, spans_of, tag_url
+from tweets.html import Span, as_html, line_as_html, profile_url, spans_in, spans_of, tag_url
 from tweets.hydration import Gone, ShownTweet
 from tweets.links import short_url, tweet_url
 from tweets.visibility import audience_of
 
 PREVIEW_SIDE = 680  # As in the converter, which the web server does not import.
+GREY = "00Eyb["  # The blurhash of a video that has no poster yet.
 
 _encode = msgspec.json.Encoder().encode
 
@@ -43,6 +43,9 @@ def account(profile: Profile) -> entities.Account:
         header=header,
         header_static=header,
         locked=profile.protected,
+        bot=profile.bot,
+        discoverable=profile.discoverable,
+        fields=[entities.Field(name, line_as_html(value)) for name, value in profile.fields],
         created_at=profile.created_at,
         statuses_count=profile.tweet_count,
         followers_count=profile.follower_count,
@@ -76,13 +79,15 @@ def attachment(media: Media) -> entities.MediaAttachment:
         original["duration"] = (media.duration_ms or 0) / 1000
     scale = min(1, PREVIEW_SIDE / max(media.width, media.height))
     small = _size(*(max(1, round(side * scale)) for side in (media.width, media.height)))
+    focus = {"focus": media.focus._asdict()} if media.focus else {}
     return entities.MediaAttachment(
         id=str(media.id),
         type="video" if media.type == "video" else "image",  # A "gifv" would have to be an MP4.
         url=files.url(media.file),
         preview_url=files.url(media.preview),
         description=media.alt_text or None,
-        meta={"original": original, "small": small},
+        meta={"original": original, "small": small} | focus,
+        blurhash=media.blurhash or GREY,
     )
 
 
@@ -127,7 +132,7 @@ def status(viewer: Viewer, shown: ShownTweet) -> entities.Status:
         favourited=shown.liked,
         reblogged=shown.retweeted,
         bookmarked=shown.bookmarked,
-        pinned=author.pinned_tweet_id == tweet.id and author.id == viewer.id,
+        pinned=tweet.id in author.pins and author.id == viewer.id,
     )
 
 
@@ -167,13 +172,7 @@ def _presented(profile: Profile) -> tuple[msgspec.Raw, str]:
 
 @lru_cache(maxsize=8192)  # Counts change far more often than a bio.
 def _note(bio: str) -> str:
-    found = text.extract(bio)
-    spans = Spans(
-        tuple(Span(each.text, each.start, each.end) for each in found.mentions),
-        tuple(Span(each.text, each.start, each.end) for each in found.hashtags),
-        tuple(Span(u.text, u.start, u.end, url=text.absolute_url(u.text)) for u in found.urls),
-    )
-    return as_html(bio, spans)
+    return as_html(bio, spans_in(bio))
 
 
 def _quotation(quoted: ShownTweet | Gone) -> str:

@@ -13,7 +13,7 @@ from api.mastodon import audiences, present
 from api.mastodon.answers import json
 from api.mastodon.view import View
 from core.errors import not_found
-from tweets import hydration, posting, profiles
+from tweets import hydration, pins, posting
 from tweets.hydration import ShownTweet
 from tweets.store import lookups
 
@@ -48,12 +48,9 @@ class Reblog(View):
 
 
 def pin(viewer: Viewer, tweet_id: int) -> bool:
-    author = hydration.visible_tweet(viewer, tweet_id).author
-    profiles.edit(viewer, pinned_tweet_id=tweet_id)
-    return author.pinned_tweet_id != tweet_id
+    hydration.visible_tweet(viewer, tweet_id)
+    return pins.pin(viewer, tweet_id)
 
 
 def unpin(viewer: Viewer, tweet_id: int) -> bool:
-    if is_pinned := access.profile(viewer.id).pinned_tweet_id == tweet_id:
-        profiles.edit(viewer, pinned_tweet_id=None)
-    return is_pinned
+    return tweet_id in access.profile(viewer.id).pins and pins.unpin(viewer, tweet_id)

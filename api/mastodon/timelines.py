@@ -80,8 +80,9 @@ class OfAccount(StatusReading):
             return not tag or any(fold(t.text) == tag for t in spans_of(tweet.entities).hashtags)
 
         if self.params.flag("pinned"):
-            bounds, pinned_id = self.bounds(1), account.pinned_tweet_id or 0
-            pinned = hydrate(self.viewer, [pinned_id] * (bounds.above < pinned_id < bounds.below))
+            bounds = self.bounds(STATUSES_A_PAGE)
+            ids = [i for i in account.pins if bounds.above < i < bounds.below]
+            pinned = hydrate(self.viewer, ids)[: bounds.limit]
             return json(present.statuses(self.viewer, [p for p in pinned if wanted(p.tweet)]))
         return self.statuses(partial(authors.read, self.viewer, user_id, wanted=wanted))
 

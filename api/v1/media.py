@@ -3,11 +3,26 @@ from rest_framework.request import Request
 
 from accounts.limits import UPLOADING
 from api.http import forms, multipart, parsing
+from api.http.fields import Number, Text
 from api.http.responses import json
 from api.v1 import present, shapes
 from api.v1.schema import operation
 from api.v1.view import View
 from attachments import limits, uploads
+from attachments.media import Focus
+
+
+class FocalPoint(forms.Form):
+    x = Number(min_value=-1, max_value=1, help_text="From the left edge to the right.")
+    y = Number(min_value=-1, max_value=1, help_text="From the bottom edge to the top.")
+
+
+class MediaEdit(forms.Form):
+    alt_text = Text(max_length=limits.MAX_ALT_TEXT, required=False, allow_blank=True)
+    focus = FocalPoint(required=False, allow_null=True)
+
+    def validate_focus(self, point: dict[str, float] | None) -> Focus | None:
+        return Focus(**point) if point else None
 
 
 class Uploads(View):
@@ -32,3 +47,8 @@ class Upload(View):
     @operation("get_media", "An upload of yours, to see whether it is ready", shapes.Media)
     def get(self, request: Request, media_id: int) -> HttpResponse:
         return json(present.media(uploads.get(self.viewer.id, media_id)))
+
+    @operation("edit_media", "Change an upload's alt text or focus", shapes.Media, takes=MediaEdit)
+    def patch(self, request: Request, media_id: int) -> HttpResponse:
+        changes = parsing.body(request, MediaEdit)
+        return json(present.media(uploads.describe(self.viewer.id, media_id, **changes)))

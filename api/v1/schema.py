@@ -116,7 +116,7 @@ def complete(result: dict[str, Any], **context: Any) -> dict[str, Any]:
                         "schema": {"type": "integer"},
                     }
     components = result["components"]
-    components["schemas"] |= _components
+    components["schemas"] |= _with_open_enums(_components)
     components["headers"] = _HEADERS
     components["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
     return result
@@ -132,6 +132,22 @@ def _document() -> bytes:
     """Made once: it is slow to work out, and anyone may ask for it."""
     generator: Any = SchemaGenerator
     return msgspec.json.encode(generator().get_schema(public=True), enc_hook=str)
+
+
+def _with_open_enums(node: Any) -> Any:
+    """A client that is generated from `enum` fails on a value that a later release adds."""
+    if isinstance(node, list):
+        return [_with_open_enums(each) for each in node]
+    if not isinstance(node, dict):
+        return node
+    opened = {key: _with_open_enums(value) for key, value in node.items()}
+    if isinstance(values := opened.get("enum"), list):
+        del opened["enum"]
+        known = f"So far one of: {', '.join(filter(None, values))}."
+        opened.setdefault("type", ["string", "null"] if None in values else "string")
+        opened["description"] = f"{opened.get('description', '')} {known}".lstrip()
+        opened["x-extensible-enum"] = values
+    return opened
 
 
 def _describe(shape: Any) -> dict[str, Any]:

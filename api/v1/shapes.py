@@ -22,17 +22,26 @@ NextCursor = Annotated[
 ]
 
 
+class ProfileField(Struct, gc=False):
+    name: str
+    value: str
+
+
 class User(Struct, gc=False):
     id: Id
     username: str
     display_name: str
     bio: str
+    fields: list[ProfileField]
+    bot: bool
+    discoverable: bool
     avatar_url: Url
     header_url: Url
     verified: bool
     protected: bool
     created_at: Time
     pinned_tweet_id: Id | None
+    pinned_tweet_ids: Annotated[list[Id], Meta(description="Newest pin first.")]
     follower_count: int
     following_count: int
     tweet_count: int
@@ -61,6 +70,13 @@ class Entities(Struct):
     urls: list[Link]
 
 
+class Focus(Struct, gc=False):
+    """Each from -1 to 1: x from left to right, and y from bottom to top."""
+
+    x: float
+    y: float
+
+
 class Media(Struct, gc=False):
     """The two URLs are null unless it is ready."""
 
@@ -72,6 +88,8 @@ class Media(Struct, gc=False):
     width: int | None
     height: int | None
     alt_text: str
+    blurhash: str | None
+    focus: Focus | None
     error: Annotated[str, Meta(description="Why it failed, if it did.")] | UnsetType = UNSET
 
 

@@ -9,10 +9,11 @@ from typing import Literal
 import msgspec
 
 SOURCE, FILE, PREVIEW, OUTCOME = "source", "file", "preview", "outcome.json"
+PREVIEWS = "previews"  # For the task "blurhash", a folder that stands in for SOURCE.
 # The exit status when there was no room for them.
 DISK_FULL = 74
 
-Task = Literal["image", "probe", "transcode"]
+Task = Literal["image", "probe", "transcode", "blurhash"]
 
 
 class Converted(msgspec.Struct, frozen=True, tag=True):
@@ -22,6 +23,11 @@ class Converted(msgspec.Struct, frozen=True, tag=True):
     suffix: str
     preview_suffix: str
     duration_ms: int | None = None
+    blurhash: str = ""
+
+
+class Blurhashes(msgspec.Struct, frozen=True, tag=True):
+    by_name: dict[str, str]
 
 
 class Refusal(msgspec.Struct, frozen=True, tag=True):

@@ -10,7 +10,15 @@ from pathlib import Path
 
 import msgspec
 
-from attachments.converter import DISK_FULL, OUTCOME, Converted, Refusal, Refused, TooLarge
+from attachments.converter import (
+    DISK_FULL,
+    OUTCOME,
+    Blurhashes,
+    Converted,
+    Refusal,
+    Refused,
+    TooLarge,
+)
 from core import disk
 
 _CEILINGS = {resource.RLIMIT_DATA: 4 * 2**30, resource.RLIMIT_FSIZE: 2**30, resource.RLIMIT_CORE: 0}
@@ -18,7 +26,7 @@ _CEILINGS = {resource.RLIMIT_DATA: 4 * 2**30, resource.RLIMIT_FSIZE: 2**30, reso
 
 def main(task: str, source_format: str) -> None:
     _confine()
-    outcome: Converted | Refusal
+    outcome: Converted | Blurhashes | Refusal
     try:
         outcome = _convert(task, source_format)
     except Refused as refusal:
@@ -31,7 +39,11 @@ def main(task: str, source_format: str) -> None:
     Path(OUTCOME).write_bytes(msgspec.json.encode(outcome))
 
 
-def _convert(task: str, source_format: str) -> Converted:
+def _convert(task: str, source_format: str) -> Converted | Blurhashes:
+    if task == "blurhash":
+        from attachments.converter import blurring
+
+        return blurring.of_previews(Path())
     if task == "image":
         from attachments.converter import images
 

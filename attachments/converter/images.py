@@ -7,7 +7,7 @@ from pathlib import Path
 from PIL import Image, ImageCms, ImageOps, ImageSequence
 
 from attachments import limits
-from attachments.converter import FILE, PREVIEW, SOURCE, Converted, TooLarge, gif
+from attachments.converter import FILE, PREVIEW, SOURCE, Converted, TooLarge, blurring, gif
 
 LONGEST_SIDE = 4096
 PREVIEW_SIDE = 680
@@ -43,7 +43,9 @@ def _still(image: Image.Image, folder: Path, *, is_lossless: bool) -> Converted:
     picture = _plain(image)
     width, height = picture.size
     suffix = _save(picture, folder / FILE, is_lossless=is_lossless)
-    return Converted("image", width, height, suffix, save_preview(picture, folder))
+    preview_suffix = save_preview(picture, folder)
+    blurhash = blurring.of_picture(picture)
+    return Converted("image", width, height, suffix, preview_suffix, blurhash=blurhash)
 
 
 def _animation(image: Image.Image, folder: Path) -> Converted:
@@ -70,8 +72,10 @@ def _animation(image: Image.Image, folder: Path) -> Converted:
         loop = image.info.get("loop", 0)
         image.save(folder / FILE, "WEBP", save_all=True, duration=durations, loop=loop)
     width, height = image.size
-    preview_suffix = save_preview(_plain(image.copy()), folder)
-    return Converted("gif", width, height, suffix, preview_suffix, sum(durations))
+    first = _plain(image.copy())
+    preview_suffix = save_preview(first, folder)
+    blurhash = blurring.of_picture(first)
+    return Converted("gif", width, height, suffix, preview_suffix, sum(durations), blurhash)
 
 
 def _plain(image: Image.Image) -> Image.Image:

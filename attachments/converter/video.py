@@ -8,9 +8,10 @@ from typing import Any
 
 import av
 from av.container import InputContainer
+from msgspec.structs import replace
 
 from attachments import limits
-from attachments.converter import FILE, SOURCE, Converted, Refused, TooLarge, images
+from attachments.converter import FILE, SOURCE, Converted, Refused, TooLarge, blurring, images
 from attachments.converter.tracks import PictureTrack, SoundTrack, upright_size
 
 _CODECS = {"h264", "hevc", "vp8", "vp9", "av1", "mpeg4", "h263", "prores", "mjpeg"}
@@ -65,7 +66,7 @@ def transcode(folder: Path, demuxer: str) -> Converted:
     with av.open(folder / FILE, format="mp4") as result:
         poster = next(result.decode(video=0)).to_image()  # type: ignore[no-untyped-call]
     images.save_preview(poster, folder)
-    return made
+    return replace(made, blurhash=blurring.of_picture(poster))
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from django.utils.safestring import SafeString, mark_safe
 from accounts import pictures
 from idgen import base62
 from tweets.cache import CachedTweet
-from tweets.html import as_html
+from tweets.html import as_html, line_as_html
 
 register = template.Library()
 register.filter("avatar", pictures.avatar_url)
@@ -20,6 +20,11 @@ register.filter("number", lambda count: f"{count:,}")
 @register.filter
 def linked(tweet: CachedTweet) -> SafeString:
     return mark_safe(as_html(tweet.text, tweet.entities))
+
+
+@register.filter
+def linked_line(line: str) -> SafeString:
+    return mark_safe(line_as_html(line))
 
 
 @register.filter

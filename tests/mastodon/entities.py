@@ -19,6 +19,7 @@ def each(kind, names):
     return dict.fromkeys(names.split(), kind)
 
 
+FIELD = {"name": str, "value": str, "verified_at": (TIME, None)}
 ACCOUNT = {
     "id": ID,
     "note": HTML,
@@ -28,13 +29,14 @@ ACCOUNT = {
     **each(str, "username acct display_name"),
     **each(URL, "url avatar avatar_static header header_static"),
     **each(bool, "locked bot group"),
-    **each(EMPTY, "fields emojis"),
+    "fields": [FIELD],
+    "emojis": EMPTY,
     **each(int, "statuses_count followers_count following_count"),
 }
 CREDENTIALS = ACCOUNT | {
     "source": {
         "privacy": VISIBILITY,
-        "fields": EMPTY,
+        "fields": [FIELD],
         "sensitive": bool,
         "follow_requests_count": int,
         **each(str, "note language"),

@@ -75,12 +75,10 @@ def test_locking_sets_the_default_privacy(ada):
 @pytest.mark.parametrize(
     "change",
     [
-        {"bot": True},
-        {"discoverable": False},
         {"hide_collections": True},
         {"source": {"privacy": "local"}},
         {"source": {"sensitive": True}},
-        {"fields_attributes": [{"name": "Site", "value": "example.com"}]},
+        {"fields_attributes": "Site"},
         {"note": "x" * 161},
     ],
 )

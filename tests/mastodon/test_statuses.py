@@ -164,17 +164,6 @@ def test_marking_and_unmarking(ada, bob, action, flag, listed):
     assert ada.app.ids(listed) == []
 
 
-def test_one_status_is_pinned_at_a_time(ada, bob):
-    first, second = ada.tweet(), ada.tweet()
-    assert ada.app.post(f"statuses/{first}/pin")["pinned"] is True
-    ada.app.post(f"statuses/{second}/pin")
-    assert ada.app.post(f"statuses/{first}/unpin")["pinned"] is False
-    assert bob.app.ids(f"accounts/{ada.id}/statuses", pinned="true") == [second]
-    assert bob.app.ids(f"accounts/{ada.id}/statuses", pinned="true", max_id=second) == []
-    ada.app.post(f"statuses/{second}/unpin")
-    assert bob.app.ids(f"accounts/{ada.id}/statuses", pinned="true") == []
-
-
 def test_a_context_is_depth_first_and_skips_what_is_hidden(ada, bob):
     root = ada.tweet()
     left, right = bob.tweet(reply_to=root), ada.tweet(reply_to=root)

@@ -26,8 +26,8 @@ OF_A_CONVERSATION = """
 """
 # Small, so that most lists have cursors.
 PAGE_SIZE = 2
-# A cursor's inside may change, and so may the wording of an error.
-OPAQUE = {"next_cursor", "poll_cursor", "detail"}
+# A cursor's inside may change, and so may the wording of an error. Release 1 had one blurhash.
+OPAQUE = {"next_cursor", "poll_cursor", "detail", "blurhash"}
 
 
 def record(community):

@@ -45,7 +45,13 @@ def _documents(
         stored = attachment.file if attachment.state == State.READY else attachment.source
         name = f"{stem}.{stored.rpartition('.')[2]}"
         media[name] = stored, attachment.file
-        return {"file": name, "type": attachment.type, "alt_text": attachment.alt_text}
+        focus = None if attachment.focus_x is None else [attachment.focus_x, attachment.focus_y]
+        return {
+            "file": name,
+            "type": attachment.type,
+            "alt_text": attachment.alt_text,
+            "focus": focus,
+        }
 
     def tweets(*, public: bool) -> Iterator[Record]:
         for record, shown in rows.tweets(user_id, public=public):
@@ -67,7 +73,8 @@ def _documents(
 
 def _index(user_id: int, pictures: Record) -> Record:
     user = User.objects.get(id=user_id)
-    pinned_id = user.pinned_tweet_id
+    found = rows.references(user.id, user.pins)
+    pins = [found[tweet_id] for tweet_id in user.pins if tweet_id in found]
     return {
         "version": twite.VERSION,
         "domain": matching.domain(),
@@ -81,7 +88,11 @@ def _index(user_id: int, pictures: Record) -> Record:
             "default_visibility": user.default_audience,
             "default_language": user.default_language or None,
             "created_at": rfc3339(user.created_at),
-            "pinned_tweet": rows.references(user.id, [pinned_id]).get(pinned_id),
+            "pinned_tweet": pins[0] if pins else None,
+            "older_pins": pins[1:],
+            "fields": [{"name": name, "value": value} for name, value in user.fields],
+            "bot": user.bot,
+            "discoverable": user.discoverable,
             "avatar": pictures.get(Use.AVATAR),
             "header": pictures.get(Use.HEADER),
         },

@@ -2,6 +2,7 @@
 
 import outbox
 from attachments import limits, uploads
+from attachments.media import Focus
 from attachments.models import Attachment, Use
 from core.errors import Code, Problem
 from transfer import jobs
@@ -15,7 +16,8 @@ def store(job: Import, source: Source, file: File) -> int | None:
     try:
         with container.reading(file.name), source.open(file.name) as content, outbox.in_bulk():
             alt_text = file.alt_text[: limits.MAX_ALT_TEXT]
-            return uploads.store(job.user_id, content, alt_text=alt_text).id
+            focus = Focus(*file.focus) if file.focus else None
+            return uploads.store(job.user_id, content, alt_text=alt_text, focus=focus).id
     except BadArchive:
         return None
     except Problem as problem:

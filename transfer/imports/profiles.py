@@ -12,13 +12,17 @@ from transfer.imports import media, origins
 from transfer.imports.report import Report
 from transfer.models import Addition, Import, State
 from transfer.readers.items import File, Kind, Profile, Reason, Source
-from tweets import profiles
+from tweets import pins, profiles
 
 _PICTURES = ("avatar", "header")
+_LABELS = {"pins": "pinned_tweet_id"}  # As reports have always named it.
 
 
 def protect(job: Import, profile: Profile) -> None:
-    """Lock the account before any tweet is added. Undoing the import does not unlock it."""
+    """Lock or hide the account before any tweet is added. Undoing the import leaves it so."""
+    if not profile.discoverable:
+        with jobs.step(job):
+            users.update(job.user_id, discoverable=False)
     if profile.protected and User.objects.filter(id=job.user_id, protected=False).exists():
         with jobs.step(job):
             users.update(job.user_id, protected=True)
@@ -32,7 +36,9 @@ def fields_to_fill(job: Import, profile: Profile, result: Report) -> dict[str, A
     offered = {
         "display_name": profile.display_name[:50],
         "bio": profile.bio[:160],
-        "pinned_tweet_id": profile.pinned,
+        "fields": [list(field) for field in profile.fields],
+        "bot": profile.bot,
+        "pins": profile.pins,
         "avatar": profile.avatar,
         "header": profile.header,
         "default_audience": "" if is_public else profile.default_audience.value,
@@ -44,7 +50,7 @@ def fields_to_fill(job: Import, profile: Profile, result: Report) -> dict[str, A
         is_set = current and current != unset.get(field)
         if value and value != current:
             if is_set:
-                result.skip(Kind.PROFILE, Reason.ALREADY_SET, [field])
+                result.skip(Kind.PROFILE, Reason.ALREADY_SET, [_LABELS.get(field, field)])
             elif not _is_allowed(field, value):
                 result.skip(Kind.PROFILE, Reason.NOT_ALLOWED, [field])
             else:
@@ -61,10 +67,10 @@ def restore_and_finish(job: Import, source: Source, profile: Profile) -> None:
     with jobs.step(job) as result:
         before = User.objects.locked(job.user_id)
         changes = fields_to_fill(job, profile, result)
-        if key := changes.pop("pinned_tweet_id", None):
-            pinned = origins.find(job.user_id, [key]).get(key)
-            if pinned and pinned.is_live:
-                changes["pinned_tweet_id"] = pinned.id
+        if keys := changes.pop("pins", None):
+            found = origins.find(job.user_id, keys)
+            if ids := pins.pinnable(job.user_id, [found[key].id for key in keys if key in found]):
+                changes["pins"] = ids
             else:
                 result.skip(Kind.PROFILE, Reason.NOT_FOUND, ["pinned_tweet_id"])
         for field in set(_PICTURES).intersection(changes):
@@ -88,6 +94,8 @@ def revert(user_id: int, what: list[Any]) -> None:
         return
     if field in _PICTURES:
         _edit(user_id, {field: None})
+    elif field == "pins":
+        _edit(user_id, {field: []})
     else:  # Unchecked: it was blank, or the username, which may be on a block list by now.
         users.update(user_id, **{field: before})
 
@@ -102,5 +110,7 @@ def _is_allowed(field: str, value: object) -> bool:
 
 def _edit(user_id: int, changes: dict[str, Any]) -> None:
     named = {f"{f}_id" if f in _PICTURES else f: value for f, value in changes.items()}
+    if "pins" in named:
+        named["pinned_tweet_ids"] = named.pop("pins")
     if named:
         profiles.edit(viewer_of(user_id), **named)

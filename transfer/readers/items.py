@@ -60,6 +60,7 @@ class Reason(StrEnum):
 class File(Struct, frozen=True, array_like=True):
     name: str
     alt_text: str = ""
+    focus: tuple[float, float] | None = None
 
 
 class Post(Struct, kw_only=True, array_like=True):
@@ -118,7 +119,10 @@ class Profile(Struct, frozen=True):
     display_name: str
     bio: str
     protected: bool
-    pinned: str
+    fields: list[tuple[str, str]]
+    bot: bool
+    discoverable: bool
+    pins: list[str]
     avatar: File | None
     header: File | None
     default_audience: Audience = Audience.PUBLIC

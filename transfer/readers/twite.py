@@ -7,6 +7,7 @@ from typing import IO, Any
 from urllib.parse import quote
 
 from accounts.audiences import Audience
+from accounts.models import MAX_FIELDS, MAX_PINS
 from core.text import languages
 from transfer.readers import json_stream, loose
 from transfer.readers.container import Container
@@ -124,12 +125,19 @@ class TwiteExport(Source):
         )
 
     def _profile(self, record: Any) -> Profile:
+        pins = [loose.at(record, "pinned_tweet"), *loose.many(loose.at(record, "older_pins"))]
         return Profile(
             id=loose.number(loose.at(record, "id")) or 0,
             display_name=loose.text(loose.at(record, "display_name")),
             bio=loose.text(loose.at(record, "bio")),
             protected=loose.flag(loose.at(record, "protected")),
-            pinned=_key(loose.at(record, "pinned_tweet")),
+            fields=[
+                (loose.text(loose.at(field, "name")), loose.text(loose.at(field, "value")))
+                for field in loose.many(loose.at(record, "fields"))[:MAX_FIELDS]
+            ],
+            bot=loose.flag(loose.at(record, "bot")),
+            discoverable=loose.at(record, "discoverable") is not False,
+            pins=list(filter(None, map(_key, pins[:MAX_PINS]))),
             avatar=self._file(loose.at(record, "avatar"), "media/avatar"),
             header=self._file(loose.at(record, "header"), "media/header"),
             default_audience=_audience(loose.at(record, "default_visibility")) or Audience.PUBLIC,
@@ -139,8 +147,15 @@ class TwiteExport(Source):
     def _file(self, record: Any, prefix: str) -> File | None:
         name = loose.text(loose.at(record, "file"))
         if name.startswith(prefix) and self._prefix + name in self._files.members:
-            return File(name, loose.text(loose.at(record, "alt_text")))
+            return File(name, loose.text(loose.at(record, "alt_text")), _focus(record))
         return None
+
+
+def _focus(record: Any) -> tuple[float, float] | None:
+    match loose.at(record, "focus"):
+        case [int() | float() as x, int() | float() as y] if abs(x) <= 1 and abs(y) <= 1:
+            return float(x), float(y)
+    return None
 
 
 def _key(record: Any) -> str:

@@ -41,7 +41,8 @@ _LOCK_AUTHOR = sql.Prepared("""
 _COUNT_FOR_AUTHOR = sql.Prepared("""
     UPDATE accounts_user SET tweet_count = tweet_count + %(change)s,
         followers_only_count = followers_only_count + %(followers_only)s,
-        pinned_tweet_id = CASE WHEN pinned_tweet_id <> ALL(%(tweets)s) THEN pinned_tweet_id END
+        pinned_tweet_id = CASE WHEN pinned_tweet_id <> ALL(%(tweets)s) THEN pinned_tweet_id END,
+        older_pins = ARRAY(SELECT pin FROM unnest(older_pins) pin WHERE pin <> ALL(%(tweets)s))
     WHERE id = %(id)s
 """)
 

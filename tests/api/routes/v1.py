@@ -61,6 +61,7 @@ ROWS = [
     Row("GET /v1/bookmarks", SIGNED_IN),
     Row("POST /v1/media", answering(201, SIGNED_IN), photo, as_form=True),
     Row("GET /v1/media/<id:media_id>", OWNER_ONLY),
+    Row("PATCH /v1/media/<id:media_id>", OWNER_ONLY, {"alt_text": "A kite"}),
     Row("POST /v1/users", answering(201, ALIKE), newcomer),
     Row("GET /v1/users/me", SIGNED_IN),
     Row("PATCH /v1/users/me", (401, 400, 400, 403, 200), {"pinned_tweet_id": "{tweet_id}"}),
