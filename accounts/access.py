@@ -38,9 +38,11 @@ def is_listed(viewer: Viewer, account: Profile) -> bool:
 
 def is_open_to(viewer: Viewer, account: Profile) -> bool:
     """May the viewer see what the account posts, likes and follows?"""
-    if not account.is_active or _has_block_with(viewer, account.id):
+    if not account.is_active or account.id in viewer.blocks:
         return False
-    return not account.protected or account.id in viewer.following or account.id == viewer.id
+    if account.id in viewer.following or account.id == viewer.id:
+        return True
+    return not account.protected and not _has_block_with(viewer, account.id)
 
 
 def profile(user_id: int) -> Profile:

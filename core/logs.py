@@ -1,7 +1,9 @@
 """Log lines, as text or JSON. Each has its request's id, and no message can pass for a line."""
 
+import functools
 import logging
 import re
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -19,6 +21,9 @@ _KEY = re.compile(r"(?<![\w-])(?=[a-z_-]*[0-9A-Z])[\w-]{22,}")
 # What a terminal obeys, or a reader of logs may take for the end of a line.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _encode = msgspec.json.Encoder().encode
+
+# No line shows these, and finding them slows every request.
+logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
 
 
 @contextmanager
@@ -46,8 +51,11 @@ class TextFormatter(logging.Formatter):
     """For people. Only a record's first line starts at the margin."""
 
     def format(self, record: logging.LogRecord) -> str:
-        message = _printable(super().format(record)).replace("\n", "\n    ")
-        return f"{self.formatTime(record)} {record.levelname} {request_id.get()} {message}"
+        has_trace = record.exc_info or record.stack_info
+        text = super().format(record) if has_trace else record.getMessage()
+        message = _printable(text).replace("\n", "\n    ")
+        when = f"{_local_time(int(record.created))},{int(record.msecs):03}"
+        return f"{when} {record.levelname} {request_id.get()} {message}"
 
 
 class JsonFormatter(logging.Formatter):
@@ -66,6 +74,11 @@ class JsonFormatter(logging.Formatter):
         if record.exc_info:
             line["exception"] = _printable(self.formatException(record.exc_info))
         return _encode(line).decode()
+
+
+@functools.lru_cache(maxsize=1)
+def _local_time(second: int) -> str:
+    return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(second))
 
 
 def _printable(text: str) -> str:

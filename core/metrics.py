@@ -15,6 +15,7 @@ import logging
 import os
 import sys
 import threading
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -37,6 +38,7 @@ _SERIES_BYTES = 2**14  # More than any one series takes.
 _growing = threading.Lock()
 _own = CollectorRegistry()
 _folder: Path | None = None
+_hits: defaultdict[str, int] = defaultdict(int)
 
 _durations = Histogram(
     "twite_request_duration_seconds",
@@ -73,6 +75,7 @@ def share(folder: Path) -> None:
         raise ImproperlyConfigured(f"TWITE_METRICS_DIR must be writable: {error}") from error
     for metric in (_durations, _responses, _lookups, _breakers):
         metric.clear()
+    _hits.clear()
     _request_series.cache_clear()
     _lookup_series.cache_clear()
     _breaker_series.cache_clear()
@@ -91,15 +94,18 @@ def count_request(method: str, route: str, status: int, seconds: float) -> None:
     responses.inc()
 
 
-def count_lookups(kind: str, *, wanted: int, missed: int) -> None:
-    try:
-        hits, misses = _lookup_series(kind)
-    except OSError:
-        return
-    if wanted > missed:
-        hits.inc(wanted - missed)
-    if missed:
-        misses.inc(missed)
+def count_lookups(kind: str, *, hits: int, misses: int = 0) -> None:
+    """Hits are so frequent that they wait in memory for `flush`."""
+    _hits[kind] += hits
+    if misses:
+        with suppress(OSError):
+            _lookup_series(kind)[1].inc(misses)
+
+
+def flush() -> None:
+    with suppress(OSError):
+        for kind in list(_hits):
+            _lookup_series(kind)[0].inc(_hits.pop(kind, 0))
 
 
 def note_breaker(server: str, *, is_open: bool) -> None:
@@ -108,6 +114,7 @@ def note_breaker(server: str, *, is_open: bool) -> None:
 
 
 def collect() -> Iterable[Metric]:
+    flush()
     if _folder is None:
         return _own.collect()
     # A dead process's counts still count. Its gauges no longer hold.

@@ -1,9 +1,10 @@
 """Raw SQL, for the statements that the ORM cannot say or says too slowly."""
 
+import threading
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, cast
 
-from django.db import connection
+from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.backends.utils import CursorWrapper
 from psycopg.rows import namedtuple_row
 
@@ -15,6 +16,16 @@ class Prepared(str):
 
     Only for one whose best plan is the same for any values, such as a lookup by key.
     """
+
+
+_this_thread = threading.local()
+
+
+def database() -> DatabaseWrapper:
+    """`django.db.connection`, without the slow look-up that it makes for each attribute."""
+    if not hasattr(_this_thread, "database"):
+        _this_thread.database = connections[DEFAULT_DB_ALIAS]
+    return cast(DatabaseWrapper, _this_thread.database)
 
 
 def allow_pauses() -> None:

@@ -37,9 +37,7 @@ class Tid:
         return cls(value >> 10, value & 1023)
 
     def __str__(self) -> str:
-        value = self.unix_us << 10 | self.clock_id
-        pairs = [_PAIRS[value >> shift & 1023] for shift in (50, 40, 30, 20, 10, 0)]
-        return _ALPHABET[value >> 60] + "".join(pairs)
+        return _encode(self.unix_us, self.clock_id)
 
     @property
     def time(self) -> datetime:
@@ -61,7 +59,12 @@ class TidClock:
     def next(self) -> str:
         with self._lock:
             unix_us = self._last_us = max(self._now_ns() // 1000, self._last_us + 1)
-        return str(Tid(unix_us, self._clock_id))
+        return _encode(unix_us, self._clock_id)
+
+
+def _encode(unix_us: int, clock_id: int) -> str:
+    pairs = [_PAIRS[unix_us >> shift & 1023] for shift in (40, 30, 20, 10, 0)]
+    return _ALPHABET[unix_us >> 50] + "".join(pairs) + _PAIRS[clock_id]
 
 
 _clock = TidClock()

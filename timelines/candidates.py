@@ -1,8 +1,10 @@
 """Where a timeline's candidate ids come from: windows as far as they reach, then Postgres."""
 
 import contextlib
+import operator
 import threading
 from abc import ABC, abstractmethod
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -59,21 +61,21 @@ class WindowSource(ABC):
 
     def commands(self, cache: Cache, before: int, count: int) -> Pipeline:
         """What `fetch` sends."""
-        reads = [windows.read(key, before, count) for key in self.keys(cache)]
-        return ("GET", horizon.key(cache)), *reads
+        return ("GET", horizon.key(cache)), *windows.read(self.keys(cache), before, count)
 
     def _from_windows(self, cache: Cache, before: int, count: int) -> Page[int, int] | None:
         commands = self.commands(cache, before, count)
         published, *replies = cache.run(commands)
         if self.horizon is None and published:
             self.horizon = int(published)
-        if None in replies or (self.is_polled and self.horizon is None):
+        slices = windows.slices_in(replies)
+        if None in slices or (self.is_polled and self.horizon is None):
             self._settle_horizon()
             keys = self.keys(cache)
-            if missing := [key for key, reply in zip(keys, replies, strict=True) if reply is None]:
+            if missing := [key for key, ids in zip(keys, slices, strict=True) if ids is None]:
                 windows.build(cache, missing[:MAX_BUILDS_A_READ], partial(self.load, cache))
-            replies = cache.run(commands[1:])
-        return _merge([windows.ids_in(reply) for reply in replies], count)
+            slices = windows.slices_in(cache.run(commands[1:]))
+        return _merge(slices, count)
 
     def _settle_horizon(self) -> None:
         if self.is_polled and self.horizon is None:
@@ -115,8 +117,8 @@ def _merge(slices: Sequence[list[int] | None], count: int) -> Page[int, int] | N
         merged += ids
         floor = max(floor, ids[-1])
     merged.sort(reverse=True)  # Quick, as the slices are in order.
-    newest = dict.fromkeys(merged[: 2 * (count + 1)])  # No tweet is in more than two windows.
-    complete = [i for i in newest if i >= floor and i != windows.BEGINNING]
+    del merged[bisect_right(merged, -max(floor, windows.BEGINNING + 1), key=operator.neg) :]
+    complete = list(dict.fromkeys(merged))  # A tweet may be in several windows.
     has_more = floor != windows.BEGINNING or len(complete) > count
     del complete[count:]
     return Page(complete, complete[-1] if has_more else None)

@@ -12,6 +12,8 @@ import struct
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from django.conf import settings
+
 from core.cache.generation import Cache
 from core.cache.redis import Command, Script
 
@@ -22,6 +24,7 @@ BUILD_SECONDS = 10
 # The id that closes a window to say that there is nothing older.
 BEGINNING = 0
 
+_KEYS_A_READ = 50  # Redis serves nobody else while a script runs.
 _ALL_ONES = 2**64 - 1
 _INVERTED = bytes(reversed(range(256)))
 
@@ -44,23 +47,28 @@ def profile_key(cache: Cache, user_id: int) -> str:
     return f"{cache.name}:{{{_bucket(user_id)}}}profile:{user_id}"
 
 
-def read(key: str, before: int, count: int) -> Command:
-    """The command for up to `count` ids below `before`. `ids_in` decodes its reply."""
-    return _read([key], b"(" + _member(before), count, TTL_SECONDS)
+def read(keys: Sequence[str], before: int, count: int) -> list[Command]:
+    """The commands that find the newest `count` ids below `before`, for `slices_in`.
+
+    The busiest window should come first, so that less is read from the others.
+    """
+    size = 1 if settings.REDIS_CLUSTER else _KEYS_A_READ
+    bound = b"(" + _member(before)
+    return [
+        _read(keys[at : at + size], bound, count, TTL_SECONDS) for at in range(0, len(keys), size)
+    ]
 
 
-def ids_in(reply: bytes | None) -> list[int] | None:
-    """None if there is no window to read."""
-    if reply is None:
-        return None
-    return list(struct.unpack(f">{len(reply) // 8}Q", reply.translate(_INVERTED)))
+def slices_in(replies: Sequence[list[bytes | None] | None]) -> list[list[int] | None]:
+    """The ids from each key, without gaps. None for a window that is missing or out of reach."""
+    return [_ids_in(members) for reply in replies for members in reply or [None]]
 
 
 def peek(cache: Cache, key: str) -> list[int] | None:
     """The whole window, without keeping it alive."""
     (members,) = cache.run([("ZRANGE", key, 0, -1)])
     is_built = members and not members[0].startswith(b"\0")
-    return ids_in(b"".join(members) if is_built else None)
+    return _ids_in(b"".join(members) if is_built else None)
 
 
 def deliver(cache: Cache, keys: Iterable[str], tweet_id: int) -> None:
@@ -85,6 +93,12 @@ def build(
         for key, ids in load(ours).items():
             members = b"".join(map(_member, [*ids, BEGINNING][:CAP]))
             cache.run([_finish([key], marker, members, CAP, TTL_SECONDS)])
+
+
+def _ids_in(members: bytes | None) -> list[int] | None:
+    if members is None:
+        return None
+    return list(struct.unpack(f">{len(members) // 8}Q", members.translate(_INVERTED)))
 
 
 def _member(tweet_id: int) -> bytes:

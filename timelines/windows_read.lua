@@ -1,7 +1,19 @@
--- Up to ARGV[2] members from the bound ARGV[1] on, joined; nil if the window is not built.
-local first = redis.call('ZRANGE', KEYS[1], 0, 0)[1]
-if not first or string.byte(first) == 0 then
-  return false
+-- For each key, up to ARGV[2] members from the bound ARGV[1] on, joined; nil if it is not built.
+-- Once a key has given that many, later keys stop at their first member that is older than those.
+local slices, last = {}, nil
+for i, key in ipairs(KEYS) do
+  local first = redis.call('ZRANGE', key, 0, 0)[1]
+  if not first or string.byte(first) == 0 then
+    slices[i] = false
+  else
+    redis.call('EXPIRE', key, ARGV[3])
+    local count = tonumber(ARGV[2])
+    if last then
+      count = math.min(count, redis.call('ZLEXCOUNT', key, ARGV[1], '[' .. last) + 1)
+    end
+    local members = redis.call('ZRANGEBYLEX', key, ARGV[1], '+', 'LIMIT', 0, count)
+    last = last or members[count]
+    slices[i] = table.concat(members)
+  end
 end
-redis.call('EXPIRE', KEYS[1], ARGV[3])
-return table.concat(redis.call('ZRANGEBYLEX', KEYS[1], ARGV[1], '+', 'LIMIT', 0, ARGV[2]))
+return slices

@@ -80,7 +80,7 @@ MIDDLEWARE = [
     "api.http.middleware.identify_request",
     "api.http.proxies.believe_trusted_proxies",
     "django.middleware.security.SecurityMiddleware",
-    "corsheaders.middleware.CorsMiddleware",
+    "api.http.middleware.allow_other_origins",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "api.http.middleware.ignore_trailing_slash",
     "api.http.middleware.skip_browser_middleware",

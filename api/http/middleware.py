@@ -7,9 +7,13 @@ import time
 from collections.abc import Callable
 from typing import cast
 
-from django.core.handlers.base import BaseHandler
+from corsheaders.middleware import CorsMiddleware
+from django.conf import settings
 from django.core.handlers.exception import convert_exception_to_response
 from django.http import HttpRequest, HttpResponseBase
+from django.template.response import SimpleTemplateResponse
+from django.urls import resolve
+from django.utils.cache import patch_vary_headers
 from django.utils.encoding import escape_uri_path
 
 from api.http import gate, problems
@@ -26,6 +30,7 @@ API_PREFIXES = ("/v1/", "/api/")
 # Anything else that a client makes up would be a new time series.
 METHODS = frozenset(["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"])
 LONGEST_LOGGED_PATH = 300
+_LONGEST_CACHED_PATH = 100
 _PLAIN_PATH = re.compile(r"[\w/.-]*", re.ASCII)
 
 
@@ -69,6 +74,20 @@ def _label(pattern: str) -> str:
     return "/" + re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", pattern)
 
 
+def allow_other_origins(get_response: Handler) -> Handler:
+    """CORS. The library parses every header to find `Origin`, so it sees only requests with one."""
+    cors = cast(Handler, CorsMiddleware(get_response))
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        if "HTTP_ORIGIN" in request.META or request.method == "OPTIONS":
+            return cors(request)
+        response = get_response(request)
+        patch_vary_headers(response, ["origin"])
+        return response
+
+    return middleware
+
+
 def ignore_trailing_slash(get_response: Handler) -> Handler:
     """A redirect would do for GET, but clients do not send a body twice."""
 
@@ -82,7 +101,7 @@ def ignore_trailing_slash(get_response: Handler) -> Handler:
 
 def skip_browser_middleware(get_response: Handler) -> Handler:
     """Send API requests straight to their views, past all the middleware that is listed later."""
-    straight = cast(Handler, convert_exception_to_response(_Router().route))
+    straight = cast(Handler, convert_exception_to_response(_route))
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
         if gate.UNREAD in request.META and (problem := gate.refusal(request)):
@@ -93,11 +112,13 @@ def skip_browser_middleware(get_response: Handler) -> Handler:
     return middleware
 
 
-class _Router(BaseHandler):
-    """Django's handler, with no middleware loaded."""
+# Django tries each route in turn, and most requests are for a few paths.
+_resolve_cached = functools.lru_cache(maxsize=256)(resolve)
 
-    _view_middleware = _template_response_middleware = _exception_middleware = ()
 
-    def route(self, request: HttpRequest) -> HttpResponseBase:
-        response: HttpResponseBase = self._get_response(request)  # type: ignore[attr-defined]
-        return response
+def _route(request: HttpRequest) -> HttpResponseBase:
+    path = request.path_info
+    find = _resolve_cached if len(path) <= _LONGEST_CACHED_PATH else resolve
+    match = request.resolver_match = find(path, settings.ROOT_URLCONF)
+    response: HttpResponseBase = match.func(request, **match.kwargs)
+    return response.render() if isinstance(response, SimpleTemplateResponse) else response

@@ -106,7 +106,7 @@ _last_missed = ContextVar("last_missed", default=-math.inf)
 
 def for_reading() -> Cache | None:
     """The cache, or None if Postgres must answer. Ask anew for each piece of work."""
-    if connection.in_atomic_block:
+    if sql.database().in_atomic_block:
         return None  # What a transaction reads may be rolled back, so it must not be cached.
     _poller.start()
     if redis.is_down():
@@ -199,6 +199,7 @@ def poll() -> _State:
     """Renew this process's trust, and end or start a generation if it is time to."""
     server = redis.probe()
     metrics.note_breaker("cache", is_open=redis.is_down())
+    metrics.flush()
     state = _read_state(first_server=server)
     if server is None:
         return state

@@ -12,8 +12,9 @@ import contextlib
 import secrets
 import zlib
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
-from functools import partial
-from typing import Any, Generic, TypeVar, cast
+from functools import lru_cache, partial
+from itertools import compress
+from typing import Any, Generic, TypeVar
 
 import msgspec
 
@@ -51,6 +52,8 @@ class Records(Generic[K, V]):
         self._kind = kind
         self._version = _version_of(shape)
         self._decode = msgspec.msgpack.Decoder(shape).decode
+        # A request needs its viewer twice: to guess what to prefetch, and then for certain.
+        self._decode_kept = lru_cache(maxsize=16)(self._decode)
         self._load = load
 
     def batch(self, keys: Iterable[K]) -> "Batch[K, V]":
@@ -77,7 +80,7 @@ class Records(Generic[K, V]):
     def unverified(self, key: K) -> V | None:
         """What the process cache has, which may be stale. Only for guessing what to prefetch."""
         value = local.process.shelf(self._kind).get(key)
-        return self._decode(value) if type(value) is bytes else value
+        return self._decode_kept(value) if type(value) is bytes else value
 
     def _delete(self, keys: Sequence[K], cache: Cache) -> None:
         changes.make(cache, [("DEL", *self._names(cache, keys))], _logged([self.batch(keys)]))
@@ -104,16 +107,13 @@ class Batch(dict[K, V]):
     def _recall(self) -> None:
         """Take what the process cache has, and go on wanting only the rest."""
         records, wanted = self._records, self._wanted
-        self._wanted = []
-        for key, value in zip(
-            wanted, map(local.process.shelf(records._kind).get, wanted), strict=True
-        ):
-            if value is None:
-                self._wanted.append(key)
-            else:
-                self[key] = value
+        values: list[Any] = list(map(local.process.shelf(records._kind).get, wanted))
         if records._is_kept_encoded:
-            self.update({key: records._decode(cast(bytes, self[key])) for key in self})
+            values = [value and records._decode_kept(value) for value in values]
+        self.update(compress(zip(wanted, values, strict=True), values))
+        self._wanted = [] if all(values) else [key for key in wanted if key not in self]
+        if self:
+            metrics.count_lookups(records._kind, hits=len(self))
 
     def _complete(self, stored: Iterable[bytes | None], read_after: int | None) -> None:
         records = self._records
@@ -125,7 +125,7 @@ class Batch(dict[K, V]):
                 self[key] = records._decode(encoded)
             else:  # Absent, only claimed, or in another release's shape.
                 missing.append(key)
-        metrics.count_lookups(records._kind, wanted=len(self) + len(missing), missed=len(missing))
+        metrics.count_lookups(records._kind, hits=len(found), misses=len(missing))
         if missing:
             self.update(records._read_through(missing))
         if read_after is not None:
@@ -148,20 +148,19 @@ class Batch(dict[K, V]):
 
 def fetch(*batches: Batch[Any, Any]) -> None:
     """Fill the batches, in one round trip at most if the cache holds them all."""
-    batches = tuple(batch for batch in batches if batch._wanted)
     if (read_after := local.tick.get()) is not None:
         for batch in batches:
-            batch._recall()
-    values: list[bytes | None] = [None] * sum(len(batch._wanted) for batch in batches)
-    if values and (cache := generation.for_reading()):
+            if batch._wanted:
+                batch._recall()
+    if not (short := [batch for batch in batches if batch._wanted]):
+        return
+    values: list[bytes | None] = [None] * sum(len(batch._wanted) for batch in short)
+    if cache := generation.for_reading():
         with contextlib.suppress(RedisDown):
-            (values,) = cache.run([("MGET", *_names_of(cache, batches))])
+            (values,) = cache.run([("MGET", *_names_of(cache, short))])
     stored = iter(values)
-    for batch in batches:
-        if batch._wanted:
-            batch._complete(stored, read_after)
-        else:
-            metrics.count_lookups(batch._records._kind, wanted=len(batch), missed=0)
+    for batch in short:
+        batch._complete(stored, read_after)
 
 
 def refresh(*batches: Batch[Any, Any]) -> None:
