@@ -20,6 +20,7 @@ class State(models.TextChoices):
 class Use(models.TextChoices):
     UNUSED = "unused"
     TWEET = "tweet"
+    SCHEDULED = "scheduled"  # Kept for a tweet that is still to come.
     AVATAR = "avatar"
     HEADER = "header"
     DISCARDED = "discarded"  # Gone for every reader. A worker removes the files, then the row.

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
+from django.db.models.functions import Now
+
 from attachments import limits, media, removal, uploads
 from attachments.media import Media
 from attachments.models import Attachment, State, Type, Use
@@ -21,6 +23,24 @@ def attach(owner_id: int, attachment_ids: Sequence[int], tweet_id: int) -> None:
     for position, each in enumerate(chosen):
         each.use, each.tweet_id, each.position = Use.TWEET, tweet_id, position
     Attachment.objects.bulk_update(chosen, ["use", "tweet_id", "position"])
+
+
+def reserve(owner_id: int, attachment_ids: Sequence[int]) -> None:
+    """Keep these for a scheduled tweet: they do not expire, and nothing else can use them."""
+    if attachment_ids:
+        _claim(owner_id, attachment_ids, "media_ids")
+        Attachment.objects.filter(id__in=attachment_ids).update(use=Use.SCHEDULED)
+
+
+def release(owner_id: int, attachment_ids: Sequence[int]) -> None:
+    """Undo `reserve`. They last as long as a new upload."""
+    kept = Attachment.objects.filter(owner_id=owner_id, id__in=attachment_ids, use=Use.SCHEDULED)
+    kept.update(use=Use.UNUSED, created_at=Now())
+
+
+def reserved(attachment_ids: Collection[int]) -> dict[int, Media]:
+    kept = Attachment.objects.filter(id__in=attachment_ids, use=Use.SCHEDULED)
+    return {each.id: media.of(each) for each in kept}
 
 
 def by_tweet(tweet_ids: Collection[int]) -> Mapping[int | None, list[Attachment]]:

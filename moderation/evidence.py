@@ -73,7 +73,10 @@ def _content(case: Case) -> dict[str, Any] | None:
         # Without empty fields, so that the digests which release 1 stored still match.
         return {k: v for k, v in profile.items() if v != []} if profile else None
     tweet = lookups.get_live(case.tweet_id)
-    return {"text": tweet.text, "content_warning": tweet.content_warning} if tweet else None
+    if tweet is None:
+        return None
+    poll = {"poll": tweet.poll["options"]} if tweet.poll else {}
+    return {"text": tweet.text, "content_warning": tweet.content_warning} | poll
 
 
 def _attachments(case: Case) -> list[Attachment]:

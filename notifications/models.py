@@ -15,6 +15,7 @@ class Type(models.TextChoices):
     FOLLOW = "follow"
     FOLLOW_REQUEST = "follow_request"
     MODERATION = "moderation"
+    POLL = "poll"
 
 
 class State(models.IntegerChoices):

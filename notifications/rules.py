@@ -58,7 +58,7 @@ class Filter:
         viewer, actor = self._hydrator.viewer, self._actors.get(candidate.actor_id)
         if actor is None or actor.id in viewer.muting:
             return False
-        if actor.limited and actor.id not in viewer.following:
+        if actor.limited and actor.id not in viewer.following and actor.id != viewer.id:
             return False
         if candidate.type in (Type.FOLLOW, Type.FOLLOW_REQUEST):
             return is_listed(viewer, actor)

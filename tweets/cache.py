@@ -15,6 +15,7 @@ from core.cache.records import Records
 from core.times import rfc3339
 from idgen import base62
 from tweets.events import BookmarksChanged, LikeChanged, TweetChanged
+from tweets.polls import definition as polls
 from tweets.store import lookups, marks
 from tweets.store.content import mentioned_in
 
@@ -56,6 +57,7 @@ class CachedTweet(msgspec.Struct, frozen=True, array_like=True, gc=False):
     reply_count: int
     quote_count: int
     media: tuple[Media, ...] = ()
+    poll: polls.Poll | None = None
 
 
 class Marks(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -86,6 +88,7 @@ def _cached(row: Any) -> CachedTweet:
         "retweet_of": row.retweet_of and Link(*row.retweet_of),
         "quotes": row.quotes and Link(*row.quotes),
         "media": media.decode(row.media),
+        "poll": row.poll and polls.decode(row.poll),
     }
     return CachedTweet(**row._asdict() | converted)
 

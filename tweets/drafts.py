@@ -7,6 +7,8 @@ from accounts.audiences import Audience
 from accounts.models import User
 from core.errors import invalid
 from tweets import text
+from tweets.polls import definition as polls
+from tweets.polls.definition import PollDraft
 from tweets.store.content import Content, Entities
 
 MAX_CONTENT_WARNING = 100
@@ -25,6 +27,7 @@ class Draft:
     # Without these, the account's defaults apply.
     visibility: Audience | None = None
     language: str = ""
+    poll: PollDraft | None = None
 
 
 def content_of(draft: Draft) -> Content:
@@ -54,6 +57,7 @@ def content_of(draft: Draft) -> Content:
         "content_warning": text.normalize(draft.content_warning or "").strip(),
         "sensitive": draft.sensitive,
         "language": draft.language,
+        "poll": polls.to_stored(polls.of_draft(draft.poll)) if draft.poll else None,
     }
 
 

@@ -10,6 +10,8 @@ from core.cache import records
 from core.errors import not_found
 from tweets import visibility
 from tweets.cache import MARKS, TWEETS, CachedTweet, Marks, marks_among
+from tweets.polls import showing
+from tweets.polls.showing import ShownPoll
 
 _NO_MARKS = Marks(frozenset(), frozenset(), frozenset(), floor=0)
 
@@ -31,6 +33,7 @@ class ShownTweet(msgspec.Struct, frozen=True, gc=False):
     original: "ShownTweet | None" = None
     # Not filled in for a tweet that is itself shown as a quote.
     quoted: "ShownTweet | Gone | None" = None
+    poll: ShownPoll | None = None
 
 
 class Hydrator:
@@ -40,6 +43,7 @@ class Hydrator:
         self.viewer = viewer
         self._tweets: dict[int, CachedTweet] = {}
         self._authors: dict[int, Profile] = {}
+        self._polls: dict[int, ShownPoll] = {}
         self._marks = None if viewer.id else _NO_MARKS
 
     def visible(
@@ -80,6 +84,13 @@ class Hydrator:
         self.viewer = with_blocks_among(self.viewer, author_ids)
         self._marks = marks.get(self.viewer.id, self._marks)
 
+    def _poll_of(self, tweet: CachedTweet) -> ShownPoll:
+        """The first poll loads the viewer's votes in all, so a page without one pays nothing."""
+        if tweet.id not in self._polls:
+            new = [each for each in self._tweets.values() if each.id not in self._polls]
+            self._polls |= showing.of_tweets(self.viewer.id, [*new, tweet])
+        return self._polls[tweet.id]
+
     def _may_see(self, tweet_id: int) -> bool:
         return visibility.may_see(self.viewer, tweet_id, self._tweets, self._authors)
 
@@ -102,6 +113,7 @@ class Hydrator:
             bookmarked=marked_id in marks.bookmarked,
             original=original,
             quoted=quoted,
+            poll=self._poll_of(tweet) if tweet.poll else None,
         )
 
 

@@ -37,15 +37,13 @@ def earlier_tweet(user_id: int, key: str | None, draft: Draft) -> Tweet | None:
     (used,) = found
     if (tweet := lookups.get_live(used.tweet_id)) is None:
         raise Problem(Code.IDEMPOTENCY_CONFLICT, "This Idempotency-Key's tweet has been deleted.")
-    if used.fingerprint != _fingerprint(draft):
+    if used.fingerprint != fingerprint(draft):
         raise Problem(Code.IDEMPOTENCY_CONFLICT, "This Idempotency-Key was used with another body.")
     return tweet
 
 
 def remember(key: str, draft: Draft, tweet: Tweet) -> None:
-    sql.execute(
-        _REMEMBER, user=tweet.author_id, key=key, tweet=tweet.id, digest=_fingerprint(draft)
-    )
+    sql.execute(_REMEMBER, user=tweet.author_id, key=key, tweet=tweet.id, digest=fingerprint(draft))
 
 
 def forget_text(tweet: Tweet) -> None:
@@ -58,7 +56,7 @@ def purge_expired() -> None:
     expired.filter(id__in=expired.values("id")[:_PURGE_BATCH]).delete()
 
 
-def _fingerprint(draft: Draft) -> str:
+def fingerprint(draft: Draft) -> str:
     # Without defaults, so that a field added later leaves stored fingerprints as they are.
     given = {name: value for name, value in msgspec.to_builtins(draft).items() if value}
     return hashlib.sha256(msgspec.json.encode(given, order="sorted")).hexdigest()

@@ -1,3 +1,4 @@
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Now
@@ -26,6 +27,7 @@ class Tweet(SnowflakeModel):
     language = models.TextField(blank=True, db_default="")
     # As its author chose. It never changes, and the account's lock applies on top of it.
     audience = models.TextField(db_default=Audience.PUBLIC.value)
+    poll = models.JSONField(null=True)  # See `tweets.polls.definition`.
     imported = models.BooleanField(default=False)
     conversation_id = models.BigIntegerField()
     reply_to = models.ForeignKey(
@@ -163,3 +165,52 @@ class ConversationEntry(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["conversation_id", "tweet_id"], name="entry_listed")]
+
+
+class PollVote(models.Model):
+    pk = models.CompositePrimaryKey("tweet_id", "round", "user_id")
+    tweet_id = models.BigIntegerField()
+    round = models.IntegerField()
+    user_id = models.BigIntegerField()
+    choices = ArrayField(models.SmallIntegerField())
+
+    class Meta:
+        indexes = [models.Index(fields=["user_id", "tweet_id"], name="vote_by_user")]
+
+
+class PollTally(models.Model):
+    """A part of the count of one choice, as `CounterShard` is of a tweet's counts."""
+
+    pk = models.CompositePrimaryKey("tweet_id", "round", "shard", "choice")
+    tweet_id = models.BigIntegerField()
+    round = models.IntegerField()
+    shard = models.SmallIntegerField()
+    choice = models.SmallIntegerField()
+    votes = models.IntegerField()
+
+
+class PollEnding(models.Model):
+    """A poll whose end is still to be announced."""
+
+    tweet_id = models.BigIntegerField(primary_key=True)
+    due_at = models.DateTimeField(db_index=True)
+
+
+class ScheduledTweet(SnowflakeModel):
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        HELD = "held"  # Not published, for the reason in `error`. A new time makes it wait again.
+        ENDED = "ended"  # Published or cancelled, and kept only for its key.
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="+", db_index=False)
+    state = models.TextField(choices=State)
+    draft = models.JSONField()  # The fields of `tweets.drafts.Draft`.
+    scheduled_at = models.DateTimeField()
+    due_at = models.DateTimeField(null=True, db_index=True)  # When the relay next looks at it.
+    error = models.TextField(blank=True)
+    key = models.TextField(blank=True)  # Its Idempotency-Key.
+    fingerprint = models.TextField(blank=True)
+    created_at = models.DateTimeField(db_default=Now())
+
+    class Meta:
+        indexes = [models.Index(fields=["user", "id"], name="scheduled_by_user")]

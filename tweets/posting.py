@@ -17,7 +17,8 @@ def post(actor: Viewer, draft: Draft, *, idempotency_key: str | None = None) -> 
     is_repeat = idempotency.earlier_tweet(actor.id, idempotency_key, draft) is not None
     fields: dict[str, Any] = {**content_of(draft)}
     if not is_repeat:
-        blocklist.check(text=draft.text, content_warning=draft.content_warning)
+        options = "\n".join(draft.poll.options) if draft.poll else None
+        blocklist.check(text=draft.text, content_warning=draft.content_warning, poll=options)
         fields |= _links(actor, draft)
     with rows.locked(actor.id) as own:
         if earlier := idempotency.earlier_tweet(actor.id, idempotency_key, draft):

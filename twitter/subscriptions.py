@@ -40,6 +40,7 @@ from moderation import evidence, notices, stats
 from moderation.events import EvidenceExpired, ReportsDismissed
 from notifications import erasing
 from notifications import handlers as notify
+from notifications import polls as poll_notices
 from notifications.events import Notified
 from outbox import leases, relay
 from outbox.subscriptions import BULK, CDN, EVENTS, FANOUT, MEDIA, SEARCH, inline, queued
@@ -59,6 +60,10 @@ from transfer.exports import exporting
 from transfer.imports import importing, undoing
 from tweets import idempotency, withdrawal
 from tweets.events import BookmarksChanged, LikeChanged, TweetDeleted, TweetModerated, TweetPosted
+from tweets.polls import lifetime, showing, voting
+from tweets.polls.events import PollEnded, VoteChanged, VotesVoided
+from tweets.scheduling import publishing, schedule
+from tweets.scheduling.publishing import ScheduledTweetsDue
 
 # A site that lacks an engine needs no worker for its queue.
 _INDEX = SEARCH if settings.OPENSEARCH_URL else EVENTS
@@ -68,6 +73,8 @@ _ERASERS = [
     inline("accounts.cache.refresh_user", accounts.cache.refresh_user),
     queued("accounts.deletion.erase_account", deletion.erase_account, BULK),
     queued("tweets.erasure.erase_activity", tweets.erasure.erase_activity, BULK),
+    queued("polls.erase_votes", voting.erase_votes, BULK, since=2),
+    queued("scheduling.erase", schedule.erase, since=2),
     queued("timelines.markers.erase", markers.erase),
     queued("accounts.pictures.erase_uploads", pictures.erase_uploads, BULK),
     queued("transfer.cleanup.erase_account", cleanup.erase_account, BULK),
@@ -104,6 +111,10 @@ SUBSCRIPTIONS = {
         queued("notifications.handlers.like_changed", notify.like_changed),
     ],
     BookmarksChanged: [inline("tweets.cache.refresh_bookmarks", tweets.cache.refresh_bookmarks)],
+    VoteChanged: [inline("polls.refresh_vote", showing.refresh_vote, since=2)],
+    VotesVoided: [queued("polls.erase_voided", voting.erase_voided, since=2)],
+    PollEnded: [queued("notifications.poll_ended", poll_notices.poll_ended, FANOUT, since=2)],
+    ScheduledTweetsDue: [queued("scheduling.publish_next", publishing.publish_next, since=2)],
     VideoUploaded: [queued("attachments.transcoding.transcode", transcoding.transcode, MEDIA)],
     BlurhashesDue: [queued("attachments.fill_blurhashes", blurhashes.fill_in, BULK, since=2)],
     TweetMediaChanged: [inline("tweets.cache.refresh_media", tweets.cache.refresh_media)],
@@ -162,6 +173,8 @@ CHORES: relay.Chores = {
     idempotency.purge_expired: 10,
     sending.call_for_worker: 1,
     standing.end_suspensions: 2,
+    lifetime.end_due: 5,
+    publishing.queue_due: 2,
     deletion.sweep: 30,
     stats.take: 5,
     evidence.expire: 60,

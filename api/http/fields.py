@@ -1,5 +1,6 @@
 """Serializer fields that take only their own JSON type, where DRF's would convert."""
 
+from datetime import UTC, datetime
 from typing import Any
 
 from drf_spectacular.utils import extend_schema_field
@@ -44,6 +45,28 @@ class Number(serializers.FloatField):
         if type(data) not in (int, float):
             self.fail("invalid")
         return super().to_internal_value(data)
+
+
+class Whole(serializers.IntegerField):
+    default_error_messages = {"invalid": "This must be a whole number."}
+
+    def to_internal_value(self, data: Any) -> int:
+        if type(data) is not int:
+            self.fail("invalid")
+        return data
+
+
+@extend_schema_field({"type": "string", "format": "date-time"})
+class Moment(serializers.Field):  # type: ignore[type-arg]
+    """To the millisecond, as times are shown. Without an offset, it is in UTC."""
+
+    def to_internal_value(self, data: Any) -> datetime:
+        try:
+            moment = datetime.fromisoformat(data.upper() if isinstance(data, str) else "")
+            moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+        except (ValueError, OverflowError):
+            raise serializers.ValidationError("Give a time such as 2030-01-31T18:00:00Z.") from None
+        return moment.replace(microsecond=moment.microsecond // 1000 * 1000)
 
 
 class Choice(serializers.ChoiceField):

@@ -16,9 +16,10 @@ from accounts.models import (
     USERNAME_RULE,
 )
 from accounts.users import MAX_PASSWORD
-from api.http.fields import Email, Flag, Id, Language, Text, Visibility
+from api.http.fields import Email, Flag, Id, Language, Text, Visibility, Whole
 from attachments import formats, limits
 from tweets.drafts import MAX_CONTENT_WARNING
+from tweets.polls import definition as polls
 
 Form = serializers.Serializer[Any]
 
@@ -75,6 +76,19 @@ class ProfileEdit(Form):
         return [[field["name"], field["value"]] for field in fields]
 
 
+class NewPoll(Form):
+    options = serializers.ListField(
+        child=Text(help_text=f"Up to {polls.MAX_OPTION_LENGTH} characters."),
+        min_length=polls.MIN_OPTIONS,
+        max_length=polls.MAX_OPTIONS,
+    )
+    expires_in = Whole(
+        min_value=polls.MIN_SECONDS, max_value=polls.MAX_SECONDS, help_text="In seconds."
+    )
+    multiple = Flag(required=False, help_text="Whether a voter may choose several options.")
+    hide_totals = Flag(required=False, help_text="Until it ends.")
+
+
 class NewTweet(Form):
     text = Text(
         trim_whitespace=False,
@@ -98,6 +112,10 @@ class NewTweet(Form):
         required=False, allow_null=True, help_text="By default, your `default_visibility`."
     )
     language = Language(help_text="Such as en or pt-BR. By default, your `default_language`.")
+    poll = NewPoll(required=False, allow_null=True)
+
+    def validate_poll(self, poll: dict[str, Any] | None) -> polls.PollDraft | None:
+        return polls.PollDraft(**poll) if poll else None
 
     def validate_media_ids(self, ids: list[int] | None) -> list[int]:
         return ids or []

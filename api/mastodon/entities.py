@@ -61,6 +61,24 @@ class Tag(Struct, gc=False):
     url: str
 
 
+class PollOption(Struct, gc=False):
+    title: str
+    votes_count: int | None
+
+
+class Poll(Struct, gc=False):
+    id: str
+    expires_at: str
+    expired: bool
+    multiple: bool
+    votes_count: int
+    voters_count: int
+    options: list[PollOption]
+    voted: bool
+    own_votes: tuple[int, ...]
+    emojis: Nothing = ()
+
+
 class Status(Struct, gc=False):
     id: str
     uri: str
@@ -89,7 +107,7 @@ class Status(Struct, gc=False):
     application: None = None
     language: str | None = None
     edited_at: None = None
-    poll: None = None
+    poll: Poll | None = None
     card: None = None
     emojis: Nothing = ()
     filtered: Nothing = ()

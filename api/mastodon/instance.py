@@ -16,6 +16,7 @@ from api.mastodon.view import OpenView
 from attachments import limits
 from core import tables
 from tweets import text
+from tweets.polls import definition as polls
 from tweets.store import stats
 
 TITLE = "Twite"
@@ -83,7 +84,6 @@ def _common_fields() -> dict[str, Any]:
 
 
 def _configuration() -> dict[str, Any]:
-    no_polls = ("max_options", "max_characters_per_option", "min_expiration", "max_expiration")
     return {
         "accounts": {
             "max_featured_tags": 0,
@@ -108,7 +108,12 @@ def _configuration() -> dict[str, Any]:
             "video_matrix_limit": limits.MAX_VIDEO_PIXELS,
             "video_frame_rate_limit": 60,
         },
-        "polls": dict.fromkeys(no_polls, 0),
+        "polls": {
+            "max_options": polls.MAX_OPTIONS,
+            "max_characters_per_option": polls.MAX_OPTION_LENGTH,
+            "min_expiration": polls.MIN_SECONDS,
+            "max_expiration": polls.MAX_SECONDS,
+        },
     }
 
 

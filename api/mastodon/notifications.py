@@ -25,6 +25,7 @@ NAMES = {
     Type.QUOTE: "mention",
     Type.RETWEET: "reblog",
     Type.LIKE: "favourite",
+    Type.POLL: "poll",
     Type.FOLLOW: "follow",
     Type.FOLLOW_REQUEST: "follow_request",
 }

@@ -95,9 +95,9 @@ def statuses(viewer: Viewer, tweets: Sequence[ShownTweet]) -> list[Any]:
     """Many readers get the same status, so it is encoded once. Only its author's may differ."""
 
     def owner(shown: ShownTweet) -> int:
-        return (
-            viewer.id if viewer.id in (shown.author.id, (shown.original or shown).author.id) else 0
-        )
+        inner = shown.original or shown
+        quoted = inner.quoted if isinstance(inner.quoted, ShownTweet) else inner
+        return viewer.id if viewer.id in (shown.author.id, inner.author.id, quoted.author.id) else 0
 
     keys = [(shown, owner(shown)) for shown in tweets]
     return local.as_json("mastodon", keys, lambda key: status(viewer, key[0]))
@@ -132,7 +132,25 @@ def status(viewer: Viewer, shown: ShownTweet) -> entities.Status:
         favourited=shown.liked,
         reblogged=shown.retweeted,
         bookmarked=shown.bookmarked,
+        poll=poll(viewer, shown) if shown.poll else None,
         pinned=tweet.id in author.pins and author.id == viewer.id,
+    )
+
+
+def poll(viewer: Viewer, shown: ShownTweet) -> entities.Poll | None:
+    if (found := shown.poll) is None:
+        return None
+    return entities.Poll(
+        id=str(shown.tweet.id),
+        expires_at=found.expires_at,
+        expired=found.expired,
+        multiple=found.multiple,
+        votes_count=found.votes,
+        voters_count=found.voters,
+        options=[entities.PollOption(option.text, option.votes) for option in found.options],
+        # For its author too, who cannot vote: apps then show the results.
+        voted=bool(found.own_votes) or shown.author.id == viewer.id,
+        own_votes=found.own_votes,
     )
 
 

@@ -7,13 +7,14 @@ from rest_framework.request import Request
 from accounts import access
 from accounts.limits import POSTING
 from api.http import forms, parsing
-from api.mastodon import audiences, present
+from api.mastodon import audiences, polls, present, scheduled
 from api.mastodon.answers import json, lacking
 from api.mastodon.view import View
 from core.errors import not_found
 from tweets import hydration, posting
 from tweets.drafts import Draft
 from tweets.hydration import ShownTweet
+from tweets.scheduling import schedule
 from tweets.threads import layout, reading
 
 MAX_CONTEXT = 500  # Apps cannot page through a thread.
@@ -26,10 +27,6 @@ class Statuses(View):
     def post(self, request: Request) -> HttpResponse:
         params = self.params
         visibility = audiences.asked(params)
-        if params.has("poll[options]"):
-            raise lacking("poll", "polls")
-        if params.has("scheduled_at"):
-            raise lacking("scheduled_at", "scheduled posts")
         fields = {
             "text": (params.text("status") or "").replace("\r\n", "\n"),
             "content_warning": params.text("spoiler_text") or None,
@@ -39,11 +36,17 @@ class Statuses(View):
             **parsing.checked(forms.NewTweet, fields),
             visibility=visibility,
             media_ids=params.ids("media_ids"),
+            poll=polls.asked(params),
             reply_to=params.id("in_reply_to_id"),
             quote_of=params.id("quoted_status_id") or params.id("quote_id"),
             sensitive=bool(params.flag("sensitive")),
         )
         key = parsing.idempotency_key(request)
+        if moment := scheduled.asked_time(params):
+            made = schedule.add(
+                self.viewer, draft, moment, idempotency_key=key, notice=scheduled.NOTICE
+            )
+            return json(scheduled.entity(made))
         tweet_id = posting.post(self.viewer, draft, idempotency_key=key)
         return self.status(hydration.visible_tweet(self.viewer, tweet_id))
 

@@ -14,6 +14,7 @@ from core.paging.bounds import Page
 from core.paging.cursors import PageQuery
 from tweets.hydration import Gone, ShownTweet
 from tweets.links import short_url
+from tweets.polls.showing import ShownPoll
 
 _NO_ENTITIES = shapes.Entities([], [], [], [])
 _decode_entities = msgspec.json.Decoder(shapes.Entities).decode
@@ -77,6 +78,7 @@ def tweet(shown: ShownTweet) -> shapes.Tweet:
         retweet_of=tweet(shown.original) if shown.original else None,
         quote_of=_quoted(shown),
         media=[media(each) for each in own.media] if own.media else [],
+        poll=_poll(own.id, shown.poll) if shown.poll else None,
         entities=_decode_entities(own.entities) if own.entities else _NO_ENTITIES,
         like_count=counted.like_count,
         retweet_count=counted.retweet_count,
@@ -105,6 +107,18 @@ def users(page: Page[Profile, Any], asked: PageQuery) -> shapes.UserList:
 
 def tweets(page: Page[ShownTweet, Any], asked: PageQuery) -> shapes.TweetList:
     return shapes.TweetList(encoded(page.items), asked.cursor_at(page.next))
+
+
+def _poll(tweet_id: int, poll: ShownPoll) -> shapes.Poll:
+    return shapes.Poll(
+        id=str(tweet_id),
+        options=[shapes.PollOption(option.text, option.votes) for option in poll.options],
+        multiple=poll.multiple,
+        expires_at=poll.expires_at,
+        expired=poll.expired,
+        voter_count=poll.voters,
+        own_votes=list(poll.own_votes),
+    )
 
 
 def _quoted(shown: ShownTweet) -> shapes.Tweet | shapes.Gone | shapes.TweetId | None:

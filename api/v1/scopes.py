@@ -9,6 +9,7 @@ METHODS = ("GET", "POST", "PATCH", "DELETE")
 # Reading one of an area's routes needs `read:AREA`, and any other method `write:AREA`.
 AREAS = {
     "statuses": (
+        *(f"{TWEET}/vote", "scheduled-tweets", "scheduled-tweets/<id:scheduled_id>"),
         *("timeline/home", "timeline/public", "timeline/user/<id:user_id>"),
         *("timeline/tag/<str:tag>", "tweets", TWEET, "conversations"),
         *(f"{TWEET}/{part}" for part in ("thread", "retweet", "quotes")),

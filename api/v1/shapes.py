@@ -93,6 +93,21 @@ class Media(Struct, gc=False):
     error: Annotated[str, Meta(description="Why it failed, if it did.")] | UnsetType = UNSET
 
 
+class PollOption(Struct, gc=False):
+    text: str
+    vote_count: Annotated[int | None, Meta(description="Null while the totals are hidden.")]
+
+
+class Poll(Struct, gc=False):
+    id: Id
+    options: list[PollOption]
+    multiple: bool
+    expires_at: Time
+    expired: bool
+    voter_count: int
+    own_votes: list[int]
+
+
 class Gone(Struct, gc=False):
     """A tweet that is deleted or hidden from you."""
 
@@ -132,6 +147,7 @@ class Tweet(Struct, gc=False):
     retweet_of: "Tweet | None"
     quote_of: Annotated[Any, one_of("Tweet", "Gone", "TweetId", nullable=True)]
     media: list[Media]
+    poll: Poll | None
     entities: Entities
     like_count: int
     retweet_count: int

@@ -11,6 +11,7 @@ from api.http.responses import json, no_content
 from api.v1 import present, shapes
 from api.v1.schema import operation
 from api.v1.view import View
+from core.errors import invalid
 from tweets import bookmarks, hydration, likes, posting
 from tweets.drafts import Draft
 
@@ -34,7 +35,12 @@ class Tweets(View):
         parameters=[IDEMPOTENCY_KEY],
     )
     def post(self, request: Request) -> HttpResponse:
-        draft = Draft(**parsing.body(request, forms.NewTweet))
+        sent = parsing.json_object(request._request)
+        if sent.get("scheduled_at") is not None:
+            raise invalid(
+                "scheduled_at", "This route posts at once. Use POST /v1/scheduled-tweets."
+            )
+        draft = Draft(**parsing.checked(forms.NewTweet, sent))
         key = parsing.idempotency_key(request)
         tweet_id = posting.post(self.viewer, draft, idempotency_key=key)
         return json(present.tweet(hydration.visible_tweet(self.viewer, tweet_id)), 201)

@@ -37,6 +37,7 @@ class Kind(StrEnum):
     TWEETS = "tweets.tweet"
     LIKES = "tweets.like"
     BOOKMARKS = "tweets.bookmark"
+    SCHEDULED = "tweets.scheduled"
     IMPORTS = "transfer.import"
     EXPORTS = "transfer.export"
 

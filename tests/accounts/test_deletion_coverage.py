@@ -12,6 +12,7 @@ from accounts.models import Letter, User
 from outbox import progress
 from outbox.models import Job
 from tests.accounts.members import PASSWORD
+from tests.api.routes.polls_and_scheduling import LATER
 from tests.jobs import drain
 from tests.media.calls import upload
 from tests.media.conftest import stored
@@ -67,6 +68,9 @@ def use_everything(dee, person):
     dee.post("/api/v1/markers", {"home": {"last_read_id": tweet}})
     archives.bring(dee, archives.archive(archives.tweet(1)))
     archives.take(dee)
+    poll = friend.tweet(poll={"options": ["yes", "no"], "expires_in": 600})
+    dee.post(f"/v1/tweets/{poll}/vote", {"choices": [0]})
+    dee.post("/v1/scheduled-tweets", {"text": "later", **LATER})
     App().code()
     dee.post("/v1/users/me/otp", {"password": PASSWORD})
     dee.edit(protected=True), person().follow(dee)

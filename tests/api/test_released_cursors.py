@@ -13,7 +13,7 @@ from moderation.models import Action, Case, Notice
 from notifications.models import Notification
 from search.indexing import index_tweets
 from transfer.models import Export, Import
-from tweets.models import Bookmark, Like, Tweet
+from tweets.models import Bookmark, Like, ScheduledTweet, Tweet
 
 ME = 1
 # For each list: its path, the cursor that the release gave after one item, and the ids after that.
@@ -47,6 +47,7 @@ RELEASED = [
     (Kind.LIKES, "tweets/20/likes", "AAAAAAAAAJrd5baS", [3, 2]),
     (Kind.LIKES, "users/1/likes", "AAAAAAAAAKQchKs5", [22, 21]),
     (Kind.BOOKMARKS, "bookmarks", "AAAAAAAAAK5scqM_", [22, 21]),
+    (Kind.SCHEDULED, "scheduled-tweets", "AAAAAAAAAARf4-28", [3, 2]),
     (Kind.IMPORTS, "imports", "AAAAAAAAAAQnYAZE", [3, 2]),
     (Kind.EXPORTS, "exports", "AAAAAAAAAASkvYKg", [3, 2]),
 ]
@@ -82,6 +83,7 @@ def me(person):
         Notification.objects.create(id=n, recipient_id=ME, type="follow", actor_id=n)
         Action.objects.create(id=n, case=case, kind="warn", reason="No.", moderator_id=2)
         Notice.objects.create(user_id=ME, action_id=n)
+        ScheduledTweet.objects.create(id=n, user_id=ME, state="held", draft={}, scheduled_at=when)
         Import.objects.create(id=n, user_id=ME, state="done", format="twite")
         Export.objects.create(id=n, user_id=ME, state="expired")
     for n in (2, 3):

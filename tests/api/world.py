@@ -9,6 +9,7 @@ from idgen import base62
 from moderation import actions, cases
 from moderation.models import Evidence, Kind
 from tests.accounts.members import member
+from tests.api.routes.polls_and_scheduling import LATER
 from tests.client import Client
 from tests.jobs import drain
 from tests.media.calls import upload
@@ -56,6 +57,14 @@ class World:
     def conversation_id(self):
         self.owner.tweet(f"@other {SAID}", visibility="mentioned")
         return self.owner.ids("/v1/conversations")[0]
+
+    @cached_property
+    def poll_id(self):
+        return self.owner.tweet("?", poll={"options": [SAID, "no"], "expires_in": 600})
+
+    @cached_property
+    def scheduled_id(self):
+        return self.owner.post("/v1/scheduled-tweets", {"text": SAID, **LATER})["id"]
 
     @cached_property
     def picture(self):

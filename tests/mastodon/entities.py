@@ -55,6 +55,29 @@ MEDIA = {
     **each(URL, "url preview_url"),
 }
 UPLOAD = MEDIA | {"url": (URL, None)}
+POLL = {
+    "id": ID,
+    "expires_at": (TIME, None),
+    "votes_count": int,
+    "voters_count": (int, None),
+    "options": [{"title": str, "votes_count": (int, None)}],
+    "own_votes": [int],
+    "emojis": EMPTY,
+    **each(bool, "expired multiple voted"),
+}
+SCHEDULED = {
+    "id": ID,
+    "scheduled_at": TIME,
+    "media_attachments": [MEDIA],
+    "params": {
+        "text": str,
+        "visibility": VISIBILITY,
+        "poll": (None, {"options": [str], "expires_in": int}),
+        "media_ids": (None, [ID]),
+        "sensitive": (bool, None),
+        **each((str, None), "spoiler_text language idempotency"),
+    },
+}
 STATUS = {
     "id": ID,
     "created_at": TIME,
@@ -68,7 +91,8 @@ STATUS = {
     "edited_at": (TIME, None),
     **each(URL, "uri url"),
     **each(EMPTY, "emojis filtered"),
-    **each(None, "poll card"),
+    "poll": (POLL, None),
+    "card": None,
     **each((str, None), "language text"),
     **each((ID, None), "in_reply_to_id in_reply_to_account_id"),
     **each(int, "reblogs_count favourites_count replies_count"),
@@ -84,7 +108,7 @@ RELATIONSHIP = {
 }
 NOTIFICATION = {
     "id": ID,
-    "type": {"mention", "reblog", "favourite", "follow", "follow_request"},
+    "type": {"mention", "poll", "reblog", "favourite", "follow", "follow_request"},
     "created_at": TIME,
     "account": ACCOUNT,
     "status?": STATUS,
@@ -149,7 +173,11 @@ ANSWERS = {
     r"v1/statuses/\d+/context": each([STATUS], "ancestors descendants"),
     r"v1/statuses/\d+/source": {"id": ID, "text": str, "spoiler_text": str},
     r"v1/statuses/\d+/\w+_by|v1/accounts/(search|\d+/follow(ers|ing))": [ACCOUNT],
+    r"v1/statuses": (STATUS, SCHEDULED),
     r"v1/statuses.*": STATUS,
+    r"v1/polls/.*": POLL,
+    r"v1/scheduled_statuses": [SCHEDULED],
+    r"v1/scheduled_statuses/\d+": (SCHEDULED, {}),
     r"v1/accounts": {
         "token_type": {"Bearer"},
         "access_token": str,

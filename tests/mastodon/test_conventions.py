@@ -47,7 +47,7 @@ def test_what_apps_ask_for_at_start_up_is_empty_and_cannot_be_written(ada):
     for path in (
         *("custom_emojis", "filters", "/api/v2/filters", "lists", "announcements/"),
         *("trends", "trends/tags", "trends/statuses", "trends/links"),
-        *("followed_tags", "scheduled_statuses", f"accounts/{ada.id}/featured_tags"),
+        *("followed_tags", f"accounts/{ada.id}/featured_tags"),
     ):
         assert ada.app.get(path) == []
     assert "no lists" in ada.app.post("lists", {"title": "Friends"}, status=422)["error"]

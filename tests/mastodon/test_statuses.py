@@ -52,8 +52,6 @@ def test_content_is_escaped_and_linked(ada, bob):
         ({"visibility": "local"}, "visibility"),
         ({"visibility": ["direct", "public"]}, "visibility"),
         ({"visibility": {"is": "direct"}}, "visibility"),
-        ({"poll": {"options": ["a", "b"], "expires_in": 300}}, "polls"),
-        ({"scheduled_at": "2099-01-01T00:00:00Z"}, "scheduled"),
         ({"status": "x" * 281}, "status: This is 1 over"),
         ({"status": ""}, "empty"),
         ({"status": "a\0"}, "NUL"),

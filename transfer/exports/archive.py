@@ -13,7 +13,7 @@ from accounts.models import Follow, FollowRequest, User
 from attachments import files
 from attachments.models import Attachment, State, Use
 from core.times import rfc3339
-from transfer.exports import rows
+from transfer.exports import polls, rows, scheduled
 from transfer.exports.rows import Record
 from transfer.imports import contacts, marks, matching
 from transfer.readers import mastodon, twite
@@ -53,16 +53,18 @@ def _documents(
             "focus": focus,
         }
 
-    def tweets(*, public: bool) -> Iterator[Record]:
-        for record, shown in rows.tweets(user_id, public=public):
+    def tweets(found: Iterable[tuple[Record, list[Attachment]]]) -> Iterator[Record]:
+        for record, shown in found:
             prefix = twite.media_prefix(record["key"])
-            yield record | {"media": [described(a, f"{prefix}{a.position + 1}") for a in shown]}
+            yield record | {"media": [described(a, f"{prefix}{n}") for n, a in enumerate(shown, 1)]}
 
     pictures = Attachment.objects.filter(owner_id=user_id, use__in=[Use.AVATAR, Use.HEADER])
     index = _index(user_id, {each.use: described(each, f"media/{each.use}") for each in pictures})
     yield twite.INDEX, [msgspec.json.format(msgspec.json.encode(index)), b"\n"]
-    yield f"{Kind.TWEETS}.json", _array(tweets(public=True))
-    yield twite.NON_PUBLIC_TWEETS, _array(tweets(public=False))
+    yield f"{Kind.TWEETS}.json", _array(tweets(rows.tweets(user_id, public=True)))
+    yield twite.NON_PUBLIC_TWEETS, _array(tweets(rows.tweets(user_id, public=False)))
+    yield twite.SCHEDULED_TWEETS, _array(tweets(scheduled.tweets(user_id)))
+    yield "votes.json", _array(polls.votes(user_id))
     for kind in marks.KINDS:
         yield f"{kind}.json", _array(rows.marked(user_id, kind))
     for kind in contacts.EDGES:

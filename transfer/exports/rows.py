@@ -9,6 +9,7 @@ from attachments.models import Attachment
 from attachments.models import State as MediaState
 from core import sql
 from core.times import rfc3339
+from transfer.exports import polls
 from transfer.imports import origins
 from transfer.imports.marks import KINDS
 from transfer.readers.items import Kind
@@ -33,7 +34,7 @@ def tweets(user_id: int, *, public: bool) -> Iterator[tuple[Record, list[Attachm
         ids = [tweet.id for tweet in page]
         keys, media = origins.keys_of(ids), uses.by_tweet(ids)
         linked = (each for t in page for each in (t.reply_to_id, t.quote_of_id, t.retweet_of_id))
-        links = references(user_id, linked)
+        links, shown_polls = references(user_id, linked), polls.of_tweets(page)
         for tweet in page:
             record = {
                 "id": str(tweet.id),
@@ -48,6 +49,7 @@ def tweets(user_id: int, *, public: bool) -> Iterator[tuple[Record, list[Attachm
                 "reply_to": links.get(tweet.reply_to_id),
                 "quote_of": links.get(tweet.quote_of_id),
                 "retweet_of": links.get(tweet.retweet_of_id),
+                "poll": shown_polls.get(tweet.id),
                 "mentions": (tweet.entities or {}).get("mentions", []),
             }
             yield record, [each for each in media[tweet.id] if each.state != MediaState.FAILED]

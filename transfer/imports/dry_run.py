@@ -3,7 +3,7 @@
 import msgspec
 
 from transfer import jobs
-from transfer.imports import marks, profiles, report, staging
+from transfer.imports import marks, profiles, report, scheduled, staging
 from transfer.models import Import, State
 from transfer.readers.items import LISTS, Kind, Reason, Source
 
@@ -17,6 +17,7 @@ def finish(job: Import, source: Source) -> None:
         result.add(Kind.MEDIA, len(post.files))
         result.skip(Kind.MEDIA, Reason.MISSING, [post.key], post.missing_files)
     marks.count_for_dry_run(job, result)
+    scheduled.count_for_dry_run(job, source, result)
     if source.profile:
         result.add(Kind.PROFILE, len(profiles.fields_to_fill(job, source.profile, result)))
     job.report = msgspec.to_builtins(result)

@@ -17,7 +17,7 @@ from core.errors import invalid
 from core.outages import Outage, check_room_for_bulk
 from transfer import jobs, limits
 from transfer.events import FileDiscarded, ImportDue
-from transfer.imports import contacts, dry_run, marks, planning, posts, profiles, staging
+from transfer.imports import contacts, dry_run, marks, planning, posts, profiles, scheduled, staging
 from transfer.models import UNDER_WAY, Import, Phase, State
 from transfer.readers import sources
 from transfer.readers.items import BadArchive, Kind, Source
@@ -142,6 +142,7 @@ def _add_all(job: Import, source: Source) -> Iterator[None]:
     for kind in Kind:
         while _add_next(job, source, kind):
             yield
+    yield from scheduled.add_all(job, source)
     if source.profile:
         profiles.restore_and_finish(job, source, source.profile)
     else:

@@ -14,6 +14,7 @@ from transfer.imports.past_ids import PastIds
 from transfer.models import Import, Staged
 from transfer.readers.items import Kind, Post, Reason, Source
 from tweets import drafts, text
+from tweets.polls import definition as polls
 from tweets.store import rows
 from tweets.store.content import Content
 
@@ -91,6 +92,7 @@ def _contents(
                 content_warning=text.normalize(warning),
                 sensitive=post.sensitive,
                 language=post.language,
+                poll=polls.to_stored(post.poll) if post.poll else None,
             )
     return contents
 

@@ -25,6 +25,7 @@ WORDING = {
     Reason.DELETED_HERE: "deleted here, and so not brought back",
     Reason.MISSING: "not in the archive",
     Reason.REFUSED: "damaged, or past the limits on uploads",
+    Reason.UNPOSTABLE: "scheduled, but against the rules or limits for posting here",
     Reason.OTHER_SERVER: "on another server",
     Reason.NOT_FOUND: "not on this server, or hidden from you",
     Reason.YOURSELF: "your own account",

@@ -25,6 +25,7 @@ from transfer.readers.items import (
     Source,
 )
 from tweets import text
+from tweets.polls import lifetime as polls
 
 BATCH = 2000
 BATCH_CHARACTERS = 2**21
@@ -49,6 +50,8 @@ def read(job: Import, source: Source) -> Iterator[None]:
         # Before staging: a worker of release 1 could carry on from there, and publish them.
         for audience in {item.audience for item in batch if isinstance(item, Post)}:
             audiences.require_support(audience)
+        if any(isinstance(item, Post) and item.poll for item in batch):
+            polls.require_support()
         rows = list(_rows(job, batch))
         with jobs.step(job):
             sql.copy(_COPY, ((job.id, *row) for row in rows))
@@ -89,7 +92,8 @@ def _size(post: Post) -> int:
 
 
 def _texts(post: Post) -> list[str]:
-    return [post.text, post.content_warning, *(file.alt_text for file in post.files)]
+    options = post.poll.options if post.poll else ()
+    return [post.text, post.content_warning, *options, *(file.alt_text for file in post.files)]
 
 
 def _rows(job: Import, batch: list[Item]) -> Iterator[tuple[object, ...]]:

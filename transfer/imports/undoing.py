@@ -18,6 +18,7 @@ from transfer.imports import profiles
 from transfer.models import Addition, Import, Origin, Phase, State
 from transfer.readers.items import Kind
 from tweets import bookmarks, likes
+from tweets.scheduling import schedule
 from tweets.store import lookups, rows
 
 BATCH = 1000
@@ -105,6 +106,8 @@ def _revert(user_id: int, addition: Addition) -> None:
             _UNDO_CONTACT[kind](user_id, addition.what)
         elif kind in _UNDO_MARK:
             _UNDO_MARK[kind](viewer_of(user_id), addition.what)
+        elif kind == Kind.TWEETS:
+            schedule.cancel(user_id, addition.what)
         else:
             profiles.revert(user_id, addition.what)
     except Problem as problem:

@@ -8,6 +8,7 @@ from typing import IO
 from msgspec import Struct
 
 from accounts.audiences import Audience
+from tweets.polls.definition import Poll, PollDraft
 
 
 class BadArchive(Exception):
@@ -47,6 +48,7 @@ class Reason(StrEnum):
     DELETED_HERE = "deleted_here"
     MISSING = "missing"
     REFUSED = "refused"
+    UNPOSTABLE = "unpostable"
     OTHER_SERVER = "other_server"
     NOT_FOUND = "not_found"
     YOURSELF = "yourself"
@@ -80,6 +82,17 @@ class Post(Struct, kw_only=True, array_like=True):
     mentions: dict[str, int] = {}  # Account ids on the server that exported it, by name.
     audience: Audience = Audience.PUBLIC
     language: str = ""
+    poll: Poll | None = None
+
+
+class Planned(Struct, frozen=True):
+    """A scheduled tweet, whose post is dated for when it is due. The ids are those on `domain`."""
+
+    post: Post
+    poll: PollDraft | None
+    domain: str
+    reply_to_id: int | None
+    quote_of_id: int | None
 
 
 class Mark(Struct, frozen=True, array_like=True):
@@ -141,6 +154,9 @@ class Source:
     def items(self) -> Iterator[Item]:
         """The same items in the same order each time, so that reading can resume."""
         raise NotImplementedError
+
+    def scheduled(self) -> Iterator[Planned]:
+        return iter(())
 
     def open(self, name: str) -> IO[bytes]:
         raise BadArchive(f"There is no {name}.")

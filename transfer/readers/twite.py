@@ -9,7 +9,7 @@ from urllib.parse import quote
 from accounts.audiences import Audience
 from accounts.models import MAX_FIELDS, MAX_PINS
 from core.text import languages
-from transfer.readers import json_stream, loose
+from transfer.readers import json_stream, loose, twite_polls
 from transfer.readers.container import Container
 from transfer.readers.items import (
     LISTS,
@@ -19,6 +19,7 @@ from transfer.readers.items import (
     Item,
     Kind,
     Mark,
+    Planned,
     Post,
     Profile,
     Reason,
@@ -31,9 +32,11 @@ from transfer.readers.x_layout import MAX_DATA_BYTES
 INDEX = "twite.json"
 # In a file of their own, because release 1 publishes all that is in tweets.json.
 NON_PUBLIC_TWEETS = "non_public_tweets.json"
+SCHEDULED_TWEETS = "scheduled_tweets.json"
 VERSION = 1
 KINDS = (Kind.TWEETS, Kind.LIKES, Kind.BOOKMARKS, *LISTS)
 
+_YEAR_9000_MS = 221_845_392_000_000
 _KEY = re.compile(r"(x|twite):(0|[1-9][0-9]{0,18})")
 
 
@@ -59,7 +62,8 @@ class TwiteExport(Source):
         self._has_non_public = prefix + NON_PUBLIC_TWEETS in files.members
         if self._has_non_public:
             names.append(prefix + NON_PUBLIC_TWEETS)
-        files.check_data(names, MAX_DATA_BYTES)
+        self._scheduled = [name for name in [prefix + SCHEDULED_TWEETS] if name in files.members]
+        files.check_data(names + self._scheduled, MAX_DATA_BYTES)
         files.check_media(name for name in files.members if name.startswith(f"{prefix}media/"))
         index = json_stream.whole(files, prefix + INDEX)
         if loose.number(loose.at(index, "version")) != VERSION:
@@ -77,6 +81,21 @@ class TwiteExport(Source):
         # Last, so that the other items are numbered as release 1 numbers them.
         if self._has_non_public:
             yield from self._items_in(NON_PUBLIC_TWEETS, Kind.TWEETS, {})
+
+    def scheduled(self) -> Iterator[Planned]:
+        for record in (
+            each for name in self._scheduled for each in json_stream.each(self._files, name)
+        ):
+            key, due_ms = _key(record), loose.unix_ms(loose.at(record, "scheduled_at"))
+            audience = _audience(loose.at(record, "visibility"))
+            if key and audience and due_ms and 0 < due_ms < _YEAR_9000_MS:
+                yield Planned(
+                    self._post(key, 0, due_ms, audience, record),
+                    twite_polls.draft(record.get("poll")),
+                    self._domain,
+                    loose.number(loose.at(record, "reply_to", "id")),
+                    loose.number(loose.at(record, "quote_of", "id")),
+                )
 
     def _items_in(self, name: str, kind: Kind, defaults: dict[str, Any]) -> Iterator[Item]:
         for count, record in enumerate(json_stream.each(self._files, self._prefix + name), 1):
@@ -114,6 +133,7 @@ class TwiteExport(Source):
             reply_to=_key(record.get("reply_to")),
             quote_of=_key(record.get("quote_of")),
             audience=audience,
+            poll=twite_polls.ended(record.get("poll")),
             language=_language(record.get("language")),
             files=files,
             missing_files=len(listed) - len(files),

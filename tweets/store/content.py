@@ -11,10 +11,11 @@ class Content(TypedDict):
     content_warning: str
     sensitive: bool
     language: str
+    poll: dict[str, Any] | None
 
 
 # What deleting a tweet overwrites. Any column that holds its author's words belongs here.
-ERASED = {"text": "", "entities": None, "content_warning": ""}
+ERASED = {"text": "", "entities": None, "content_warning": "", "poll": None}
 
 
 def mentioned_in(entities: Entities | None) -> list[int]:

@@ -10,6 +10,7 @@ from accounts.audiences import Audience
 from attachments import media
 from core import sql
 from tweets.models import LIVE, Tweet
+from tweets.polls import definition as polls
 
 _LINK = "CASE WHEN {0}.id IS NOT NULL THEN ARRAY[{0}.id, {0}.author_id] END"
 # The fields of `for_cache` that are not simply the column of the same name.
@@ -25,6 +26,7 @@ _COMPUTED = {
     "retweet_count": "coalesce(counts.retweets, 0)",
     "reply_count": "coalesce(counts.replies, 0)",
     "quote_count": "coalesce(counts.quotes, 0)",
+    "poll": polls.counted_sql("t"),
     "media": media.of_tweet_sql("t.id"),
 }
 _FOR_CACHE = """

@@ -22,6 +22,7 @@ from idgen import Snowflake, next_id
 from tweets.conversations import delivery as conversations
 from tweets.events import TweetChanged, TweetDeleted, TweetModerated, TweetPosted
 from tweets.models import LIVE, Tweet
+from tweets.polls import lifetime as polls
 from tweets.store import counters
 from tweets.store.content import ERASED, Content, mentioned_in
 
@@ -132,7 +133,10 @@ class AuthorRows:
             **fields,
         )
         values = {name: getattr(tweet, name) for name in _COLUMNS}
-        sql.execute(_INSERT, **values | {"entities": tweet.entities and Jsonb(tweet.entities)})
+        documents = {name: Jsonb(value) for name, value in values.items() if type(value) is dict}
+        sql.execute(_INSERT, **values | documents)
+        if tweet.poll:
+            polls.start(tweet_id, tweet.poll)
         if media_ids:
             uses.attach(self._author_id, media_ids, tweet_id)
         if chosen == Audience.MENTIONED:
@@ -152,6 +156,8 @@ class AuthorRows:
             removal.discard(Attachment.objects.filter(tweet_id=tweet.id))
         if tweet.audience == Audience.MENTIONED:
             conversations.withdraw([tweet.id])
+        if tweet.poll:
+            polls.cancel(tweet.id)
         if not tweet.taken_down:
             self._count([tweet], -1)
         self.announce(tweet)

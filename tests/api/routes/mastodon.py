@@ -63,6 +63,9 @@ BY_SCOPE = {
         Row("GET /api/v2/search", PUBLIC, path="/api/v2/search?q={query}"),
     ],
     "read:statuses": [
+        Row("GET /api/v1/polls/<id:tweet_id>", UNLESS_BLOCKED, path="/api/v1/polls/{poll_id}"),
+        Row("GET /api/v1/scheduled_statuses", SIGNED_IN),
+        Row("GET /api/v1/scheduled_statuses/<id:scheduled_id>", OWNER_ONLY),
         Row("GET /api/v1/timelines/home", SIGNED_IN),
         Row("GET /api/v1/timelines/public", PUBLIC),
         Row(
@@ -136,6 +139,14 @@ BY_SCOPE = {
         Row("POST /api/v1/reports", TO_ANOTHER, {"account_id": "{user_id}"}),
     ],
     "write:statuses": [
+        Row(
+            "POST /api/v1/polls/<id:tweet_id>/votes",
+            (401, 200, 404, 403, 422),
+            {"choices": [0]},
+            path="/api/v1/polls/{poll_id}/votes",
+        ),
+        Row("PUT /api/v1/scheduled_statuses/<id:scheduled_id>", OWNER_ONLY),
+        Row("DELETE /api/v1/scheduled_statuses/<id:scheduled_id>", OWNER_ONLY),
         Row("POST /api/v1/markers", SIGNED_IN),
         Row("POST /api/v1/statuses", SIGNED_IN, {"status": "hi"}),
         Row(f"POST {STATUS}/reblog", SIGNED_IN_UNLESS_BLOCKED),

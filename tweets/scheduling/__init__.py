@@ -1,0 +1,1 @@
+"""Tweets that are posted later."""
