@@ -3,15 +3,19 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 
+from django.conf import settings
+
 from accounts.audiences import Audience
 from accounts.models import User
 from core.errors import invalid
 from tweets import text
+from tweets.links import own_hosts
 from tweets.polls import definition as polls
 from tweets.polls.definition import PollDraft
 from tweets.store.content import Content, Entities
 
 MAX_CONTENT_WARNING = 100
+MAX_MENTIONS = 100  # Different names.
 # Byte-order marks and non-characters, which Twitter refuses too.
 FORBIDDEN = "\ufffe\ufeff\uffff"
 
@@ -27,17 +31,15 @@ class Draft:
     # Without these, the account's defaults apply.
     visibility: Audience | None = None
     language: str = ""
+    # From an app that has counted its length as Mastodon does.
+    is_from_mastodon_app: bool = False
     poll: PollDraft | None = None
 
 
 def content_of(draft: Draft) -> Content:
     """Validate and normalize the text, and find its entities."""
-    if (excess := len(draft.text) - text.MAX_CODE_POINTS) > 0:
-        raise invalid(
-            "text",
-            f"This is {excess} over the limit of {text.MAX_CODE_POINTS} code points.",
-            f"A tweet is at most {text.MAX_LENGTH} characters long.",
-        )
+    _check_size("text", draft.text)
+    _check_size("content_warning", draft.content_warning or "")
     for character in FORBIDDEN:
         if (at := draft.text.find(character)) >= 0:
             raise invalid(
@@ -48,17 +50,45 @@ def content_of(draft: Draft) -> Content:
         if not draft.media_ids:
             raise invalid("text", "A tweet cannot be empty, unless it has media.")
         body = ""
-    if (excess := text.weighted_length(body) - text.MAX_LENGTH) > 0:
-        raise invalid("text", f"This is {excess} over the limit of {text.MAX_LENGTH} characters.")
-    found = text.extract(body)
+    warning = text.normalize(draft.content_warning or "").strip()
+    _check_length(body, warning, draft.is_from_mastodon_app)
+    found = text.extract(body, own_hosts())
+    if len({mention.text.lower() for mention in found.mentions}) > MAX_MENTIONS:
+        raise invalid("text", f"A tweet mentions at most {MAX_MENTIONS} accounts.")
     return {
         "text": body,
         "entities": entities_of(found, active_ids_by_name([m.text for m in found.mentions])),
-        "content_warning": text.normalize(draft.content_warning or "").strip(),
+        "content_warning": warning,
         "sensitive": draft.sensitive,
         "language": draft.language,
         "poll": polls.to_stored(polls.of_draft(draft.poll)) if draft.poll else None,
     }
+
+
+def _check_size(field: str, written: str) -> None:
+    """Before anything scans it."""
+    most = text.max_code_points(settings.MAX_TWEET_LENGTH)
+    if (excess := len(written) - most) > 0:
+        raise invalid(
+            field,
+            f"This is {excess} over the limit of {most} code points.",
+            f"A tweet is at most {settings.MAX_TWEET_LENGTH} characters long.",
+        )
+
+
+def _check_length(body: str, warning: str, is_from_mastodon_app: bool) -> None:
+    """An app may post what fits by Mastodon's count, besides all that fits by Twitter's."""
+    limit = settings.MAX_TWEET_LENGTH
+    excess = text.weighted_length(body) - limit
+    if excess <= 0 and len(warning) <= MAX_CONTENT_WARNING:
+        return
+    if is_from_mastodon_app:
+        excess = text.mastodon_length(body) + text.mastodon_length(warning) - limit
+    elif excess <= 0:
+        raise invalid("content_warning", f"This has at most {MAX_CONTENT_WARNING} characters.")
+    if excess > 0:
+        what = "With its content warning, this" if is_from_mastodon_app and warning else "This"
+        raise invalid("text", f"{what} is {excess} over the limit of {limit} characters.")
 
 
 def active_ids_by_name(names: Sequence[str]) -> dict[str, int]:

@@ -8,6 +8,7 @@ from urllib.parse import quote
 import msgspec
 from django.conf import settings
 
+from tweets.links import own_hosts
 from tweets.text import absolute_url, extract
 
 # How much of a long address is left outside the spans of class "invisible".
@@ -53,7 +54,7 @@ def as_html(text: str, entities: bytes | Spans = b"") -> str:
 
 def spans_in(text: str) -> Spans:
     """For text that is stored without entities, as a profile's is."""
-    found = extract(text)
+    found = extract(text, own_hosts())
     return Spans(
         tuple(Span(each.text, each.start, each.end) for each in found.mentions),
         tuple(Span(each.text, each.start, each.end) for each in found.hashtags),

@@ -20,6 +20,7 @@ class Gone(msgspec.Struct, frozen=True, gc=False):
     """Stands for a tweet that the viewer may not see."""
 
     id: int
+    is_deleted: bool = False  # Told only of a quoted tweet.
 
 
 class ShownTweet(msgspec.Struct, frozen=True, gc=False):
@@ -103,7 +104,8 @@ class Hydrator:
             if self._may_see(tweet.quotes.id):
                 quoted = self._shown(self._tweets[tweet.quotes.id], marks, as_quote=True)
             else:
-                quoted = Gone(tweet.quotes.id)
+                hidden = self._tweets.get(tweet.quotes.id)
+                quoted = Gone(tweet.quotes.id, is_deleted=hidden is None or hidden.is_deleted)
         marked_id = tweet.original_id
         return ShownTweet(
             tweet,
@@ -147,6 +149,20 @@ def after_reaction(viewer: Viewer, tweet_id: int, changed: bool) -> ShownTweet |
     if (tweet := TWEETS.get(tweet_id)) and (changed or tweet.author_id == viewer.id):
         return tweet_or_gone(viewer, tweet.original_id)
     return Gone(tweet_id)
+
+
+def public_part(shown: ShownTweet) -> ShownTweet | Gone:
+    """For a token that may write but not read: without what is hidden from the public."""
+    if not visibility.is_for_everyone(shown.tweet, shown.author):
+        return Gone(shown.tweet.id)
+    if shown.original:
+        original = public_part(shown.original)
+        if isinstance(original, Gone):
+            return Gone(shown.tweet.id)
+        return msgspec.structs.replace(shown, original=original)
+    if isinstance(shown.quoted, ShownTweet):
+        return msgspec.structs.replace(shown, quoted=public_part(shown.quoted))
+    return shown
 
 
 def original_id(tweet_id: int) -> int:

@@ -1,6 +1,7 @@
 """`Idempotency-Key`: a post that is sent again makes no second tweet."""
 
 import hashlib
+from dataclasses import replace
 from datetime import timedelta
 
 import msgspec
@@ -37,7 +38,9 @@ def earlier_tweet(user_id: int, key: str | None, draft: Draft) -> Tweet | None:
     (used,) = found
     if (tweet := lookups.get_live(used.tweet_id)) is None:
         raise Problem(Code.IDEMPOTENCY_CONFLICT, "This Idempotency-Key's tweet has been deleted.")
-    if used.fingerprint != fingerprint(draft):
+    if used.fingerprint != fingerprint(draft) and not _was_sent_to_release_1(
+        draft, tweet, used.fingerprint
+    ):
         raise Problem(Code.IDEMPOTENCY_CONFLICT, "This Idempotency-Key was used with another body.")
     return tweet
 
@@ -59,4 +62,11 @@ def purge_expired() -> None:
 def fingerprint(draft: Draft) -> str:
     # Without defaults, so that a field added later leaves stored fingerprints as they are.
     given = {name: value for name, value in msgspec.to_builtins(draft).items() if value}
+    given.pop("is_from_mastodon_app", None)
     return hashlib.sha256(msgspec.json.encode(given, order="sorted")).hexdigest()
+
+
+def _was_sent_to_release_1(draft: Draft, tweet: Tweet, stored: str) -> bool:
+    """It left out of its fingerprints the visibility and the language that apps send."""
+    bare = replace(draft, visibility=None, language="")
+    return draft.visibility in (None, tweet.audience) and stored == fingerprint(bare)

@@ -8,6 +8,7 @@ from blocklist import terms as blocklist
 from core.errors import Code, Problem, invalid
 from tweets import hydration, idempotency, visibility
 from tweets.drafts import Draft, content_of
+from tweets.links import tweet_id_in
 from tweets.store import lookups, rows
 
 
@@ -73,7 +74,19 @@ def _links(actor: Viewer, draft: Draft) -> dict[str, Any]:
         links["reply_to_id"], links["conversation_id"] = parent.id, parent.conversation_id
     if draft.quote_of is not None:
         links["quote_of_id"] = _shareable_id(actor, draft.quote_of)
+    elif linked_id := _linked_at_end(actor, draft.text):
+        links["quote_of_id"] = linked_id
     return links
+
+
+def _linked_at_end(actor: Viewer, text: str) -> int | None:
+    """A link to a tweet that the actor may not quote stays a mere link."""
+    if (words := text.rsplit(maxsplit=1)) and (tweet_id := tweet_id_in(words[-1])):
+        for shown in hydration.hydrate(actor, [tweet_id]):
+            original = shown.original or shown
+            if visibility.may_share(original.tweet, original.author):
+                return original.tweet.id
+    return None
 
 
 def _shareable_id(actor: Viewer, tweet_id: int) -> int:

@@ -53,9 +53,13 @@ def _is_party_to(viewer: Viewer, tweet: CachedTweet) -> bool:
     return viewer.id == tweet.author_id or viewer.id in tweet.mentioned
 
 
+def is_for_everyone(tweet: CachedTweet, author: Profile) -> bool:
+    return audience_of(tweet, author) not in _RESTRICTED
+
+
 def may_share(tweet: CachedTweet, author: Profile) -> bool:
     """May those who see the tweet retweet it or quote it?"""
-    return audience_of(tweet, author) not in _RESTRICTED
+    return is_for_everyone(tweet, author)
 
 
 def is_discoverable(viewer: Viewer, account: Profile) -> bool:

@@ -21,10 +21,11 @@ def choice(name: str, choices: Sequence[str]) -> str:
     return value
 
 
-def positive_number(name: str, default: int, *, least: int = 1) -> int:
+def positive_number(name: str, default: int, *, least: int = 1, most: int | None = None) -> int:
     value = text(name, str(default))
-    if not (value.isascii() and value.isdigit() and least <= int(value) < 2**31):
-        raise ImproperlyConfigured(f"{name} must be a whole number from {least} up, not {value!r}.")
+    if not (value.isascii() and value.isdigit() and least <= int(value) <= (most or 2**31 - 1)):
+        span = f"from {least} to {most}" if most else f"from {least} up"
+        raise ImproperlyConfigured(f"{name} must be a whole number {span}, not {value!r}.")
     return int(value)
 
 

@@ -13,6 +13,7 @@ BASE_URL = (
     environment.url("TWITE_BASE_URL", ["https", "http"]).rstrip("/") or "http://127.0.0.1:8000"
 )
 CELEBRITY_THRESHOLD = environment.positive_number("TWITE_CELEBRITY_THRESHOLD", 10_000)
+MAX_TWEET_LENGTH = environment.positive_number("TWITE_MAX_TWEET_LENGTH", 280, most=5_000)
 RATE_LIMITS = environment.choice("TWITE_RATE_LIMITS", ["on", "off"]) == "on"
 # The rates of posting, following and uploading. A name of its own, so that tests can lift them.
 ACTION_LIMITS = RATE_LIMITS

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.core.validators import RegexValidator
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
@@ -94,7 +95,8 @@ class NewTweet(Form):
         trim_whitespace=False,
         required=False,
         allow_blank=True,
-        help_text="Up to 280 characters, weighted as on Twitter. With media, it may be empty.",
+        help_text=f"Up to {settings.MAX_TWEET_LENGTH} characters, weighted as on Twitter. "
+        "With media, it may be empty.",
     )
     media_ids = serializers.ListField(
         child=Id(),
@@ -119,6 +121,12 @@ class NewTweet(Form):
 
     def validate_media_ids(self, ids: list[int] | None) -> list[int]:
         return ids or []
+
+
+class NewStatus(NewTweet):
+    """On Mastodon's API, a content warning may take whatever room the text leaves."""
+
+    content_warning = Text(**OPTIONAL)
 
 
 @extend_schema_field({"type": "string", "format": "binary"})

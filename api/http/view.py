@@ -25,6 +25,7 @@ from core.errors import Code, Problem
 from core.ratelimit import addresses
 from core.ratelimit.rates import Allowance, RateLimit
 from core.ratelimit.tallies import OverLimit
+from tweets.hydration import Gone, ShownTweet, public_part
 
 _NEGOTIATOR = BaseContentNegotiation()
 _allowed_methods: dict[type, list[str]] = {}
@@ -67,8 +68,11 @@ class BaseView(APIView):
 
     @property
     def may_read_tweets(self) -> bool:
-        """If not, the answer to a write must show no tweet that is hidden from the public."""
         return self.grant is not None and cover(self.grant.scopes, "read:statuses")
+
+    def readable(self, shown: ShownTweet | Gone) -> ShownTweet | Gone:
+        """What the answer to a write may show of a tweet. Writing must not be a way to read."""
+        return shown if isinstance(shown, Gone) or self.may_read_tweets else public_part(shown)
 
     def scope_for(self, method: str) -> str | None:
         return self.scopes.get(method, "read" if method == "GET" else "write")

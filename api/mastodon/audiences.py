@@ -1,6 +1,7 @@
 """Mastodon's names for the audiences."""
 
 from accounts.audiences import Audience
+from accounts.models import User
 from api.http.params import Params
 from core.errors import invalid
 
@@ -21,3 +22,10 @@ def asked(params: Params, field: str = "visibility") -> Audience | None:
     if len(names) != 1 or not names <= _BY_NAME.keys():
         raise invalid(field, f"This must be one of: {', '.join(_BY_NAME)}.")
     return _BY_NAME[names.pop()]
+
+
+def default_of(user_id: int) -> Audience:
+    """What an app should offer for a new post. A locked account has no public posts."""
+    user = User.objects.get(id=user_id)
+    audience = Audience(user.default_audience)
+    return Audience.FOLLOWERS if user.protected and audience is Audience.PUBLIC else audience

@@ -8,12 +8,11 @@ from msgspec.structs import asdict
 from rest_framework.request import Request
 
 from accounts import access
-from accounts.audiences import Audience
 from accounts.limits import UPLOADING
 from accounts.models import FollowRequest, User
 from api.http import forms, parsing
 from api.http.params import Params
-from api.mastodon import audiences, entities, present
+from api.mastodon import audiences, entities, present, quotes
 from api.mastodon.answers import json, lacking
 from api.mastodon.view import View
 from attachments import limits, uploads
@@ -41,6 +40,7 @@ class OwnAccount(View):
             "fields": [entities.Field(*field) for field in me.fields],
             "discoverable": me.discoverable,
             "privacy": privacy,
+            "quote_policy": "public",
             "sensitive": False,
             "language": language,
             "follow_requests_count": requests.count(),
@@ -75,6 +75,9 @@ class Update(OwnAccount):
             if params.flag(name) not in (None, value):
                 raise lacking(name, feature)
         fields = params.records("fields_attributes", "name", "value")
+        privacy = audiences.asked(params, "source[privacy]")
+        if quotes.asks_for_limit(params, policy := "source[quote_policy]"):
+            quotes.check_limit(privacy or audiences.default_of(self.viewer.id), policy)
         note = params.text("note")
         sent = {
             "display_name": params.text("display_name"),
@@ -83,7 +86,7 @@ class Update(OwnAccount):
             "bot": params.flag("bot"),
             "discoverable": params.flag("discoverable"),
             "protected": params.flag("locked"),
-            "default_visibility": audiences.asked(params, "source[privacy]"),
+            "default_visibility": privacy,
             "default_language": params.text("source[language]"),
         }
         return parsing.checked(forms.ProfileEdit, {k: v for k, v in sent.items() if v is not None})
@@ -105,6 +108,7 @@ class Preferences(View):
         return json(
             {
                 "posting:default:visibility": privacy,
+                "posting:default:quote_policy": "public",
                 "posting:default:sensitive": False,
                 "posting:default:language": language or None,
                 "reading:expand:media": "default",
@@ -115,8 +119,5 @@ class Preferences(View):
 
 def _defaults(user_id: int) -> tuple[str, str]:
     """The visibility and the language that an app should offer for a new post."""
-    user = User.objects.get(id=user_id)
-    audience = Audience(user.default_audience)
-    if user.protected and audience is Audience.PUBLIC:
-        audience = Audience.FOLLOWERS
-    return audiences.NAMES[audience], user.default_language
+    language = User.objects.values_list("default_language", flat=True).get(id=user_id)
+    return audiences.NAMES[audiences.default_of(user_id)], language

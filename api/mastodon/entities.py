@@ -79,6 +79,22 @@ class Poll(Struct, gc=False):
     emojis: Nothing = ()
 
 
+class Quote(Struct, gc=False):
+    state: str
+    quoted_status: "Status | None"
+
+
+class ShallowQuote(Struct, gc=False):
+    state: str
+    quoted_status_id: str
+
+
+class QuoteApproval(Struct, frozen=True, gc=False):
+    automatic: tuple[str, ...] = ()
+    manual: Nothing = ()
+    current_user: str = "denied"
+
+
 class Status(Struct, gc=False):
     id: str
     uri: str
@@ -102,6 +118,9 @@ class Status(Struct, gc=False):
     reblogged: bool
     bookmarked: bool
     pinned: bool
+    quotes_count: int = 0
+    quote: Quote | ShallowQuote | None = None
+    quote_approval: QuoteApproval = QuoteApproval()
     text: str | None = None  # Only when it has just been deleted.
     muted: bool = False
     application: None = None

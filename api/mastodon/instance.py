@@ -45,7 +45,7 @@ class InstanceV1(OpenView):
                 "approval_required": settings.SIGNUP == "approval",
                 "invites_enabled": False,  # Only operators make them.
                 "configuration": _configuration(),
-                "max_toot_chars": text.MAX_LENGTH,  # Where older apps look.
+                "max_toot_chars": settings.MAX_TWEET_LENGTH,  # Where older apps look.
                 "contact_account": None,
             }
         )
@@ -95,7 +95,7 @@ def _configuration() -> dict[str, Any]:
             "profile_field_value_limit": MAX_FIELD_LENGTH,
         },
         "statuses": {
-            "max_characters": text.MAX_LENGTH,
+            "max_characters": settings.MAX_TWEET_LENGTH,
             "max_media_attachments": limits.MAX_PER_TWEET,
             "characters_reserved_per_url": text.weighted_length("https://example.com"),
         },

@@ -22,7 +22,7 @@ from timelines import markers
 NAMES = {
     Type.MENTION: "mention",
     Type.REPLY: "mention",
-    Type.QUOTE: "mention",
+    Type.QUOTE: "quote",
     Type.RETWEET: "reblog",
     Type.LIKE: "favourite",
     Type.POLL: "poll",

@@ -27,7 +27,10 @@ def asked(params: Params) -> PollDraft | None:
 
 class PollView(View):
     def poll(self, tweet_id: int) -> HttpResponse:
-        if entity := present.poll(self.viewer, hydration.visible_original(self.viewer, tweet_id)):
+        shown = hydration.visible_original(self.viewer, tweet_id)
+        if entity := present.poll(self.viewer, shown):
+            if isinstance(self.readable(shown), hydration.Gone):
+                entity.options, entity.votes_count, entity.voters_count = [], 0, 0
             return json(entity)
         raise not_found("poll")
 

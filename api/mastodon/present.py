@@ -20,11 +20,14 @@ from idgen import Snowflake
 from tweets.html import Span, as_html, line_as_html, profile_url, spans_in, spans_of, tag_url
 from tweets.hydration import Gone, ShownTweet
 from tweets.links import short_url, tweet_url
-from tweets.visibility import audience_of
+from tweets.visibility import audience_of, may_share
 
 PREVIEW_SIDE = 680  # As in the converter, which the web server does not import.
 GREY = "00Eyb["  # The blurhash of a video that has no poster yet.
 
+_NOBODY_MAY_QUOTE = entities.QuoteApproval()
+_ACCOUNTS_MAY_QUOTE = entities.QuoteApproval(("public",))
+_VIEWER_MAY_QUOTE = entities.QuoteApproval(("public",), current_user="automatic")
 _encode = msgspec.json.Encoder().encode
 
 
@@ -92,12 +95,15 @@ def attachment(media: Media) -> entities.MediaAttachment:
 
 
 def statuses(viewer: Viewer, tweets: Sequence[ShownTweet]) -> list[Any]:
-    """Many readers get the same status, so it is encoded once. Only its author's may differ."""
+    """Many readers get the same status, so it is encoded once. It differs only for a few."""
 
     def owner(shown: ShownTweet) -> int:
         inner = shown.original or shown
         quoted = inner.quoted if isinstance(inner.quoted, ShownTweet) else inner
-        return viewer.id if viewer.id in (shown.author.id, inner.author.id, quoted.author.id) else 0
+        is_own = viewer.id in (shown.author.id, inner.author.id, quoted.author.id)
+        if is_own or quoted.author.id in viewer.muting:
+            return viewer.id
+        return -1 if viewer.id else 0  # Any other account, or none.
 
     keys = [(shown, owner(shown)) for shown in tweets]
     return local.as_json("mastodon", keys, lambda key: status(viewer, key[0]))
@@ -129,6 +135,9 @@ def status(viewer: Viewer, shown: ShownTweet) -> entities.Status:
         reblogs_count=counted.retweet_count,
         favourites_count=counted.like_count,
         replies_count=counted.reply_count,
+        quotes_count=counted.quote_count,
+        quote=_quote(viewer, shown) if tweet.quotes and not original else None,
+        quote_approval=_quote_approval(viewer, original or shown),
         favourited=shown.liked,
         reblogged=shown.retweeted,
         bookmarked=shown.bookmarked,
@@ -193,17 +202,34 @@ def _note(bio: str) -> str:
     return as_html(bio, spans_in(bio))
 
 
-def _quotation(quoted: ShownTweet | Gone) -> str:
-    """Part of the content, since these apps have no place for a quote."""
+def _quote(viewer: Viewer, shown: ShownTweet) -> entities.Quote | entities.ShallowQuote | None:
+    link, quoted = shown.tweet.quotes, shown.quoted
     if isinstance(quoted, Gone):
-        return "<blockquote><p>RE: a tweet that is unavailable</p></blockquote>"
+        return entities.Quote("deleted" if quoted.is_deleted else "unauthorized", None)
+    if quoted:
+        state = "muted_account" if quoted.author.id in viewer.muting else "accepted"
+        return entities.Quote(state, status(viewer, quoted))
+    return entities.ShallowQuote("accepted", str(link.id)) if link else None
+
+
+def _quote_approval(viewer: Viewer, shown: ShownTweet) -> entities.QuoteApproval:
+    if not may_share(shown.tweet, shown.author):
+        return _NOBODY_MAY_QUOTE
+    return _VIEWER_MAY_QUOTE if viewer.id else _ACCOUNTS_MAY_QUOTE
+
+
+def _quotation(quoted: ShownTweet | Gone) -> str:
+    """For apps that know nothing of quotes. The others remove a paragraph of this class."""
+    if isinstance(quoted, Gone):
+        return '<p class="quote-inline">RE: a tweet that is unavailable</p>'
     tweet, name = quoted.tweet, escape(quoted.author.username)
     url = escape(f"{profile_url(quoted.author.username)}/{tweet.id}")
     if tweet.content_warning:
         body = as_html(f"Content warning: {tweet.content_warning}")
     else:
         body = as_html(tweet.text, tweet.entities)
-    return f'<blockquote><p>RE: <a href="{url}">{url}</a><br />@{name}:</p>{body}</blockquote>'
+    lines = body.replace("<p>", "<br />").replace("</p>", "")
+    return f'<p class="quote-inline">RE: <a href="{url}">{url}</a><br />@{name}:{lines}</p>'
 
 
 def _attachments(media: Sequence[Media]) -> list[entities.MediaAttachment]:

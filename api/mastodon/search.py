@@ -13,18 +13,17 @@ from rest_framework.request import Request
 
 from accounts import access
 from accounts.cache import Profile
-from api.http.parsing import parse_id
 from api.mastodon import present
 from api.mastodon.accounts import local_name
 from api.mastodon.answers import json
 from api.mastodon.view import OTHERS_A_PAGE, STATUSES_A_PAGE, OpenView, View
 from core.errors import Code, Problem, invalid
 from core.paging.scan import fill
-from idgen import base62
 from search import hashtags, labels, people, results, syntax
 from search.query import Labelled
 from tweets.html import tag_url
 from tweets.hydration import ShownTweet, hydrate
+from tweets.links import tweet_id_in
 
 T = TypeVar("T")
 
@@ -33,7 +32,6 @@ MAX_OFFSET = 400
 KINDS = ("accounts", "statuses", "hashtags")
 
 _PROFILE_PATH = re.compile(r"/@(\w+)/?")
-_STATUS_PATH = re.compile(r"/(?:@\w+/(?P<id>[0-9]+)|t/(?P<short>\w+))/?")
 
 
 class SearchView(View):
@@ -86,9 +84,8 @@ class Search(SearchView):
         bounds, author_id = self.bounds(STATUSES_A_PAGE), self.params.id("account_id")
 
         def tweets(typed: str, count: int) -> list[ShownTweet]:
-            if match := _STATUS_PATH.fullmatch(_own_path(typed)):
-                tweet_id = parse_id(match["id"]) if match["id"] else base62.parse(match["short"])
-                return hydrate(self.viewer, [tweet_id or 0])
+            if (tweet_id := tweet_id_in(typed)) is not None:
+                return hydrate(self.viewer, [tweet_id])
             query = syntax.parse(typed)
             if author_id is not None:
                 by_author = (Labelled((labels.by(author_id),)),)

@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from accounts import access
 from accounts.limits import POSTING
 from api.http import forms, parsing
-from api.mastodon import audiences, polls, present, scheduled
+from api.mastodon import audiences, polls, present, quotes, scheduled
 from api.mastodon.answers import json, lacking
 from api.mastodon.view import View
 from core.errors import not_found
@@ -27,14 +27,17 @@ class Statuses(View):
     def post(self, request: Request) -> HttpResponse:
         params = self.params
         visibility = audiences.asked(params)
+        if quotes.asks_for_limit(params) and not access.profile(self.viewer.id).protected:
+            quotes.check_limit(visibility or audiences.default_of(self.viewer.id))
         fields = {
             "text": (params.text("status") or "").replace("\r\n", "\n"),
             "content_warning": params.text("spoiler_text") or None,
             "language": params.text("language"),
         }
         draft = Draft(
-            **parsing.checked(forms.NewTweet, fields),
+            **parsing.checked(forms.NewStatus, fields),
             visibility=visibility,
+            is_from_mastodon_app=True,
             media_ids=params.ids("media_ids"),
             poll=polls.asked(params),
             reply_to=params.id("in_reply_to_id"),
@@ -48,7 +51,8 @@ class Statuses(View):
             )
             return json(scheduled.entity(made))
         tweet_id = posting.post(self.viewer, draft, idempotency_key=key)
-        return self.status(hydration.visible_tweet(self.viewer, tweet_id))
+        # In full whatever the token's scopes: its caller wrote it.
+        return json(present.status(self.viewer, hydration.visible_tweet(self.viewer, tweet_id)))
 
 
 class Status(View):
@@ -69,8 +73,8 @@ class Status(View):
         if not isinstance(shown, ShownTweet):  # Taken down, or a boost of something hidden.
             blank = present.blank_status(tweet_id, access.profile(self.viewer.id))
             return json(replace(blank, text=""))
-        status = present.status(self.viewer, shown)
-        status.text = shown.tweet.text
+        status = self.readable_status(shown)
+        status.text = shown.tweet.text if isinstance(self.readable(shown), ShownTweet) else ""
         return json(status)
 
 

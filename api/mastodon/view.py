@@ -15,7 +15,7 @@ from accounts.cache import Profile
 from api.http import params, parsing
 from api.http.params import Params
 from api.http.view import BaseView
-from api.mastodon import answers, present
+from api.mastodon import answers, entities, present
 from core.errors import Code, Problem
 from core.paging.bounds import TOP, Bounds, Page
 from core.paging.scan import fill
@@ -70,7 +70,17 @@ class View(BaseView):
         )
 
     def status(self, shown: ShownTweet) -> HttpResponse:
-        return answers.json(present.status(self.viewer, shown))
+        return answers.json(self.readable_status(shown))
+
+    def readable_status(self, shown: ShownTweet) -> entities.Status:
+        is_write = self.request._request.method not in ("GET", "HEAD")
+        readable = self.readable(shown) if is_write else shown
+        if isinstance(readable, ShownTweet):
+            return present.status(self.viewer, readable)
+        blank = present.blank_status(readable.id)
+        blank.favourited, blank.reblogged = shown.liked, shown.retweeted
+        blank.bookmarked = shown.bookmarked
+        return blank
 
     def statuses(self, read: Callable[[Bounds], Page[ShownTweet, int]]) -> HttpResponse:
         return self.page(read, partial(present.statuses, self.viewer), STATUSES_A_PAGE)

@@ -24,7 +24,8 @@ class NewVote(Form):
 
 
 class Vote(View):
-    @operation("vote", "Vote in a tweet's poll, once", shapes.Tweet, takes=NewVote)
+    @operation("vote", "Vote in a tweet's poll, once", shapes.TweetOrGone, takes=NewVote)
     def post(self, request: Request, tweet_id: int) -> HttpResponse:
         voting.vote(self.viewer, tweet_id, **parsing.body(request, NewVote))
-        return json(present.tweet(hydration.visible_original(self.viewer, tweet_id)))
+        shown = hydration.visible_original(self.viewer, tweet_id)
+        return json(present.tweet_or_gone(self.readable(shown)))

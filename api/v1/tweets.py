@@ -65,7 +65,8 @@ def _reaction(
     @operation(name, summary, shapes.TweetOrGone)
     def handler(view: View, request: Request, tweet_id: int) -> HttpResponse:
         changed = action(view.viewer, tweet_id)
-        return json(present.tweet_or_gone(hydration.after_reaction(view.viewer, tweet_id, changed)))
+        shown = hydration.after_reaction(view.viewer, tweet_id, changed)
+        return json(present.tweet_or_gone(view.readable(shown)))
 
     return handler
 

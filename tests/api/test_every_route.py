@@ -11,6 +11,7 @@ from django.urls import URLResolver, get_resolver, resolve
 
 from accounts.models import User
 from api.http.middleware import API_PREFIXES
+from tests.accounts.members import member
 from tests.api import routes
 from tests.api.world import SAID, World
 from tests.client import Client
@@ -94,3 +95,27 @@ def test_each_caller_gets_what_it_should(row, servers):
         assert b"owner@example.org" not in said
         if caller in ("blocked", "suspended") and f"/{row.route}".startswith(API_PREFIXES):
             assert SAID.encode() not in said
+
+
+@pytest.mark.parametrize(
+    ("audience", "shown_to"),
+    [
+        ("public", {"stranger", "outsider", "follower", "other"}),
+        ("unlisted", {"stranger", "outsider", "follower", "other"}),
+        ("followers", {"follower", "other"}),
+        ("mentioned", {"other"}),
+    ],
+)
+def test_no_route_shows_a_tweet_outside_its_audience(audience, shown_to, servers):
+    """Every read, and every write that names the tweet. It mentions `other`."""
+    world = World(audience)
+    world.outsider, world.follower = member("outsider"), member("follower")
+    world.follower.follow(world.owner)
+    rows = [row for row in ROWS if row.method == "GET" or "tweet_id" in f"{row.route}{row.body}"]
+    found = {
+        caller
+        for row in rows
+        for caller in ("stranger", "outsider", "follower", "other")
+        if f"{SAID} ".encode() in b"".join(send(row, world, caller))
+    }
+    assert found == shown_to

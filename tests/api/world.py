@@ -24,13 +24,13 @@ class World:
     username = "owner"
     tag = "zoo"
 
-    def __init__(self):
+    def __init__(self, audience="public"):
         self.stranger = Client()
         self.owner, self.other, self.blocked, self.suspended = map(
             member, ("owner", "other", "blocked", "suspended")
         )
         self.user_id = self.owner.id
-        self.tweet_id = self.owner.tweet(f"@blocked @other {SAID} #{self.tag}")
+        self.tweet_id = self.owner.tweet(f"@blocked @other {SAID} #{self.tag}", visibility=audience)
         self.short_id = base62.encode(int(self.tweet_id))
         self.owner.block(self.blocked)
         standing.suspend(int(self.suspended.id))

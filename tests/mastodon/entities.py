@@ -10,7 +10,7 @@ ID = re.compile(r"[0-9]+")
 URL = re.compile(r"https?://\S+")
 SOCKET = re.compile(r"wss?://\S+")
 TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z")
-HTML = re.compile(r"|<(p|blockquote)>.*</(p|blockquote)>", re.DOTALL)
+HTML = re.compile(r"|<p[ >].*</p>", re.DOTALL)
 VISIBILITY = {"public", "unlisted", "private", "direct"}
 EMPTY = [()]
 
@@ -89,13 +89,15 @@ STATUS = {
     "mentions": [{"id": ID, "username": str, "acct": str, "url": URL}],
     "tags": [{"name": str, "url": URL}],
     "edited_at": (TIME, None),
+    "quote": (None, {"state": {"accepted", "deleted", "unauthorized", "muted_account"}}),
+    "quote_approval": {"automatic": [str], "manual": [str], "current_user": str},
     **each(URL, "uri url"),
     **each(EMPTY, "emojis filtered"),
     "poll": (POLL, None),
     "card": None,
     **each((str, None), "language text"),
     **each((ID, None), "in_reply_to_id in_reply_to_account_id"),
-    **each(int, "reblogs_count favourites_count replies_count"),
+    **each(int, "reblogs_count favourites_count replies_count quotes_count"),
     **each(bool, "sensitive favourited reblogged muted bookmarked pinned"),
 }
 STATUS["reblog"] = (None, STATUS | {"reblog": None})
@@ -108,7 +110,7 @@ RELATIONSHIP = {
 }
 NOTIFICATION = {
     "id": ID,
-    "type": {"mention", "poll", "reblog", "favourite", "follow", "follow_request"},
+    "type": {"mention", "quote", "poll", "reblog", "favourite", "follow", "follow_request"},
     "created_at": TIME,
     "account": ACCOUNT,
     "status?": STATUS,
@@ -174,6 +176,7 @@ ANSWERS = {
     r"v1/statuses/\d+/source": {"id": ID, "text": str, "spoiler_text": str},
     r"v1/statuses/\d+/\w+_by|v1/accounts/(search|\d+/follow(ers|ing))": [ACCOUNT],
     r"v1/statuses": (STATUS, SCHEDULED),
+    r"v1/statuses/\d+/quotes": [STATUS],
     r"v1/statuses.*": STATUS,
     r"v1/polls/.*": POLL,
     r"v1/scheduled_statuses": [SCHEDULED],

@@ -20,7 +20,7 @@ def test_each_kind_has_mastodons_name_and_can_be_picked(ada, bob, cy):
         act()
         drain()
     found = ada.app.get("notifications")
-    assert kinds(ada) == [*["mention"] * 3, "reblog", "favourite", "follow"]
+    assert kinds(ada) == ["mention", "quote", "mention", "reblog", "favourite", "follow"]
     assert [each["status"]["id"] for each in found[3:5]] == [tweet, tweet]
     assert kinds(ada, **{"types[]": ["follow", "poll"]}) == ["follow"]
     assert kinds(ada, **{"types[]": ["poll"]}) == []

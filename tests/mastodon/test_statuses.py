@@ -55,7 +55,7 @@ def test_content_is_escaped_and_linked(ada, bob):
         ({"status": "x" * 281}, "status: This is 1 over"),
         ({"status": ""}, "empty"),
         ({"status": "a\0"}, "NUL"),
-        ({"spoiler_text": "x" * 101}, "spoiler_text"),
+        ({"spoiler_text": "x" * 276}, "content warning, this is 1 over"),
         ({"sensitive": "perhaps"}, "true or false"),
         ({"media_ids": ["1"]}, "no upload"),
         ({"in_reply_to_id": "-1"}, "in_reply_to_id"),
@@ -120,7 +120,7 @@ def test_deleting_returns_the_text_to_redraft(ada):
 def test_a_quote_shows_in_the_content_while_it_may_be_seen(ada, bob):
     plain, warned = bob.app.toot("<wise>"), bob.app.toot("ending", spoiler_text="film")
     quote = ada.app.toot("so true", quoted_status_id=plain["id"])
-    assert quote["content"].startswith("<p>so true</p><blockquote>")
+    assert quote["content"].startswith('<p>so true</p><p class="quote-inline">')
     assert plain["url"] in quote["content"]
     assert "&lt;wise&gt;" in quote["content"]
     covered = ada.app.toot("see", quote_id=warned["id"])["content"]

@@ -14,12 +14,18 @@ class Tweet:
     reply_to: "Tweet | None" = None
     quote_of: "Tweet | None" = None
     retweet_of: "Tweet | None" = None
+    audience: str = "public"
+    mentioned: int | None = None
     deleted: bool = False
     likers: set[int] = field(default_factory=set)
 
     @property
     def original(self):
         return self.retweet_of or self
+
+    @property
+    def is_restricted(self):
+        return self.audience in ("followers", "mentioned")
 
 
 class Oracle:
@@ -42,7 +48,7 @@ class Oracle:
         return None if self.may_see(actor, tweet) else 404
 
     def refuses_sharing(self, actor, tweet):
-        is_protected = tweet.original.author in self.protected
+        is_protected = tweet.original.author in self.protected or tweet.original.is_restricted
         return self.refuses_reaction(actor, tweet) or (403 if is_protected else None)
 
     # Changes
@@ -78,7 +84,12 @@ class Oracle:
 
     def may_see(self, viewer, tweet):
         both = (tweet, tweet.original)
-        return all(not each.deleted and self.is_open_to(viewer, each.author) for each in both)
+        return all(
+            not each.deleted
+            and self.is_open_to(viewer, each.author)
+            and self._is_in_audience(viewer, each)
+            for each in both
+        )
 
     def entries(self, viewer):
         """Home before repeated retweets are dropped."""
@@ -86,6 +97,7 @@ class Oracle:
             tweet
             for tweet in self.tweets
             if self._reads(viewer, tweet.author)
+            and tweet.audience != "mentioned"
             and self.may_see(viewer, tweet)
             and not self._is_muted(viewer, tweet)
             and not self._is_talk_with_a_stranger(viewer, tweet)
@@ -101,7 +113,12 @@ class Oracle:
         ]
 
     def user_timeline(self, viewer, author):
-        return [t for t in self.tweets if t.author == author and self.may_see(viewer, t)]
+        own = [t for t in self.tweets if t.author == author and t.audience != "mentioned"]
+        return [t for t in own if self.may_see(viewer, t)]
+
+    def direct_timeline(self, viewer):
+        direct = [t for t in self.tweets if t.audience == "mentioned" and self.may_see(viewer, t)]
+        return [t for t in direct if (viewer, t.author) not in self.mutes]
 
     def retweet_by(self, actor, tweet):
         mine = (t for t in self._live() if t.author == actor and t.retweet_of is tweet.original)
@@ -111,19 +128,27 @@ class Oracle:
         return {
             "like_count": len(tweet.likers),
             "retweet_count": sum(t.retweet_of is tweet for t in self._live()),
-            "reply_count": sum(t.reply_to is tweet for t in self._live()),
-            "quote_count": sum(t.quote_of is tweet for t in self._live()),
+            "reply_count": sum(t.reply_to is tweet and not t.is_restricted for t in self._live()),
+            "quote_count": sum(t.quote_of is tweet and not t.is_restricted for t in self._live()),
         }
 
     def account_counts(self, account):
+        uncounted = ["mentioned"] if account in self.protected else ["mentioned", "followers"]
         return {
             "follower_count": sum(target == account for _, target in self.follows),
             "following_count": sum(source == account for source, _ in self.follows),
-            "tweet_count": sum(t.author == account for t in self._live()),
+            "tweet_count": sum(
+                t.author == account and t.audience not in uncounted for t in self._live()
+            ),
         }
 
     def _live(self):
         return (tweet for tweet in self.tweets if not tweet.deleted)
+
+    def _is_in_audience(self, viewer, tweet):
+        if not tweet.is_restricted or viewer in (tweet.author, tweet.mentioned):
+            return True
+        return tweet.audience == "followers" and (viewer, tweet.author) in self.follows
 
     def _reads(self, viewer, author):
         return viewer == author or (viewer, author) in self.follows

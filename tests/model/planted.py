@@ -153,3 +153,8 @@ def a_change_of_a_viewer_is_left_out_of_the_log(patch):
 @fault(walk=0)
 def a_process_keeps_its_cache_when_the_log_is_lost(patch):
     patch.setattr(local.ProcessCache, "_empty", lambda process: None)
+
+
+@fault(walk=0)
+def a_restricted_tweet_is_shown_to_everyone(patch):
+    patch.setattr(visibility, "_is_in_audience", lambda viewer, tweet: True)

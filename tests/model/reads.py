@@ -104,6 +104,7 @@ class Reads:
         client, path = self.world.people[viewer], f"/v1/timeline/user/{author}"
         if self.world.doubted():
             return
+        self._read_restricted(viewer)
         if not self.oracle.is_open_to(viewer, author):
             client.get(path, status=404)
             return
@@ -111,6 +112,18 @@ class Reads:
         expected = [tweet.id for tweet in self.oracle.user_timeline(viewer, author)]
         assert [int(item["id"]) for item in items] == expected, "a user timeline is wrong"
         self.check_contents(viewer, items)
+
+    def _read_restricted(self, viewer):
+        client = self.world.people[viewer]
+        for tweet in [each for each in self.oracle.tweets if each.is_restricted][:3]:
+            is_shown = client.send("get", f"/v1/tweets/{tweet.id}").status_code == 200
+            assert is_shown == self.oracle.may_see(viewer, tweet), "an audience is wrong"
+            self.world.edges[
+                f"a {tweet.audience} tweet was {'shown' if is_shown else 'hidden'}"
+            ] += 1
+        direct = [int(each["id"]) for each in client.get("/api/v1/timelines/direct", limit=40)]
+        expected = [tweet.id for tweet in self.oracle.direct_timeline(viewer)]
+        assert direct == expected[:40], "the direct timeline is wrong"
 
     # What may and must be shown
 
@@ -142,7 +155,7 @@ class Reads:
     def _check(self, viewer, item, tweet, with_counts, *, is_quoted=False):
         oracle, original = self.oracle, tweet.original
         assert (item["id"], item["author"]["id"]) == (str(tweet.id), str(tweet.author))
-        assert item["text"] == tweet.text
+        assert (item["text"], item["visibility"]) == (tweet.text, tweet.audience)
         assert item["liked"] == (viewer in original.likers), "`liked` is wrong"
         assert item["retweeted"] == bool(oracle.retweet_by(viewer, tweet)), "`retweeted` is wrong"
         if with_counts:

@@ -9,6 +9,8 @@ from tests.model.oracle import Tweet
 from tweets.models import Tweet as TweetRow
 
 RECENT = 6
+# Mostly public, or too few tweets could be retweeted.
+AUDIENCES = ["public"] * 8 + ["unlisted", "followers", "mentioned"]
 
 
 def pick(choices, number):
@@ -145,12 +147,19 @@ class Writes:
         self._send(pair[0], method, f"/v1/users/{pair[1]}/{action}", apply, refusal)
 
     def _post(self, actor, refusal=None, **links):
-        text = f"tweet {next(self._numbers)}"
-        body = {"text": text} | {name: str(tweet.id) for name, tweet in links.items()}
+        number = next(self._numbers)
+        audience, mentioned = pick(AUDIENCES, number), None
+        text = f"tweet {number}"
+        if audience != "public":
+            mentioned = self._account(number // 2)
+            text += f" @{self.world.people[mentioned].name}"
+        body = {"text": text, "visibility": audience} | {
+            name: str(tweet.id) for name, tweet in links.items()
+        }
         originals = {name: tweet.original for name, tweet in links.items()}
 
         def apply():
-            return self._add(actor, text=text, **originals)
+            return self._add(actor, text=text, audience=audience, mentioned=mentioned, **originals)
 
         key = {"Idempotency-Key": text}
         self._send(actor, "post", "/v1/tweets", apply, refusal, body=body, headers=key)

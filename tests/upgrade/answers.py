@@ -48,7 +48,25 @@ def changes(community, recorded):
     """Ask again, and yield each value that is gone or different. New fields are welcome."""
     for (reader, link), before in recorded.items():
         now = _answer(community.members[reader].send("GET", link))
-        yield from differences(before, now, f"{reader}: {link} ")
+        yield from differences(_with_native_quotes(before), now, f"{reader}: {link} ")
+
+
+def _with_native_quotes(value):
+    """Release 1 had none, so it showed a quote as a block in the content, and told of a mention."""
+    if isinstance(value, list):
+        return [_with_native_quotes(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    now = {key: _with_native_quotes(item) for key, item in value.items()}
+    own, is_quote, block = value.get("content", "").partition("<blockquote><p>")
+    if is_quote:
+        lines = block.removesuffix("</blockquote>").replace("</p><p>", "<br />")
+        now["content"] = f'{own}<p class="quote-inline">{lines}'
+    if now.get("type") == "mention" and "<blockquote>" in value.get("status", {}).get(
+        "content", ""
+    ):
+        now["type"] = "quote"
+    return now
 
 
 def differences(before, now, place=""):

@@ -13,6 +13,7 @@ from django.db import transaction
 
 import outbox
 from attachments import files
+from core import releases
 from core.errors import invalid
 from core.outages import Outage, check_room_for_bulk
 from transfer import jobs, limits
@@ -115,6 +116,8 @@ def list_kind(name: str) -> Kind | None:
 
 
 def _create(user_id: int, source: Source, options: Options, file: str = "") -> Import:
+    if source.has_non_public_tweets:
+        releases.require(2)  # A worker of release 1 would leave them out without a word.
     with jobs.only_one_active(Import):
         return Import.objects.create(
             user_id=user_id,

@@ -3,6 +3,8 @@
 import contextlib
 from collections.abc import Mapping, Sequence
 
+from django.conf import settings
+
 import outbox
 from core import sql
 from core.times import from_unix_us
@@ -14,6 +16,7 @@ from transfer.imports.past_ids import PastIds
 from transfer.models import Import, Staged
 from transfer.readers.items import Kind, Post, Reason, Source
 from tweets import drafts, text
+from tweets.links import own_hosts
 from tweets.polls import definition as polls
 from tweets.store import rows
 from tweets.store.content import Content
@@ -85,10 +88,10 @@ def _contents(
                 for name, old_id in post.mentions.items()
                 if named.get(name) in (old_id, moved.get(old_id, old_id))
             }
-            warning = post.content_warning[: 3 * drafts.MAX_CONTENT_WARNING]
+            warning = post.content_warning[: text.max_code_points(settings.MAX_TWEET_LENGTH)]
             contents[post.key] = Content(
                 text=body,
-                entities=drafts.entities_of(text.extract(body), mentioned),
+                entities=drafts.entities_of(text.extract(body, own_hosts()), mentioned),
                 content_warning=text.normalize(warning),
                 sensitive=post.sensitive,
                 language=post.language,

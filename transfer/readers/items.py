@@ -149,6 +149,7 @@ class Source:
     format: str
     fingerprint: str
     profile: Profile | None = None
+    has_non_public_tweets: bool = False
     warnings: list[str] = field(default_factory=list)  # Complete once `items` has ended.
 
     def items(self) -> Iterator[Item]:

@@ -59,9 +59,8 @@ class TwiteExport(Source):
         for name in names:
             if name not in files.members:
                 raise BadArchive(f"This export from Twite lacks {name}.")
-        self._has_non_public = prefix + NON_PUBLIC_TWEETS in files.members
-        if self._has_non_public:
-            names.append(prefix + NON_PUBLIC_TWEETS)
+        if (non_public := prefix + NON_PUBLIC_TWEETS) in files.members:
+            names.append(non_public)
         self._scheduled = [name for name in [prefix + SCHEDULED_TWEETS] if name in files.members]
         files.check_data(names + self._scheduled, MAX_DATA_BYTES)
         files.check_media(name for name in files.members if name.startswith(f"{prefix}media/"))
@@ -71,6 +70,8 @@ class TwiteExport(Source):
         self._domain = loose.text(loose.at(index, "domain"))[:255]
         profile = self._profile(loose.at(index, "profile"))
         super().__init__(format="twite", fingerprint=files.fingerprint(names), profile=profile)
+        if non_public in names:
+            self.has_non_public_tweets = any(True for _ in json_stream.each(files, non_public))
 
     def open(self, name: str) -> IO[bytes]:
         return self._files.open(self._prefix + name)
@@ -79,7 +80,7 @@ class TwiteExport(Source):
         for kind in KINDS:
             yield from self._items_in(f"{kind}.json", kind, {"visibility": "public"})
         # Last, so that the other items are numbered as release 1 numbers them.
-        if self._has_non_public:
+        if self.has_non_public_tweets:
             yield from self._items_in(NON_PUBLIC_TWEETS, Kind.TWEETS, {})
 
     def scheduled(self) -> Iterator[Planned]:

@@ -1,6 +1,7 @@
 """Mentions, hashtags and cashtags, found in the text that URLs leave free."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import regex
 
@@ -51,8 +52,11 @@ _AFTER_SCHEME = regex.compile(r"://\S++")
 _SIGIL_IN_PATH = regex.compile(r"(?<=[/=?])[@#]")
 
 
-def extract(text: str) -> Entities:
-    """Find the entities of a text. Offsets refer to it as given, so normalize it first."""
+def extract(text: str, hosts: Sequence[str] = ()) -> Entities:
+    """Find the entities of a text. Offsets refer to it as given, so normalize it first.
+
+    `@name@host` is a mention too, if the host is one of `hosts`.
+    """
     urls = find_urls(text)
     taken = _taken_by_urls(text, urls)
 
@@ -63,12 +67,23 @@ def extract(text: str) -> Entities:
             if not any(taken[match.start() : match.end()])
         ]
 
+    mentions = [name for name in outside_urls(_MENTION) if not _is_in_email(text, name)]
+    if hosts and text.count("@") > 1:
+        addresses = outside_urls(_address_on(tuple(hosts)))
+        mentions = sorted(mentions + addresses, key=lambda mention: mention.start)
     return Entities(
-        mentions=[name for name in outside_urls(_MENTION) if not _is_in_email(text, name)],
+        mentions=mentions,
         hashtags=[tag for tag in outside_urls(_HASHTAG) if _LETTER.search(tag.text)],
         cashtags=outside_urls(_CASHTAG),
         urls=list(urls),
     )
+
+
+@lru_cache(maxsize=4)
+def _address_on(hosts: tuple[str, ...]) -> regex.Pattern[str]:
+    host = "|".join(map(regex.escape, hosts))
+    name = rf"(?<![{LATIN_WORD}@\uff20])@([A-Za-z0-9_]{{1,30}}+)"
+    return regex.compile(rf"{name}@(?i:{host})(?![{LATIN_WORD}@-]|\.\w|:[0-9])")
 
 
 def _taken_by_urls(text: str, urls: Iterable[Entity]) -> bytearray:

@@ -1,11 +1,11 @@
-"""A tweet's length, as Twitter counts it."""
+"""A tweet's length, as Twitter counts it and as Mastodon does."""
 
 import regex
 
 from core.text.normalization import normalize
 from tweets.text.urls import find_urls
 
-MAX_LENGTH = 280
+MAX_LENGTH = 280  # Twitter's, and the default of TWITE_MAX_TWEET_LENGTH.
 URL_LENGTH = 23
 
 # Refuse more than this before scanning. It holds 140 of the longest emoji (10 code points
@@ -29,6 +29,21 @@ _EMOJI = regex.compile(
     """,
     regex.VERBOSE,
 )
+
+_GRAPHEME = regex.compile(r"\X")
+# Apps count any word that starts like a link as one, and leave out the domain of any mention.
+_LINK = regex.compile(r"https?://\S++", regex.IGNORECASE)
+_DOMAIN_OF_MENTION = regex.compile(r"(?<![\w/=])(@\w++)@[\w.-]*\w")
+
+
+def max_code_points(max_length: int) -> int:
+    return max(MAX_CODE_POINTS, MAX_CODE_POINTS * max_length // MAX_LENGTH)
+
+
+def mastodon_length(text: str) -> int:
+    """Count what a reader sees as characters. A URL with a scheme is 23."""
+    text = _LINK.sub("x" * URL_LENGTH, normalize(text))
+    return len(_GRAPHEME.findall(_DOMAIN_OF_MENTION.sub(r"\1", text)))
 
 
 def weighted_length(text: str) -> int:

@@ -79,6 +79,7 @@ BY_SCOPE = {
         Row("GET /api/v1/markers", SIGNED_IN),
         Row(f"GET {STATUS}", UNLESS_BLOCKED),
         Row(f"GET {STATUS}/context", UNLESS_BLOCKED),
+        Row(f"GET {STATUS}/quotes", SIGNED_IN_UNLESS_BLOCKED),
         Row(f"GET {STATUS}/source", UNLESS_BLOCKED),
     ],
     "write:accounts": [
@@ -152,6 +153,12 @@ BY_SCOPE = {
         Row(f"POST {STATUS}/reblog", SIGNED_IN_UNLESS_BLOCKED),
         Row(f"POST {STATUS}/unreblog", SIGNED_IN_UNLESS_BLOCKED),
         Row(f"PUT {STATUS}", (401, 422, 422, 403, 422)),
+        Row(f"PUT {STATUS}/interaction_policy", OWNER_ONLY),
+        Row(
+            f"POST {STATUS}/quotes/<id:quote_id>/revoke",
+            (401, 403, 404, 403, 422),
+            path="/api/v1/statuses/{tweet_id}/quotes/1/revoke",
+        ),
         Row(f"DELETE {STATUS}", (401, 403, 404, 403, 200)),
     ],
     None: [
