@@ -24,7 +24,10 @@ def test_each_kind_has_mastodons_name_and_can_be_picked(ada, bob, cy):
     assert [each["status"]["id"] for each in found[3:5]] == [tweet, tweet]
     assert kinds(ada, **{"types[]": ["follow", "poll"]}) == ["follow"]
     assert kinds(ada, **{"types[]": ["poll"]}) == []
-    assert kinds(ada, **{"exclude_types[]": ["mention", "follow"]}) == ["reblog", "favourite"]
+    assert kinds(ada, **{"exclude_types[]": ["mention", "quote", "follow"]}) == [
+        "reblog",
+        "favourite",
+    ]
     assert kinds(ada, account_id=cy.id, limit=1) == ["follow"]
     every = [each["id"] for each in found]
     assert ada.app.down("notifications", limit=2) == ada.app.up("notifications", limit=2) == every
