@@ -1,11 +1,13 @@
 """What reads need to know about accounts, as cached records, and the handlers that refresh them."""
 
 from collections.abc import Collection
+from datetime import datetime
 
 import msgspec
 
 from accounts.events import ConnectionsErased, RelationshipChanged, TokenRevoked, UserChanged
 from accounts.models import Delivery, Token, User, pins_of
+from accounts.preferences import expiry
 from core import sql
 from core.cache.records import Records
 from core.times import rfc3339
@@ -36,6 +38,11 @@ class Profile(msgspec.Struct, frozen=True, array_like=True, gc=False):
     tweet_count: int
 
 
+class MuteTerms(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    expires_at: datetime | None = None
+    notifications: bool = True  # Whether those are muted too.
+
+
 class Viewer(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """The signed-in account, with the follows, blocks and mutes that decide what it is shown."""
 
@@ -44,11 +51,19 @@ class Viewer(msgspec.Struct, frozen=True, array_like=True, gc=False):
     following: frozenset[int]
     merging: frozenset[int]  # Those followed whose tweets are merged in at read time.
     blocks: frozenset[int]  # In either direction, and at most `BLOCKS_KEPT`.
-    muting: frozenset[int]
+    muting: frozenset[int]  # Some may have ended since: ask `mutes`.
     is_suspended: bool = False
     joined: int = 0  # In Unix seconds.
     has_more_blocks: bool = False
     checked: frozenset[int] = frozenset()  # See `access.with_blocks_among`.
+    preferences_version: int = 0
+    mute_terms: dict[int, MuteTerms] = {}  # Of the mutes that end, or let notifications through.
+
+    def mutes(self, user_id: int, *, in_notifications: bool = False) -> bool:
+        if (terms := self.mute_terms.get(user_id)) is None:
+            return user_id in self.muting
+        is_in_force = not expiry.has_passed(terms.expires_at)
+        return is_in_force and (terms.notifications or not in_notifications)
 
 
 class Grant(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -74,7 +89,11 @@ _VIEWERS = sql.Prepared("""
         ARRAY(SELECT target_id FROM accounts_block WHERE source_id = viewer.id
               UNION ALL SELECT source_id FROM accounts_block WHERE target_id = viewer.id
               LIMIT %(kept)s),
-        ARRAY(SELECT target_id FROM accounts_mute WHERE source_id = viewer.id)
+        ARRAY(SELECT target_id FROM accounts_mute WHERE source_id = viewer.id),
+        preferences_version,
+        (SELECT json_object_agg(target_id, json_build_array(expires_at, notifications))::text
+         FROM accounts_mute
+         WHERE source_id = viewer.id AND (expires_at IS NOT NULL OR NOT notifications))
     FROM accounts_user viewer, LATERAL (
         SELECT array_agg(target_id) everyone,
                array_agg(target_id) FILTER (WHERE author.delivery <> %(pushed)s) merged
@@ -83,6 +102,9 @@ _VIEWERS = sql.Prepared("""
     ) followed
     WHERE id = ANY(%(ids)s)
 """)
+
+
+_decode_terms = msgspec.json.Decoder(dict[int, MuteTerms]).decode
 
 
 def _load_profiles(ids: Collection[int]) -> dict[int, Profile]:
@@ -97,10 +119,20 @@ def _load_viewers(ids: Collection[int]) -> dict[int, Viewer]:
     viewers = {}
     for row in sql.rows(_VIEWERS, ids=ids, kept=BLOCKS_KEPT, pushed=Delivery.PUSHED.value):
         user_id, is_active, is_suspended, joined = row[:4]
-        following, merging, blocks, muting = (frozenset(each or ()) for each in row[4:])
-        has_more = len(row[6]) == BLOCKS_KEPT
+        following, merging, blocks, muting = (frozenset(each or ()) for each in row[4:8])
+        version, terms = row[8:]
         viewers[user_id] = Viewer(
-            user_id, is_active, following, merging, blocks, muting, is_suspended, joined, has_more
+            user_id,
+            is_active,
+            following,
+            merging,
+            blocks,
+            muting,
+            is_suspended,
+            joined,
+            has_more_blocks=len(row[6]) == BLOCKS_KEPT,
+            preferences_version=version,
+            mute_terms=_decode_terms(terms) if terms else {},
         )
     return viewers
 

@@ -1,4 +1,4 @@
-"""Deleting expired codes, links, names, counters, apps and unconfirmed accounts."""
+"""Deleting expired codes, links, names, mutes, counters, apps and unconfirmed accounts."""
 
 from datetime import timedelta
 
@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models.functions import Now
 
 from accounts import deletion
-from accounts.models import AuthorizationCode, FormerName, MailedLink, State, User
+from accounts.models import AuthorizationCode, FormerName, MailedLink, Mute, State, User
 from accounts.oauth import registration
 from core.models import Tally
 
@@ -16,7 +16,7 @@ _ACCOUNTS_A_BATCH = 50
 
 
 def purge_expired() -> None:
-    for model in (AuthorizationCode, FormerName, MailedLink, Tally):
+    for model in (AuthorizationCode, FormerName, MailedLink, Mute, Tally):
         expired = model.objects.filter(expires_at__lte=Now())
         expired.filter(pk__in=expired.values("pk")[:_ROWS_A_BATCH]).delete()
     registration.purge_unused()

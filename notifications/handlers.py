@@ -24,7 +24,7 @@ def tweet_posted(event: TweetPosted) -> None:
     if event.is_retweet:
         _reconcile_retweet(event)
         return
-    for user_id, kind in _addressees(event.tweet_id).items():
+    for user_id, kind in addressees(event.tweet_id).items():
         if user_id != event.author_id:
             with delivery.locked(user_id) as recipient:
                 # Locked, so that a delete waits and its handler finds this notification.
@@ -62,16 +62,16 @@ def relationship_changed(event: RelationshipChanged) -> None:
             recipient.withdraw(Type.FOLLOW_REQUEST, actor_id)
 
 
-def _addressees(tweet_id: int) -> dict[int, Type]:
+def addressees(tweet_id: int) -> dict[int, Type]:
     """Whom to notify, once each: a reply outranks a quote, and a quote outranks a mention."""
     tweet = lookups.get_live(tweet_id)
     if tweet is None or tweet.imported:
         return {}
-    addressees = dict.fromkeys(tweet.mentioned, Type.MENTION)
+    found = dict.fromkeys(tweet.mentioned, Type.MENTION)
     for linked_id, kind in ((tweet.quote_of_id, Type.QUOTE), (tweet.reply_to_id, Type.REPLY)):
         if linked_id:
-            addressees[lookups.author_ids([linked_id])[linked_id]] = kind
-    return addressees
+            found[lookups.author_ids([linked_id])[linked_id]] = kind
+    return found
 
 
 def _reconcile_retweet(event: TweetChanged) -> None:

@@ -15,6 +15,7 @@ class Type(models.TextChoices):
     FOLLOW = "follow"
     FOLLOW_REQUEST = "follow_request"
     MODERATION = "moderation"
+    POST = "post"  # By an account whose every post the recipient has asked to hear of.
     POLL = "poll"
 
 

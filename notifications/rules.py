@@ -6,7 +6,9 @@ import msgspec
 
 from accounts.access import is_listed, is_open_to, with_blocks_among
 from accounts.cache import PROFILES, Profile, Viewer
+from accounts.preferences.models import Context, FilterAction
 from notifications.models import Type
+from tweets import filter_contexts
 from tweets.cache import CachedTweet
 from tweets.hydration import Hydrator, ShownTweet
 
@@ -41,7 +43,7 @@ class Filter:
         self._hydrator.viewer = with_blocks_among(self._hydrator.viewer, actor_ids)
         welcome = [each for each in candidates if self._allows_actor(each)]
         tweet_ids = {each.tweet_id for each in welcome if each.tweet_id}.difference(self._tweets)
-        self._tweets.update({tweet.id: tweet for tweet in self._hydrator.visible(list(tweet_ids))})
+        self._tweets.update({tweet.id: tweet for tweet in self._wanted(list(tweet_ids))})
         return [each for each in welcome if not each.tweet_id or each.tweet_id in self._tweets]
 
     def actor(self, passed: Candidate) -> Profile | None:
@@ -52,11 +54,24 @@ class Filter:
         shown = iter(self._hydrator.show(found))
         return [next(shown) if each.tweet_id else None for each in passed]
 
+    def _wanted(self, tweet_ids: list[int]) -> list[CachedTweet]:
+        """Those that are visible, in no muted conversation, and hidden by no filter."""
+        hydrator = self._hydrator
+        tweets = hydrator.visible(tweet_ids)
+        if not hydrator.viewer.preferences_version:
+            return tweets
+        muted = hydrator.preferences.muted_conversations
+        tweets = [each for each in tweets if each.conversation_id not in muted]
+        if not any(each.action == FilterAction.HIDE for each in hydrator.preferences.filters):
+            return tweets
+        shown = filter_contexts.apply(hydrator.viewer, Context.NOTIFICATIONS, hydrator.show(tweets))
+        return [each.tweet for each in shown]
+
     def _allows_actor(self, candidate: Candidate) -> bool:
         if candidate.actor_id is None:
             return True
         viewer, actor = self._hydrator.viewer, self._actors.get(candidate.actor_id)
-        if actor is None or actor.id in viewer.muting:
+        if actor is None or viewer.mutes(actor.id, in_notifications=True):
             return False
         if actor.limited and actor.id not in viewer.following and actor.id != viewer.id:
             return False

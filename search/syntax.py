@@ -66,11 +66,16 @@ def parse(typed: str) -> Query:
 
 def hashtag(tag: str) -> Query:
     """The query for one hashtag, given with or without its sign."""
+    return Query(((Labelled((labels.hashtag(hashtag_name(tag)),)),),))
+
+
+def hashtag_name(tag: str) -> str:
+    """Without its sign. Refuses what is not a hashtag."""
     written = "#" + text.normalize(tag[: MAX_CHARACTERS + 1]).removeprefix("#")
     found = text.extract(written).hashtags
     if len(tag) > MAX_CHARACTERS or not found or found[0].text != written[1:]:
         raise invalid("tag", "A hashtag is letters, digits and _, with at least one letter.")
-    return Query(((Labelled((labels.hashtag(found[0].text),)),),))
+    return found[0].text
 
 
 def check_length(typed: str) -> None:

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from accounts.events import Followed
 from core.cache import generation
 from core.cache.generation import Cache
-from timelines import queries, windows
+from timelines import hashtags, queries, windows
 from tweets.events import TweetPosted
 
 # The name of its subscription, by which its lag is measured.
@@ -13,11 +13,12 @@ TO_FOLLOWERS = "timelines.fanout.deliver_to_followers"
 
 
 def deliver_to_author(event: TweetPosted) -> None:
-    """The author's own home, their profile, and the window that mergers read."""
+    """The author's own home, their profile, and the windows that feeds merge in."""
 
     def deliver(cache: Cache) -> None:
         kinds = windows.home_key, windows.profile_key, windows.author_key
         windows.deliver(cache, [key(cache, event.author_id) for key in kinds], event.tweet_id)
+        hashtags.deliver(cache, event.tags, event.tweet_id)
 
     if not event.is_mentioned_only:
         generation.update(deliver)

@@ -3,7 +3,7 @@
 import math
 import time
 from abc import abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -55,6 +55,10 @@ class Feed(candidates.WindowSource):
     def belongs(self, tweet: CachedTweet) -> bool:
         """Visibility is checked apart from this."""
 
+    def keep(self, hydrator: Hydrator, ids: Sequence[int]) -> list[CachedTweet]:
+        """Those of a batch of candidates that are visible and belong."""
+        return hydrator.visible(ids, self.belongs)
+
     def merged(self) -> Collection[int]:
         """The authors whose own windows are read."""
         return self.authors()
@@ -69,6 +73,10 @@ class Feed(candidates.WindowSource):
 
     def query(self, before: int, count: int) -> list[int]:
         return store.newest(self.authors(), count, before)
+
+    def nth_oldest(self, bounds: Bounds, count: int) -> int | None:
+        """As `paging.between` asks for it."""
+        return store.nth_oldest(self.authors(), bounds, count)
 
     def read(
         self, start: Position, limit: int, viewer_as_of: float = math.inf
@@ -113,7 +121,7 @@ class Feed(candidates.WindowSource):
 
     def _nth_oldest(self, bounds: Bounds, count: int) -> int | None:
         with candidates.concurrency_limit():
-            return store.nth_oldest(self.authors(), bounds, count)
+            return self.nth_oldest(bounds, count)
 
     def _page_by_id(self, source: Source[int, int], bounds: Bounds) -> Page[ShownTweet, int]:
         items: list[ShownTweet] = []
@@ -131,7 +139,7 @@ class Feed(candidates.WindowSource):
         self, source: Source[int, int], start: Position, limit: int
     ) -> Page[ShownTweet, Position]:
         hydrator, since = Hydrator(self.viewer), start.since
-        keep = partial(hydrator.visible, wanted=self.belongs)
+        keep = partial(self.keep, hydrator)
         scan = Scan(source, keep, start.before, candidates.BUDGET, limit + REPEAT_SPAN)
         # Only the check for repeats reads on below `since`.
         newer = candidates.down_to(since, source)

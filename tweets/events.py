@@ -19,6 +19,8 @@ class TweetPosted(TweetChanged, frozen=True):
     is_large: bool = False
     has_mentions: bool = True  # Release 1 does not say.
     is_mentioned_only: bool = False  # Such a tweet goes into no window.
+    tags: tuple[int, ...] = ()  # The keys of the hashtags whose windows it goes into.
+    has_subscribers: bool = False  # Whether anyone asks to be notified of the author's posts.
 
     may_hide = False
 

@@ -1,15 +1,19 @@
 """Hydration: loading tweets by id, dropping the hidden ones, and adding what is shown with each."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 
 import msgspec
+from msgspec.structs import replace
 
 from accounts.access import with_blocks_among
 from accounts.cache import PROFILES, Profile, Viewer
+from accounts.preferences.cache import Preferences, preferences_of
 from core.cache import records
 from core.errors import not_found
 from tweets import visibility
 from tweets.cache import MARKS, TWEETS, CachedTweet, Marks, marks_among
+from tweets.filtering import Filters, Match
 from tweets.polls import showing
 from tweets.polls.showing import ShownPoll
 
@@ -35,6 +39,9 @@ class ShownTweet(msgspec.Struct, frozen=True, gc=False):
     # Not filled in for a tweet that is itself shown as a quote.
     quoted: "ShownTweet | Gone | None" = None
     poll: ShownPoll | None = None
+    # The viewer's filters that it matches, in whatever context. A retweet has its original's.
+    filtered: tuple[Match, ...] = ()
+    muted: bool = False  # Whether the viewer has muted its conversation.
 
 
 class Hydrator:
@@ -66,7 +73,38 @@ class Hydrator:
             ids = {t.original_id for t in tweets} | {t.quotes.id for t in tweets if t.quotes}
             if ids and min(ids) < marks.floor:
                 marks = marks_among(self.viewer.id, ids)
-        return [self._shown(tweet, marks) for tweet in tweets]
+        shown = [self._shown(tweet, marks) for tweet in tweets]
+        if self.viewer.preferences_version and shown:
+            preferences = self.preferences
+            if preferences.filters or preferences.muted_conversations:
+                return list(map(self._with_preferences, shown))
+        return shown
+
+    def author_of(self, tweet: CachedTweet) -> Profile:
+        """Of a tweet from `visible`."""
+        return self._authors[tweet.author_id]
+
+    @cached_property
+    def preferences(self) -> Preferences:
+        return preferences_of(self.viewer)
+
+    @cached_property
+    def _filters(self) -> Filters:
+        return Filters(self.preferences.filters)
+
+    def _with_preferences(self, shown: ShownTweet) -> ShownTweet:
+        tweet, quoted = shown.tweet, shown.quoted
+        if shown.original:
+            original = self._with_preferences(shown.original)
+            return replace(
+                shown, original=original, filtered=original.filtered, muted=original.muted
+            )
+        return replace(
+            shown,
+            quoted=self._with_preferences(quoted) if isinstance(quoted, ShownTweet) else quoted,
+            filtered=self._filters.matching(tweet),
+            muted=tweet.conversation_id in self.preferences.muted_conversations,
+        )
 
     def _load_related(self, tweets: Iterable[CachedTweet]) -> None:
         tweet_ids, author_ids = set(), set()

@@ -80,7 +80,7 @@ def is_searchable(viewer: Viewer, tweet: CachedTweet, author: Profile) -> bool:
 
 def belongs_in_conversations(viewer: Viewer, author: Profile) -> bool:
     """Of a mentioned-only tweet that the viewer may see. A limited stranger's does not."""
-    if author.id in viewer.muting:
+    if viewer.mutes(author.id, in_notifications=True):
         return False
     return is_discoverable(viewer, author) or author.id in viewer.following
 
@@ -112,9 +112,16 @@ def may_fetch_media(
 
 def is_muted(viewer: Viewer, tweet: CachedTweet) -> bool:
     """Is it by a muted account, or does it retweet or quote one?"""
-    muting = viewer.muting
+    if not (muting := viewer.muting):
+        return False
+    original, quoted = tweet.retweet_of, tweet.quotes
+    # The set is asked first, because it is quick and nearly always says no.
     return (
-        tweet.author_id in muting
-        or (tweet.retweet_of is not None and tweet.retweet_of.author_id in muting)
-        or (tweet.quotes is not None and tweet.quotes.author_id in muting)
+        (tweet.author_id in muting and viewer.mutes(tweet.author_id))
+        or (
+            original is not None
+            and original.author_id in muting
+            and viewer.mutes(original.author_id)
+        )
+        or (quoted is not None and quoted.author_id in muting and viewer.mutes(quoted.author_id))
     )

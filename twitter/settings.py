@@ -61,6 +61,7 @@ INSTALLED_APPS = [
     "blocklist",
     "attachments",
     "accounts",
+    "accounts.preferences",
     "tweets",
     "timelines",
     "search",

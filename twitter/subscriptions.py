@@ -9,6 +9,8 @@ from dataclasses import replace
 from django.conf import settings
 
 import accounts.cache
+import accounts.preferences.cache
+import accounts.preferences.erasing
 import transfer.cache
 import tweets.cache
 import tweets.erasure
@@ -27,6 +29,7 @@ from accounts.events import (
     UserChanged,
 )
 from accounts.mail import sending
+from accounts.preferences.events import PreferencesChanged
 from attachments import blurhashes, public_copies, removal, transcoding
 from attachments.events import (
     AttachmentsDiscarded,
@@ -38,15 +41,16 @@ from attachments.events import (
 from blocklist import terms
 from moderation import evidence, notices, stats
 from moderation.events import EvidenceExpired, ReportsDismissed
-from notifications import erasing
+from notifications import erasing, subscribers
 from notifications import handlers as notify
 from notifications import polls as poll_notices
 from notifications.events import Notified
 from outbox import leases, relay
 from outbox.subscriptions import BULK, CDN, EVENTS, FANOUT, MEDIA, SEARCH, inline, queued
 from search.indexing import index_tweet
-from timelines import celebrities, fanout, horizon, markers
+from timelines import celebrities, fanout, hashtags, horizon, markers
 from timelines.celebrities import AuthorRising
+from timelines.hashtags import HashtagBackfillDue
 from transfer import cleanup
 from transfer.events import (
     ExportDue,
@@ -79,6 +83,7 @@ _ERASERS = [
     queued("accounts.pictures.erase_uploads", pictures.erase_uploads, BULK),
     queued("transfer.cleanup.erase_account", cleanup.erase_account, BULK),
     queued("notifications.erase_for_account", erasing.erase_for_account, BULK, since=2),
+    queued("preferences.erase", accounts.preferences.erasing.erase, BULK, since=2),
 ]
 
 SUBSCRIPTIONS = {
@@ -95,6 +100,12 @@ SUBSCRIPTIONS = {
         queued("search.indexing.index_tweet", index_tweet, _INDEX),
         queued(
             "notifications.handlers.tweet_posted", notify.tweet_posted, only_if=notify.may_notify
+        ),
+        queued(
+            "notifications.subscribers",
+            subscribers.tweet_posted,
+            since=2,
+            only_if=subscribers.may_notify,
         ),
     ],
     TweetDeleted: [
@@ -147,6 +158,10 @@ SUBSCRIPTIONS = {
         )
     ],
     UserChanged: [inline("accounts.cache.refresh_user", accounts.cache.refresh_user)],
+    PreferencesChanged: [inline("preferences.forget", accounts.preferences.cache.forget, since=2)],
+    HashtagBackfillDue: [
+        queued("hashtags.backfill", hashtags.backfill, BULK, affects_cache=True, since=2)
+    ],
     TokenRevoked: [inline("accounts.cache.forget_token", accounts.cache.forget_token)],
     AccountDeleted: _ERASERS,
     SweepDue: [replace(each, since=2) for each in _ERASERS],
@@ -169,6 +184,7 @@ CHORES: relay.Chores = {
     relay.release_held_jobs: 2,
     leases.end_those_of_release_1: 4,
     terms.anchor_old_entries: 10,
+    hashtags.queue_backfill: 15,
     horizon.publish: 0.5,
     idempotency.purge_expired: 10,
     sending.call_for_worker: 1,

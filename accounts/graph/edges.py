@@ -5,6 +5,8 @@ Each write locks both accounts first, so that writes to one pair happen one afte
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import datetime
+from typing import Unpack
 
 from django.conf import settings
 from django.db import transaction
@@ -13,12 +15,13 @@ from django.db.models import F, QuerySet
 import outbox
 from accounts.events import Followed, RelationshipChanged, Unfollowed
 from accounts.models import Block, Edge, Follow, FollowRequest, Mute, State, User
+from accounts.preferences import expiry, follows
 from core.errors import Code, Problem, not_found
 
 MUTE_LIMIT = 5_000  # Each request loads all of the viewer's mutes.
 
 
-def follow(actor_id: int, target_id: int) -> None:
+def follow(actor_id: int, target_id: int, **options: Unpack[follows.Options]) -> None:
     """Follow an account, or ask to if it is protected or the actor is limited."""
     with _locked(actor_id, target_id) as (actor, target):
         if not target.is_active:
@@ -28,6 +31,9 @@ def follow(actor_id: int, target_id: int) -> None:
         is_following = _exists(Follow, actor_id, target_id)
         if not is_following:
             _check_follow_limit(actor, target_id)
+            if actor.preferences_version and not _exists(FollowRequest, actor_id, target_id):
+                options = follows.DEFAULTS | options  # Release 1 leaves them when it unfollows.
+        follows.set_options(actor, target_id, options)
         if (target.protected or actor.limited) and not is_following:
             _change(_add, FollowRequest, actor_id, target_id)
         else:
@@ -36,8 +42,8 @@ def follow(actor_id: int, target_id: int) -> None:
 
 def unfollow(actor_id: int, target_id: int) -> None:
     """Stop following an account, or withdraw the request to."""
-    with _locked(actor_id, target_id):
-        _stop_following(actor_id, target_id)
+    with _locked(actor_id, target_id) as (actor, _):
+        _stop_following(actor, target_id)
 
 
 def accept_request(actor_id: int, requester_id: int) -> None:
@@ -48,16 +54,17 @@ def accept_request(actor_id: int, requester_id: int) -> None:
 
 
 def reject_request(actor_id: int, requester_id: int) -> None:
-    with _locked(actor_id, requester_id):
-        _change(_remove, FollowRequest, requester_id, actor_id)
+    with _locked(actor_id, requester_id) as (_, requester):
+        if _change(_remove, FollowRequest, requester_id, actor_id):
+            follows.end(requester, actor_id)
 
 
 def block(actor_id: int, target_id: int) -> None:
     """Block an account, which ends follows and requests in both directions."""
-    with _locked(actor_id, target_id):
+    with _locked(actor_id, target_id) as (actor, target):
         _change(_add, Block, actor_id, target_id)
-        _stop_following(actor_id, target_id)
-        _stop_following(target_id, actor_id)
+        _stop_following(actor, target_id)
+        _stop_following(target, actor_id)
 
 
 def unblock(actor_id: int, target_id: int) -> None:
@@ -65,11 +72,18 @@ def unblock(actor_id: int, target_id: int) -> None:
         _change(_remove, Block, actor_id, target_id)
 
 
-def mute(actor_id: int, target_id: int) -> None:
+def mute(
+    actor_id: int, target_id: int, *, expires_at: datetime | None = None, notifications: bool = True
+) -> None:
+    """Muting an account again replaces the terms."""
+    terms = {"expires_at": expires_at, "notifications": notifications}
     with _locked(actor_id, target_id):
         mutes = Mute.objects.filter(source_id=actor_id)
-        if _change(_add, Mute, actor_id, target_id) and mutes.count() > MUTE_LIMIT:
+        _, is_new = mutes.update_or_create(source_id=actor_id, target_id=target_id, defaults=terms)
+        if is_new and mutes.filter(expiry.unexpired()).count() > MUTE_LIMIT:
             raise Problem(Code.MUTE_LIMIT, f"You can mute at most {MUTE_LIMIT:,} accounts.")
+        event = RelationshipChanged(source_id=actor_id, target_id=target_id)
+        outbox.emit(event, is_repeat=not is_new)
 
 
 def unmute(actor_id: int, target_id: int) -> None:
@@ -84,7 +98,9 @@ def _locked(actor_id: int, target_id: int) -> Iterator[tuple[User, User]]:
         raise Problem(Code.SELF_TARGET, "You cannot do this to your own account.")
     with transaction.atomic():
         pair = User.objects.filter(id__in=[actor_id, target_id]).exclude(state=State.DELETED)
-        pair = pair.only("protected", "limited", "is_active", "following_count")
+        pair = pair.only(
+            "protected", "limited", "is_active", "following_count", "preferences_version"
+        )
         users = {user.id: user for user in pair.order_by("id").select_for_update(no_key=True)}
         if len(users) < 2:
             raise not_found("account")
@@ -106,7 +122,9 @@ def _start_following(source_id: int, target_id: int) -> None:
     outbox.emit(Followed(source_id=source_id, target_id=target_id), is_repeat=not added)
 
 
-def _stop_following(source_id: int, target_id: int) -> None:
+def _stop_following(source: User, target_id: int) -> None:
+    source_id = source.id
+    follows.end(source, target_id)
     if _remove(FollowRequest, source_id, target_id):
         outbox.emit(RelationshipChanged(source_id=source_id, target_id=target_id))
     if removed := _remove(Follow, source_id, target_id):

@@ -7,6 +7,7 @@ from django.db.models import Exists, OuterRef
 from accounts import access
 from accounts.cache import PROFILES, Profile, Viewer
 from accounts.models import Block, Follow, FollowRequest, Mute
+from accounts.preferences import expiry
 from core.paging.bounds import Bounds, Page, page_of_ids
 
 Rule = Callable[[Viewer, Profile], bool]
@@ -56,7 +57,7 @@ def blocked(viewer: Viewer, bounds: Bounds) -> Page[Profile, int]:
 
 
 def muted(viewer: Viewer, bounds: Bounds) -> Page[Profile, int]:
-    mutes = Mute.objects.filter(source_id=viewer.id)
+    mutes = Mute.objects.filter(expiry.unexpired(), source_id=viewer.id)
     return people(viewer, page_of_ids(mutes, "target_id", bounds), _is_active)
 
 

@@ -1,8 +1,10 @@
-"""The follows, requests, blocks and mutes between one account and others, in one query."""
+"""The follows, requests, blocks, mutes and notes between one account and others, in one query."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
+from accounts.preferences import expiry
 from core import sql
 
 
@@ -16,6 +18,13 @@ class Relationship:
     blocking: bool
     blocked_by: bool
     muting: bool
+    muting_notifications: bool
+    mute_expires_at: datetime | None
+    # These three are the options of the follow, or of the request for it.
+    retweets: bool
+    notify: bool
+    languages: list[str]
+    note: str
 
 
 _OUT = "EXISTS (SELECT FROM accounts_{} WHERE source_id = %(me)s AND target_id = other)"
@@ -23,8 +32,20 @@ _IN = "EXISTS (SELECT FROM accounts_{} WHERE source_id = other AND target_id = %
 _RELATIONSHIPS = f"""
     SELECT other, {_OUT.format("follow")}, {_IN.format("follow")},
         {_OUT.format("followrequest")}, {_IN.format("followrequest")},
-        {_OUT.format("block")}, {_IN.format("block")}, {_OUT.format("mute")}
-    FROM unnest(%(others)s::bigint[]) WITH ORDINALITY asked(other, position) ORDER BY position
+        {_OUT.format("block")}, {_IN.format("block")}, mute.id IS NOT NULL,
+        mute.notifications IS TRUE, mute.expires_at,
+        follow.is_asked AND options.retweets IS NOT FALSE, options.notify IS TRUE,
+        coalesce(options.languages, '{{}}'), coalesce(note.text, '')
+    FROM unnest(%(others)s::bigint[]) WITH ORDINALITY asked(other, position)
+    CROSS JOIN LATERAL (
+        SELECT {_OUT.format("follow")} OR {_OUT.format("followrequest")} is_asked
+    ) follow
+    LEFT JOIN accounts_mute mute ON mute.source_id = %(me)s AND mute.target_id = other
+        AND (mute.expires_at IS NULL OR mute.expires_at > %(now)s)
+    LEFT JOIN preferences_followoptions options
+        ON follow.is_asked AND options.user_id = %(me)s AND options.target_id = other
+    LEFT JOIN preferences_note note ON note.user_id = %(me)s AND note.target_id = other
+    ORDER BY position
 """
 
 
@@ -33,4 +54,5 @@ def with_one(actor_id: int, other_id: int) -> Relationship:
 
 
 def between(actor_id: int, other_ids: Sequence[int]) -> list[Relationship]:
-    return [Relationship(*row) for row in sql.rows(_RELATIONSHIPS, me=actor_id, others=other_ids)]
+    rows = sql.rows(_RELATIONSHIPS, me=actor_id, others=other_ids, now=expiry.now())
+    return [Relationship(*row) for row in rows]

@@ -14,7 +14,9 @@ MEANINGS = {
     "read:blocks": "See whom you block",
     "read:bookmarks": "See your bookmarks",
     "read:favourites": "See what you and others like",
+    "read:filters": "See your filters",
     "read:follows": "See your follows and follow requests",
+    "read:lists": "See your lists and their timelines",
     "read:mutes": "See whom you mute",
     "read:notifications": "Read your notifications",
     "read:search": "Search as you",
@@ -23,7 +25,9 @@ MEANINGS = {
     "write:blocks": "Block and unblock",
     "write:bookmarks": "Add and remove bookmarks",
     "write:favourites": "Like tweets, and take likes back",
+    "write:filters": "Make and change your filters",
     "write:follows": "Follow, unfollow and answer follow requests",
+    "write:lists": "Make and change your lists",
     "write:media": "Upload pictures and videos",
     "write:mutes": "Mute and unmute",
     "write:notifications": "Mark your notifications as read",
@@ -38,7 +42,8 @@ _ADMIN_AREAS = (
 IDLE = (
     "push",
     "write:conversations",
-    *(f"{v}:{area}" for v in ("read", "write") for area in ("collections", "filters", "lists")),
+    "read:collections",
+    "write:collections",
     *(f"admin:{verb}{area}" for verb in ("read", "write") for area in _ADMIN_AREAS),
 )
 KNOWN = (*MEANINGS, *IDLE)

@@ -77,6 +77,16 @@ class Choice(serializers.ChoiceField):
         return data
 
 
+class Seconds(Whole):
+    """How long something lasts."""
+
+    def __init__(self, at_most: int) -> None:
+        help_text = "In seconds. 0 or null means for good."
+        super().__init__(
+            min_value=0, max_value=at_most, required=False, allow_null=True, help_text=help_text
+        )
+
+
 @extend_schema_field(ID_SCHEMA)
 class Id(serializers.Field):  # type: ignore[type-arg]
     """A string, because JavaScript rounds numbers past 2^53."""

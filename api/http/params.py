@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, Any
+from urllib.parse import parse_qsl
 
 from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpRequest, QueryDict
@@ -31,6 +32,8 @@ class Params:
 
     def __init__(self, query: QueryDict) -> None:
         self._values: defaultdict[str, list[Any]] = defaultdict(list)
+        self._empty: set[str] = set()  # Sent as null, or as a list of nothing.
+        self.encoded: list[str] = []  # The query and a form's body, which keep the order of names.
         self.add_form(query)
 
     def add_form(self, form: Any) -> None:
@@ -38,6 +41,8 @@ class Params:
             self._values[_LIST_SUFFIX.sub("", name)] += values
 
     def add_json(self, name: str, value: Any) -> None:
+        if value is None or value == []:
+            self._empty.add(name)
         if isinstance(value, dict | list) and name.count("[") >= MAX_DEPTH:
             raise Problem(Code.MALFORMED_REQUEST, "The body is nested too deeply.")
         if isinstance(value, dict):
@@ -59,22 +64,48 @@ class Params:
             for value in values
         )
 
+    def is_sent(self, name: str) -> bool:
+        """Even as null or blank, by which apps clear a field."""
+        return name in self._values or name in self._empty
+
+    def nested(self, name: str) -> list["Params"]:
+        """A list of objects, sent as `name[0][key]` or `name[][key]`."""
+        pattern = re.compile(rf"{re.escape(name)}\[(\d{{0,20}})\]\[(\w+)\]")
+        sent = {key: match for key in self._values if (match := pattern.fullmatch(key))}
+        found: defaultdict[tuple[int, int], Params] = defaultdict(lambda: Params(QueryDict()))
+        counts = {len(self._values[key]) for key, match in sent.items() if not match[1]}
+        if len(counts) <= 1:
+            for key, match in sent.items():
+                for at, value in enumerate(self._values[key]):
+                    found[int(match[1] or 0), at]._values[match[2]].append(value)
+            return [found[place] for place in sorted(found)]
+        # Some objects lack a key, so the order decides. As in Rails, a repeat begins the next.
+        at = 0
+        for key, value in parse_qsl("&".join(self.encoded), keep_blank_values=True):
+            if key in sent:
+                at += found[0, at].is_sent(sent[key][2])
+                found[0, at]._values[sent[key][2]].append(value)
+        if not found:
+            raise invalid(name, f"In a multipart body, number them: {name}[0], {name}[1].")
+        return list(found.values())
+
+    def seconds(self, name: str, at_most: int) -> int | None:
+        number = self.number(name)
+        if number is not None and (number > at_most or (self.text(name) or "").startswith("-")):
+            raise invalid(name, f"Give from 0 to {at_most:,} seconds.")
+        return number
+
     def values(self, name: str) -> list[Any]:
         return self._values.get(name, [])
 
     def records(self, name: str, *keys: str) -> list[dict[str, str]] | None:
-        """A list of objects, sent as `name[0][key]` or `name[][key]`. None if it was not sent."""
-        pattern = re.compile(rf"{re.escape(name)}\[(\d{{0,20}})\]\[(\w+)\]")
-        found: defaultdict[tuple[int, int], dict[str, str]] = defaultdict(dict)
-        for sent, values in self._values.items():
-            if (match := pattern.fullmatch(sent)) and match[2] in keys:
-                for at, value in enumerate(values):
-                    found[int(match[1] or 0), at][match[2]] = _text(name, value)
+        """`nested`, as these keys' texts. None if it was not sent."""
+        found = [each for each in self.nested(name) if any(map(each.is_sent, keys))]
         if not found and self.has(name):
             raise invalid(name, f"Give a list of objects with {' and '.join(keys)}.")
         if not found and name not in self._values:
             return None
-        return [dict.fromkeys(keys, "") | found[at] for at in sorted(found)]
+        return [{key: each.text(key) or "" for key in keys} for each in found]
 
     def texts(self, name: str) -> list[str]:
         """All that are not blank."""
@@ -126,6 +157,7 @@ def add_body(
 ) -> Iterator[Params]:
     """Files last as long as the block. With `of_any_type`, an unknown type is read as a form."""
     kind = request.content_type
+    params.encoded.append(request.META.get("QUERY_STRING", ""))
     is_chunked = "HTTP_TRANSFER_ENCODING" in request.META
     if not is_chunked and not int(request.META.get("CONTENT_LENGTH") or 0):
         yield params
@@ -142,6 +174,7 @@ def add_body(
             params.add_json("", parsing.decode_object(raw))
         else:
             params.add_form(QueryDict(raw, encoding="utf-8"))
+            params.encoded.append(raw.decode(errors="replace"))
         yield params
 
 

@@ -129,7 +129,7 @@ class Status(Struct, gc=False):
     poll: Poll | None = None
     card: None = None
     emojis: Nothing = ()
-    filtered: Nothing = ()
+    filtered: list[dict[str, object]] | Nothing = ()
 
 
 class Notification(Struct, gc=False):
@@ -151,8 +151,9 @@ class Relationship(Struct, gc=False):
     blocked_by: bool
     muting: bool
     muting_notifications: bool
-    notifying: bool = False
+    notifying: bool
+    languages: list[str]
+    note: str
+    muting_expires_at: str | None
     domain_blocking: bool = False
     endorsed: bool = False
-    languages: Nothing = ()
-    note: str = ""

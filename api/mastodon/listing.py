@@ -1,6 +1,6 @@
 """Lists of accounts or statuses, ordered by when each was followed, liked, blocked or saved."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from django.http import HttpResponse
@@ -15,6 +15,7 @@ from api.mastodon.accounts import AccountReading
 from api.mastodon.answers import json
 from api.mastodon.view import OTHERS_A_PAGE, View
 from core.paging.bounds import Page
+from core.times import rfc3339
 from tweets.lists import bookmarks, liked_by
 
 
@@ -50,11 +51,11 @@ class Mutes(View):
     scopes = {"GET": "read:mutes"}
 
     def get(self, request: Request) -> HttpResponse:
-        return self.page(
-            partial(lists.muted, self.viewer),
-            lambda muted: [asdict(a) | {"mute_expires_at": None} for a in present.accounts(muted)],
-            OTHERS_A_PAGE,
-        )
+        return self.page(partial(lists.muted, self.viewer), self._present, OTHERS_A_PAGE)
+
+    def _present(self, muted: Sequence[Profile]) -> list[dict[str, object]]:
+        ends = {i: rfc3339(t.expires_at) for i, t in self.viewer.mute_terms.items() if t.expires_at}
+        return [asdict(present.account(a)) | {"mute_expires_at": ends.get(a.id)} for a in muted]
 
 
 class Favourites(View):

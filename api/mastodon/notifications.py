@@ -26,6 +26,7 @@ NAMES = {
     Type.RETWEET: "reblog",
     Type.LIKE: "favourite",
     Type.POLL: "poll",
+    Type.POST: "status",
     Type.FOLLOW: "follow",
     Type.FOLLOW_REQUEST: "follow_request",
 }

@@ -11,7 +11,7 @@ from django.conf import settings
 from accounts.cache import Profile, Viewer
 from accounts.graph import relationships
 from accounts.pictures import avatar_url, default_avatar_url, default_header_url, header_url
-from api.mastodon import audiences, entities
+from api.mastodon import audiences, entities, filter_entities
 from attachments import files
 from attachments.media import Media
 from core.cache import local
@@ -64,14 +64,18 @@ def relationship(found: relationships.Relationship) -> entities.Relationship:
     return entities.Relationship(
         id=str(found.other_id),
         following=found.following,
-        showing_reblogs=found.following or found.requested,
+        showing_reblogs=found.retweets,
         followed_by=found.followed_by,
         requested=found.requested,
         requested_by=found.requested_by,
         blocking=found.blocking,
         blocked_by=found.blocked_by,
         muting=found.muting,
-        muting_notifications=found.muting,
+        muting_notifications=found.muting_notifications,
+        muting_expires_at=rfc3339(found.mute_expires_at) if found.mute_expires_at else None,
+        notifying=found.notify,
+        languages=found.languages,
+        note=found.note,
     )
 
 
@@ -141,6 +145,8 @@ def status(viewer: Viewer, shown: ShownTweet) -> entities.Status:
         favourited=shown.liked,
         reblogged=shown.retweeted,
         bookmarked=shown.bookmarked,
+        muted=shown.muted,
+        filtered=[filter_entities.result(match, counted.id) for match in shown.filtered],
         poll=poll(viewer, shown) if shown.poll else None,
         pinned=tweet.id in author.pins and author.id == viewer.id,
     )

@@ -7,7 +7,7 @@ from rest_framework.request import Request
 
 from accounts import access
 from accounts.audiences import Audience
-from accounts.cache import Viewer
+from accounts.cache import Viewer, viewer_of
 from accounts.limits import POSTING
 from api.mastodon import audiences, present
 from api.mastodon.answers import json
@@ -18,7 +18,9 @@ from tweets.hydration import ShownTweet
 from tweets.store import lookups
 
 
-def reaction(action: Callable[[Viewer, int], bool], scope: str) -> type[View]:
+def reaction(
+    action: Callable[[Viewer, int], bool], scope: str, *, changes_viewer: bool = False
+) -> type[View]:
     """A view that runs `action`, which returns whether it changed anything."""
 
     class Reaction(View):
@@ -26,6 +28,8 @@ def reaction(action: Callable[[Viewer, int], bool], scope: str) -> type[View]:
 
         def post(self, request: Request, tweet_id: int) -> HttpResponse:
             changed = action(self.viewer, tweet_id)
+            if changes_viewer:
+                self.viewer = viewer_of(self.viewer.id)
             shown = hydration.after_reaction(self.viewer, tweet_id, changed)
             if isinstance(shown, ShownTweet):
                 return self.status(shown)

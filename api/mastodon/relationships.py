@@ -1,6 +1,7 @@
 """Following, blocking and muting."""
 
 from collections.abc import Callable
+from functools import partial
 
 from django.http import HttpResponse
 from rest_framework.request import Request
@@ -9,8 +10,9 @@ from accounts import access
 from accounts.cache import PROFILES, Profile
 from accounts.graph import edges, lists, relationships
 from accounts.limits import FOLLOWING
+from accounts.preferences import expiry, follows, notes
 from api.mastodon import present
-from api.mastodon.answers import json, lacking
+from api.mastodon.answers import json
 from api.mastodon.view import OTHERS_A_PAGE, View
 from core.errors import invalid
 from core.paging.bounds import Bounds
@@ -71,21 +73,27 @@ class Follow(RelationshipView):
     limited = {"POST": FOLLOWING}
 
     def post(self, request: Request, user_id: int) -> HttpResponse:
-        if self.params.flag("reblogs") is False:
-            raise lacking("reblogs", "way to hide an account's boosts")
-        if self.params.flag("notify"):
-            raise lacking("notify", "notifications of an account's every post")
-        if self.params.has("languages"):
-            raise lacking("languages", "filter by language")
-        return self.change(edges.follow, user_id)
+        options: follows.Options = {}
+        if (reblogs := self.params.flag("reblogs")) is not None:
+            options["retweets"] = reblogs
+        if (notify := self.params.flag("notify")) is not None:
+            options["notify"] = notify
+        if self.params.is_sent("languages"):
+            options["languages"] = self.params.texts("languages")
+        return self.change(partial(edges.follow, **options), user_id)
 
 
 class Mute(RelationshipView):
     scopes = {"POST": "write:mutes"}
 
     def post(self, request: Request, user_id: int) -> HttpResponse:
-        if self.params.number("duration"):
-            raise lacking("duration", "mutes that expire")
-        if self.params.flag("notifications") is False:
-            raise lacking("notifications", "mutes that let notifications through")
-        return self.change(edges.mute, user_id)
+        ends = expiry.after(self.params.seconds("duration", expiry.MAX_SECONDS))
+        is_quiet = self.params.flag("notifications") is not False
+        return self.change(partial(edges.mute, expires_at=ends, notifications=is_quiet), user_id)
+
+
+class Note(RelationshipView):
+    scopes = {"POST": "write:accounts"}
+
+    def post(self, request: Request, user_id: int) -> HttpResponse:
+        return self.change(partial(notes.write, text=self.params.text("comment") or ""), user_id)

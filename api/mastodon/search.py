@@ -16,12 +16,12 @@ from accounts.cache import Profile
 from api.mastodon import present
 from api.mastodon.accounts import local_name
 from api.mastodon.answers import json
-from api.mastodon.view import OTHERS_A_PAGE, STATUSES_A_PAGE, OpenView, View
+from api.mastodon.tags import present_all
+from api.mastodon.view import OTHERS_A_PAGE, STATUSES_A_PAGE, View
 from core.errors import Code, Problem, invalid
 from core.paging.scan import fill
 from search import hashtags, labels, people, results, syntax
 from search.query import Labelled
-from tweets.html import tag_url
 from tweets.hydration import ShownTweet, hydrate
 from tweets.links import tweet_id_in
 
@@ -103,19 +103,9 @@ class Search(SearchView):
             {
                 "accounts": present.accounts(if_asked("accounts", self.people)),
                 "statuses": present.statuses(self.viewer, if_asked("statuses", tweets)),
-                "hashtags": [_tag(name) for name in if_asked("hashtags", tags)],
+                "hashtags": present_all(self.viewer, if_asked("hashtags", tags)),
             }
         )
-
-
-class Tag(OpenView):
-    def get(self, request: Request, tag: str) -> HttpResponse:
-        syntax.hashtag(tag)
-        return json(_tag(tag.removeprefix("#")))
-
-
-def _tag(name: str) -> dict[str, object]:
-    return {"name": name, "url": tag_url(name), "history": [], "following": False}
 
 
 def _own_path(typed: str) -> str:

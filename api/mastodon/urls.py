@@ -9,6 +9,7 @@ from api.mastodon import (
     accounts,
     conversations,
     credentials,
+    filters,
     instance,
     listing,
     media,
@@ -21,12 +22,14 @@ from api.mastodon import (
     scheduled,
     search,
     statuses,
+    tags,
     timelines,
 )
+from api.mastodon import lists as own_lists
 from api.mastodon.reactions import reaction
 from api.mastodon.relationships import changing
 from api.mastodon.view import View
-from tweets import bookmarks, likes, posting
+from tweets import bookmarks, likes, muting, posting
 
 _ACCOUNT = "v1/accounts/<id:user_id>"
 _STATUS = "v1/statuses/<id:tweet_id>"
@@ -34,6 +37,7 @@ _REQUEST = "v1/follow_requests/<id:user_id>"
 
 VIEWS: dict[str, type[View]] = {
     "v1/timelines/home": timelines.Home,
+    "v1/timelines/list/<id:list_id>": own_lists.Timeline,
     "v1/timelines/public": timelines.Public,
     "v1/timelines/tag/<str:tag>": timelines.Tagged,
     "v1/notifications": notifications.Notifications,
@@ -61,6 +65,8 @@ VIEWS: dict[str, type[View]] = {
     f"{_STATUS}/unbookmark": reaction(bookmarks.remove, "write:bookmarks"),
     f"{_STATUS}/pin": reaction(reactions.pin, "write:accounts"),
     f"{_STATUS}/unpin": reaction(reactions.unpin, "write:accounts"),
+    f"{_STATUS}/mute": reaction(muting.mute, "write:mutes", changes_viewer=True),
+    f"{_STATUS}/unmute": reaction(muting.unmute, "write:mutes"),
     f"{_STATUS}/favourited_by": listing.of_reactors(tweets.lists.likers),
     f"{_STATUS}/reblogged_by": listing.of_reactors(tweets.lists.retweeters),
     "v1/polls/<id:tweet_id>": polls.Poll,
@@ -85,6 +91,8 @@ VIEWS: dict[str, type[View]] = {
     f"{_ACCOUNT}/unblock": changing(edges.unblock, "write:blocks"),
     f"{_ACCOUNT}/mute": relationships.Mute,
     f"{_ACCOUNT}/unmute": changing(edges.unmute, "write:mutes"),
+    f"{_ACCOUNT}/note": relationships.Note,
+    f"{_ACCOUNT}/lists": own_lists.Containing,
     "v1/follow_requests": listing.of_people(lists.follow_requests, "read:follows"),
     f"{_REQUEST}/authorize": changing(edges.accept_request, "write:follows"),
     f"{_REQUEST}/reject": changing(edges.reject_request, "write:follows"),
@@ -97,7 +105,21 @@ VIEWS: dict[str, type[View]] = {
     "v2/media": media.UploadsV2,
     "v1/media/<id:media_id>": media.Upload,
     "v2/search": search.Search,
-    "v1/tags/<str:tag>": search.Tag,
+    "v1/tags/<str:tag>": tags.Tag,
+    "v1/tags/<str:tag>/follow": tags.Follow,
+    "v1/tags/<str:tag>/unfollow": tags.Unfollow,
+    "v1/followed_tags": tags.Followed,
+    "v1/lists": own_lists.Lists,
+    "v1/lists/<id:list_id>": own_lists.List,
+    "v1/lists/<id:list_id>/accounts": own_lists.Members,
+    "v1/filters": filters.FiltersV1,
+    "v1/filters/<id:keyword_id>": filters.FilterV1,
+    "v2/filters": filters.Filters,
+    "v2/filters/keywords/<id:keyword_id>": filters.Keyword,
+    "v2/filters/statuses/<id:entry_id>": filters.Status,
+    "v2/filters/<id:filter_id>": filters.Filter,
+    "v2/filters/<id:filter_id>/keywords": filters.Keywords,
+    "v2/filters/<id:filter_id>/statuses": filters.Statuses,
     "v1/reports": reports.Reports,
     "v1/instance": instance.InstanceV1,
     "v2/instance": instance.InstanceV2,

@@ -5,6 +5,7 @@ from drf_spectacular.utils import OpenApiParameter
 from msgspec import Meta, Struct
 from rest_framework.request import Request
 
+from accounts.preferences.models import Context
 from api.http import fields, parsing
 from api.http.forms import Form
 from api.http.paging import page_request
@@ -17,6 +18,7 @@ from core.paging.bounds import TOP
 from core.paging.cursors import Kind
 from notifications import inbox
 from notifications.models import Type
+from tweets.filter_contexts import narrowed
 
 TYPES = OpenApiParameter(
     "types",
@@ -98,6 +100,6 @@ def _present(shown: inbox.ShownNotification) -> Notification:
         created_at=shown.created_at,
         read=shown.read,
         actor=present.user(shown.actor) if shown.actor else None,
-        tweet=present.tweet(shown.tweet) if shown.tweet else None,
+        tweet=present.tweet(narrowed(Context.NOTIFICATIONS, shown.tweet)) if shown.tweet else None,
         action=NotifiedAction(str(action.id), action.kind, action.reason) if action else None,
     )

@@ -5,13 +5,15 @@ from typing import Any
 
 import msgspec
 
-from accounts.cache import Profile
+from accounts.cache import Profile, Viewer
 from accounts.pictures import avatar_url, header_url
+from accounts.preferences.models import Context
 from api.v1 import shapes
 from attachments.media import Media
 from core.cache import local
 from core.paging.bounds import Page
 from core.paging.cursors import PageQuery
+from tweets import filter_contexts
 from tweets.hydration import Gone, ShownTweet
 from tweets.links import short_url
 from tweets.polls.showing import ShownPoll
@@ -87,6 +89,8 @@ def tweet(shown: ShownTweet) -> shapes.Tweet:
         liked=shown.liked,
         retweeted=shown.retweeted,
         bookmarked=shown.bookmarked,
+        muted=shown.muted,
+        filtered=[str(match.filter.id) for match in shown.filtered],
     )
 
 
@@ -119,6 +123,14 @@ def _poll(tweet_id: int, poll: ShownPoll) -> shapes.Poll:
         voter_count=poll.voters,
         own_votes=list(poll.own_votes),
     )
+
+
+def filtered(
+    viewer: Viewer, context: Context, page: Page[ShownTweet, Any], asked: PageQuery
+) -> shapes.TweetList:
+    """As `tweets`, after the viewer's filters for this context."""
+    shown = filter_contexts.apply(viewer, context, page.items)
+    return shapes.TweetList(encoded(shown), asked.cursor_at(page.next))
 
 
 def _quoted(shown: ShownTweet) -> shapes.Tweet | shapes.Gone | shapes.TweetId | None:

@@ -4,6 +4,7 @@ from typing import Any
 
 USER = "users/<id:user_id>"
 TWEET = "tweets/<id:tweet_id>"
+LIST = "lists/<id:list_id>"
 METHODS = ("GET", "POST", "PATCH", "DELETE")
 
 # Reading one of an area's routes needs `read:AREA`, and any other method `write:AREA`.
@@ -15,20 +16,26 @@ AREAS = {
         *(f"{TWEET}/{part}" for part in ("thread", "retweet", "quotes")),
     ),
     "accounts": (
+        f"{USER}/note",
         *("users/me", "users/by/<str:username>", USER, f"{TWEET}/likes", f"{TWEET}/retweets"),
         *(f"{USER}/{part}" for part in ("followers", "following", "mutuals", "not-following-back")),
     ),
     "follows": (
         *(f"{USER}/{part}" for part in ("follow", "relationship", "followers-you-know")),
-        "follow-requests",
+        *("follow-requests", "followed-tags", "tags/<str:tag>/follow"),
         *(f"follow-requests/<id:user_id>/{verb}" for verb in ("accept", "reject")),
     ),
     "blocks": ("blocks", f"{USER}/block"),
     "bookmarks": ("bookmarks", f"{TWEET}/bookmark"),
     "conversations": tuple(f"conversations/<id:conversation_id>{end}" for end in ("", "/read")),
     "favourites": (f"{USER}/likes", f"{TWEET}/like"),
+    "filters": ("filters", "filters/<id:filter_id>"),
+    "lists": (
+        *("lists", LIST, "timeline/list/<id:list_id>"),
+        *(f"{LIST}/members", f"{LIST}/members/<id:user_id>"),
+    ),
     "media": ("media", "media/<id:media_id>"),
-    "mutes": ("mutes", f"{USER}/mute"),
+    "mutes": ("mutes", f"{USER}/mute", f"{TWEET}/mute"),
     "notifications": ("notifications", "notifications/read"),
     "reports": ("reports",),
     "search": ("search",),

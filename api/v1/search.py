@@ -4,6 +4,7 @@ from django.http import HttpResponse
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework.request import Request
 
+from accounts.preferences.models import Context
 from api.http.paging import page_request
 from api.http.responses import json
 from api.v1 import present, shapes
@@ -38,11 +39,11 @@ class Search(View):
             case "latest":
                 asked = page_request(request, Kind.LATEST)
                 latest = results.latest(viewer, typed, asked.limit, asked.position(engine.Position))
-                return json(present.tweets(latest, asked))
+                return json(present.filtered(self.viewer, Context.PUBLIC, latest, asked))
             case "top":
                 asked = page_request(request, Kind.TOP)
                 top = results.top(viewer, typed, asked.limit, asked.position(ranking.Rank))
-                return json(present.tweets(top, asked))
+                return json(present.filtered(self.viewer, Context.PUBLIC, top, asked))
             case "people":
                 asked = page_request(request, Kind.PEOPLE)
                 accounts = people.find(viewer, typed, asked.limit, asked.position(people.Rank))
@@ -57,7 +58,7 @@ class TagTimeline(View):
     def get(self, request: Request, tag: str) -> HttpResponse:
         asked = page_request(request, Kind.TAG)
         page = results.tagged(self.viewer, tag, asked.limit, asked.position(engine.Position))
-        return json(present.tweets(page, asked))
+        return json(present.filtered(self.viewer, Context.PUBLIC, page, asked))
 
 
 class PublicTimeline(View):
@@ -66,4 +67,8 @@ class PublicTimeline(View):
     @operation("public_timeline", "Everyone's public tweets", shapes.TweetList)
     def get(self, request: Request) -> HttpResponse:
         asked = page_request(request, Kind.PUBLIC)
-        return json(present.tweets(public.read(self.viewer, asked.bounds()), asked))
+        return json(
+            present.filtered(
+                self.viewer, Context.PUBLIC, public.read(self.viewer, asked.bounds()), asked
+            )
+        )

@@ -1,5 +1,6 @@
 """Response bodies. These structs are both what is sent and what the OpenAPI schema describes."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType
@@ -156,6 +157,8 @@ class Tweet(Struct, gc=False):
     liked: bool
     retweeted: bool
     bookmarked: bool
+    muted: Annotated[bool, Meta(description="Whether you have muted its conversation.")]
+    filtered: Annotated[Sequence[Id], Meta(description="Your filters that it matches here.")]
 
 
 TweetOrGone = Annotated[Any, one_of("Tweet", "Gone")]
@@ -167,6 +170,12 @@ class Relationship(Struct):
     followed_by: bool
     blocking: bool
     muting: bool
+    muting_notifications: bool
+    mute_expires_at: Time | None
+    retweets: Annotated[bool, Meta(description="Whether you follow its retweets too.")]
+    notify: Annotated[bool, Meta(description="Whether you are notified of its every post.")]
+    languages: Annotated[list[str], Meta(description="Those you follow it in. Empty for all.")]
+    note: Annotated[str, Meta(description="Your private note on it.")]
 
 
 class App(Struct):

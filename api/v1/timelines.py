@@ -1,10 +1,14 @@
+from collections.abc import Callable
+
 from django.http import HttpResponse
 from django.utils.functional import cached_property
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework.request import Request
 
 from accounts.cache import Viewer
+from accounts.preferences.models import Context
 from api.http.paging import page_request
+from api.http.params import Params
 from api.http.responses import json
 from api.v1 import present, shapes
 from api.v1.schema import operation
@@ -15,6 +19,9 @@ from core.paging import cursors
 from core.paging.bounds import TOP
 from core.paging.cursors import Kind, PageQuery
 from timelines import authors, feed, home
+from timelines.lists import ListFeed
+from tweets import filter_contexts
+from tweets.cache import CachedTweet
 
 SINCE = OpenApiParameter(
     "since",
@@ -23,36 +30,70 @@ SINCE = OpenApiParameter(
 )
 
 
-class Home(View):
+NARROWING = [
+    OpenApiParameter("replies", bool, default=True, description="`false` leaves replies out."),
+    OpenApiParameter("retweets", bool, default=True, description="`false` leaves retweets out."),
+    OpenApiParameter("media", bool, default=False, description="`true`: only tweets with media."),
+]
+
+
+class FeedView(View):
     @cached_property
     def asked(self) -> tuple[PageQuery, feed.Position]:
         page = page_request(self.request, Kind.HOME)
         return page, home_position(page.cursor, self.request.query_params.get("since"))
 
+    def page_of(self, timeline: feed.Feed) -> HttpResponse:
+        asked, start = self.asked
+        page, polled_to = timeline.read(start, asked.limit, viewer_as_of=self.began)
+        shown, rest = filter_contexts.apply(self.viewer, Context.HOME, page.items), page.next
+        next_cursor = asked.cursor_at(rest and (rest.before, rest.since, *rest.held))
+        poll_cursor = cursors.encode(Kind.POLL, polled_to)
+        return json(shapes.Home(present.encoded(shown), next_cursor, poll_cursor))
+
+
+class Home(FeedView):
     def expected_reads(self, cache: Cache, viewer: Viewer) -> Pipeline:
         page, start = self.asked
         return home.Home(viewer).first_read(cache, start, page.limit)
 
     @operation("home_timeline", "You and those you follow", shapes.Home, parameters=[SINCE])
     def get(self, request: Request) -> HttpResponse:
-        asked, start = self.asked
-        page, polled_to = home.Home(self.viewer).read(start, asked.limit, viewer_as_of=self.began)
-        rest = page.next
-        next_cursor = asked.cursor_at(rest and (rest.before, rest.since, *rest.held))
-        return json(
-            shapes.Home(
-                present.encoded(page.items), next_cursor, cursors.encode(Kind.POLL, polled_to)
-            )
-        )
+        return self.page_of(home.Home(self.viewer))
+
+
+class ListTimeline(FeedView):
+    @operation("list_timeline", "The members of a list of yours", shapes.Home, parameters=[SINCE])
+    def get(self, request: Request, list_id: int) -> HttpResponse:
+        return self.page_of(ListFeed(self.viewer, list_id))
 
 
 class UserTimeline(View):
     public = ("GET",)
 
-    @operation("user_timeline", "An account's tweets, replies and retweets", shapes.TweetList)
+    @operation(
+        "user_timeline",
+        "An account's tweets, replies and retweets",
+        shapes.TweetList,
+        parameters=NARROWING,
+    )
     def get(self, request: Request, user_id: int) -> HttpResponse:
         asked = page_request(request, Kind.AUTHOR)
-        return json(present.tweets(authors.read(self.viewer, user_id, asked.bounds()), asked))
+        page = authors.read(self.viewer, user_id, asked.bounds(), _narrowing(request))
+        return json(present.filtered(self.viewer, Context.ACCOUNT, page, asked))
+
+
+def _narrowing(request: Request) -> Callable[[CachedTweet], bool] | None:
+    query = Params(request.query_params)
+    no_replies, no_retweets = query.flag("replies") is False, query.flag("retweets") is False
+    only_media = query.flag("media")
+
+    def wanted(tweet: CachedTweet) -> bool:
+        if (no_replies and tweet.reply_to) or (no_retweets and tweet.retweet_of):
+            return False
+        return bool(tweet.media) or not only_media
+
+    return wanted if no_replies or no_retweets or only_media else None
 
 
 def home_position(cursor: str | None, poll_cursor: str | None) -> feed.Position:

@@ -4,7 +4,7 @@ from django.http import HttpResponse
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework.request import Request
 
-from accounts.cache import Viewer
+from accounts.cache import Viewer, viewer_of
 from accounts.limits import POSTING
 from api.http import forms, parsing
 from api.http.responses import json, no_content
@@ -12,7 +12,7 @@ from api.v1 import present, shapes
 from api.v1.schema import operation
 from api.v1.view import View
 from core.errors import invalid
-from tweets import bookmarks, hydration, likes, posting
+from tweets import bookmarks, hydration, likes, muting, posting
 from tweets.drafts import Draft
 
 IDEMPOTENCY_KEY = OpenApiParameter(
@@ -60,11 +60,13 @@ class Tweet(View):
 
 
 def _reaction(
-    action: Callable[[Viewer, int], bool], name: str, summary: str
+    action: Callable[[Viewer, int], bool], name: str, summary: str, *, changes_viewer: bool = False
 ) -> Callable[..., HttpResponse]:
     @operation(name, summary, shapes.TweetOrGone)
     def handler(view: View, request: Request, tweet_id: int) -> HttpResponse:
         changed = action(view.viewer, tweet_id)
+        if changes_viewer:
+            view.viewer = viewer_of(view.viewer.id)
         shown = hydration.after_reaction(view.viewer, tweet_id, changed)
         return json(present.tweet_or_gone(view.readable(shown)))
 
@@ -86,3 +88,13 @@ class Retweet(View):
 class Bookmark(View):
     post = _reaction(bookmarks.add, "bookmark", "Bookmark a tweet, for your eyes only")
     delete = _reaction(bookmarks.remove, "unbookmark", "Remove a bookmark")
+
+
+class Mute(View):
+    post = _reaction(
+        muting.mute,
+        "mute_conversation",
+        "Get no notifications from its thread",
+        changes_viewer=True,
+    )
+    delete = _reaction(muting.unmute, "unmute_conversation", "Unmute its thread")

@@ -5,6 +5,7 @@ from accounts.graph import lists
 from api.v1 import (
     account,
     conversations,
+    filters,
     media,
     moderation,
     notifications,
@@ -13,6 +14,7 @@ from api.v1 import (
     scheduled,
     schema,
     search,
+    tags,
     threads,
     timelines,
     tokens,
@@ -20,8 +22,9 @@ from api.v1 import (
     tweets,
     users,
 )
+from api.v1 import lists as own_lists
 from api.v1.listing import of_people, of_tweets
-from api.v1.scopes import TWEET, USER, view_options
+from api.v1.scopes import LIST, TWEET, USER, view_options
 from api.v1.view import View
 from tweets.lists import bookmarks, liked_by, likers, quotes, retweeters
 
@@ -29,6 +32,7 @@ from tweets.lists import bookmarks, liked_by, likers, quotes, retweeters
 ROUTES: dict[str, type[View]] = {
     "timeline/home": timelines.Home,
     "timeline/user/<id:user_id>": timelines.UserTimeline,
+    "timeline/list/<id:list_id>": timelines.ListTimeline,
     "notifications": notifications.Notifications,
     "notifications/read": notifications.Read,
     "tweets": tweets.Tweets,
@@ -38,6 +42,7 @@ ROUTES: dict[str, type[View]] = {
     f"{TWEET}/retweet": tweets.Retweet,
     f"{TWEET}/bookmark": tweets.Bookmark,
     f"{TWEET}/vote": polls.Vote,
+    f"{TWEET}/mute": tweets.Mute,
     f"{TWEET}/likes": of_people(likers, "Who liked a tweet", is_public=True),
     f"{TWEET}/retweets": of_people(retweeters, "Who retweeted a tweet", is_public=True),
     f"{TWEET}/quotes": of_tweets(quotes, "The tweets that quote a tweet", is_public=True),
@@ -63,6 +68,7 @@ ROUTES: dict[str, type[View]] = {
     f"{USER}/follow": relationships.Follow,
     f"{USER}/block": relationships.Block,
     f"{USER}/mute": relationships.Mute,
+    f"{USER}/note": relationships.Note,
     f"{USER}/likes": of_tweets(liked_by, "What an account has liked", is_public=True),
     f"{USER}/followers": of_people(lists.followers, "Who follows an account", is_public=True),
     f"{USER}/following": of_people(lists.following, "Whom an account follows", is_public=True),
@@ -80,6 +86,14 @@ ROUTES: dict[str, type[View]] = {
     "follow-requests/<id:user_id>/reject": relationships.RejectRequest,
     "scheduled-tweets": scheduled.Schedule,
     "scheduled-tweets/<id:scheduled_id>": scheduled.Scheduled,
+    "lists": own_lists.Lists,
+    LIST: own_lists.OneList,
+    f"{LIST}/members": own_lists.Members,
+    f"{LIST}/members/<id:user_id>": own_lists.Member,
+    "filters": filters.Filters,
+    "filters/<id:filter_id>": filters.OneFilter,
+    "followed-tags": tags.Followed,
+    "tags/<str:tag>/follow": tags.Follow,
     "imports": transfers.Imports,
     "imports/<id:import_id>": transfers.Import,
     "exports": transfers.Exports,

@@ -38,6 +38,7 @@ class Kind(StrEnum):
     LIKES = "tweets.like"
     BOOKMARKS = "tweets.bookmark"
     SCHEDULED = "tweets.scheduled"
+    PREFERENCES = "preferences.{}"  # With what is listed, such as `filters`.
     IMPORTS = "transfer.import"
     EXPORTS = "transfer.export"
 

@@ -71,6 +71,12 @@ def use_everything(dee, person):
     poll = friend.tweet(poll={"options": ["yes", "no"], "expires_in": 600})
     dee.post(f"/v1/tweets/{poll}/vote", {"choices": [0]})
     dee.post("/v1/scheduled-tweets", {"text": "later", **LATER})
+    for one, other in ((dee, friend), (friend, dee)):
+        one.follow(other, body={"notify": True})
+        one.post(f"/v1/users/{other.id}/note", {"note": "Kind."})
+        one.post(f"/v1/lists/{one.post('/v1/lists', {'title': 'x'})['id']}/members/{other.id}")
+    dee.post("/v1/filters", {"title": "x", "keywords": [{"keyword": "y"}]})
+    dee.post("/v1/tags/tea/follow"), dee.post(f"/v1/tweets/{tweet}/mute")
     App().code()
     dee.post("/v1/users/me/otp", {"password": PASSWORD})
     dee.edit(protected=True), person().follow(dee)

@@ -7,6 +7,7 @@ from urllib.parse import parse_qsl
 import pytest
 
 from accounts.models import Block, Follow, FollowRequest, Mute, Token, User
+from accounts.preferences.models import List
 from core.paging.cursors import Kind, decode
 from idgen import base62
 from moderation.models import Action, Case, Notice
@@ -48,6 +49,7 @@ RELEASED = [
     (Kind.LIKES, "users/1/likes", "AAAAAAAAAKQchKs5", [22, 21]),
     (Kind.BOOKMARKS, "bookmarks", "AAAAAAAAAK5scqM_", [22, 21]),
     (Kind.SCHEDULED, "scheduled-tweets", "AAAAAAAAAARf4-28", [3, 2]),
+    (Kind.PREFERENCES, "lists", "AAAAAAAAAAQtbS8G", [3, 2]),
     (Kind.IMPORTS, "imports", "AAAAAAAAAAQnYAZE", [3, 2]),
     (Kind.EXPORTS, "exports", "AAAAAAAAAASkvYKg", [3, 2]),
 ]
@@ -84,6 +86,7 @@ def me(person):
         Action.objects.create(id=n, case=case, kind="warn", reason="No.", moderator_id=2)
         Notice.objects.create(user_id=ME, action_id=n)
         ScheduledTweet.objects.create(id=n, user_id=ME, state="held", draft={}, scheduled_at=when)
+        List.objects.create(id=n, user_id=ME, title="Friends")
         Import.objects.create(id=n, user_id=ME, state="done", format="twite")
         Export.objects.create(id=n, user_id=ME, state="expired")
     for n in (2, 3):

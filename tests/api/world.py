@@ -96,6 +96,29 @@ class World:
         return job["id"]
 
     @cached_property
+    def list_id(self):
+        return self.owner.post("/v1/lists", {"title": "Friends"})["id"]
+
+    @cached_property
+    def filter_id(self):
+        return self.owner.post("/v1/filters", {"title": "Zoo", "contexts": ["home"]})["id"]
+
+    @cached_property
+    def keyword_id(self):
+        return self._in_filter("keywords", keyword="okapi")
+
+    @cached_property
+    def entry_id(self):
+        return self._in_filter("statuses", status_id=self.tweet_id)
+
+    @cached_property
+    def phrase_id(self):
+        return self.owner.post("/api/v1/filters", {"phrase": "gnu", "context": ["home"]})["id"]
+
+    def _in_filter(self, part, **body):
+        return self.owner.post(f"/api/v2/filters/{self.filter_id}/{part}", body)["id"]
+
+    @cached_property
     def app(self):
         return App()
 

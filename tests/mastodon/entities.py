@@ -13,6 +13,7 @@ TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z")
 HTML = re.compile(r"|<p[ >].*</p>", re.DOTALL)
 VISIBILITY = {"public", "unlisted", "private", "direct"}
 EMPTY = [()]
+DONE = object()  # An empty object.
 
 
 def each(kind, names):
@@ -78,6 +79,22 @@ SCHEDULED = {
         **each((str, None), "spoiler_text language idempotency"),
     },
 }
+LIST = {"id": ID, "title": str, "replies_policy": {"followed", "list", "none"}, "exclusive": bool}
+APPLIED = {
+    "id": ID,
+    "context": [{"home", "notifications", "public", "thread", "account"}],
+    "expires_at": (TIME, None),
+}
+OUTLINE = APPLIED | {"title": str, "filter_action": {"warn", "hide", "blur"}}
+KEYWORD = {"id": ID, "keyword": str, "whole_word": bool}
+FILTER_STATUS = each(ID, "id status_id")
+FILTER = OUTLINE | {"keywords": [KEYWORD], "statuses": [FILTER_STATUS]}
+FILTER_V1 = APPLIED | {"phrase": str, **each(bool, "whole_word irreversible")}
+FILTER_RESULT = {
+    "filter": OUTLINE,
+    "keyword_matches": ([str], None),
+    "status_matches": ([ID], None),
+}
 STATUS = {
     "id": ID,
     "created_at": TIME,
@@ -92,7 +109,8 @@ STATUS = {
     "quote": (None, {"state": {"accepted", "deleted", "unauthorized", "muted_account"}}),
     "quote_approval": {"automatic": [str], "manual": [str], "current_user": str},
     **each(URL, "uri url"),
-    **each(EMPTY, "emojis filtered"),
+    "emojis": EMPTY,
+    "filtered": [FILTER_RESULT],
     "poll": (POLL, None),
     "card": None,
     **each((str, None), "language text"),
@@ -110,7 +128,16 @@ RELATIONSHIP = {
 }
 NOTIFICATION = {
     "id": ID,
-    "type": {"mention", "quote", "poll", "reblog", "favourite", "follow", "follow_request"},
+    "type": {
+        "mention",
+        "status",
+        "quote",
+        "poll",
+        "reblog",
+        "favourite",
+        "follow",
+        "follow_request",
+    },
     "created_at": TIME,
     "account": ACCOUNT,
     "status?": STATUS,
@@ -169,6 +196,17 @@ PREFERENCES = {
 
 # The first that matches the path after /api/.
 ANSWERS = {
+    r"v1/timelines/list/\d+": [STATUS],
+    r"v1/accounts/\d+/note": RELATIONSHIP,
+    r"v1/accounts/\d+/lists": [LIST],
+    r"v1/followed_tags": [TAG],
+    # These give a list to a GET, one entity to a write, and nothing to a DELETE.
+    r"v1/lists/\d+/accounts": ([ACCOUNT], DONE),
+    r"v1/lists.*": (LIST, [LIST], DONE),
+    r"v1/filters.*": (FILTER_V1, [FILTER_V1], DONE),
+    r"v2/filters/.*keywords.*": (KEYWORD, [KEYWORD], DONE),
+    r"v2/filters/.*statuses.*": (FILTER_STATUS, [FILTER_STATUS], DONE),
+    r"v2/filters.*": (FILTER, [FILTER], DONE),
     r"v1/timelines/(home|direct|public|tag/.*)|v1/(favourites|bookmarks|accounts/\d+/statuses)": [
         STATUS
     ],
@@ -236,6 +274,8 @@ def faults(value, kind, at=""):
 
 
 def _is(value, kind):
+    if kind is DONE:
+        return value == {}
     if isinstance(kind, tuple):
         return any(not list(faults(value, option)) for option in kind)
     if isinstance(kind, re.Pattern):

@@ -112,18 +112,6 @@ def test_relationships_are_told_from_both_sides(ada, bob):
     assert ties(ada, bob) == set()
 
 
-def test_options_that_twite_lacks_are_refused(ada, bob):
-    for action, option in (
-        ("follow", {"reblogs": False}),
-        ("follow", {"notify": True}),
-        ("follow", {"languages": ["fr"]}),
-        ("mute", {"duration": 3600}),
-        ("mute", {"notifications": False}),
-    ):
-        ada.app.post(f"accounts/{bob.id}/{action}", option, status=422)
-    assert ties(ada, bob) == set()
-
-
 def test_a_locked_account_shows_its_profile_and_empty_lists(ada, bob, cy):
     cy.follow(bob), bob.follow(cy), ada.follow(cy), bob.tweet()
 

@@ -45,12 +45,11 @@ def test_a_large_count_is_the_planners_estimate(ada, bob, cy, monkeypatch):
 
 def test_what_apps_ask_for_at_start_up_is_empty_and_cannot_be_written(ada):
     for path in (
-        *("custom_emojis", "filters", "/api/v2/filters", "lists", "announcements/"),
+        *("custom_emojis", "announcements/"),
         *("trends", "trends/tags", "trends/statuses", "trends/links"),
-        *("followed_tags", f"accounts/{ada.id}/featured_tags"),
+        f"accounts/{ada.id}/featured_tags",
     ):
         assert ada.app.get(path) == []
-    assert "no lists" in ada.app.post("lists", {"title": "Friends"}, status=422)["error"]
     assert "no push" in ada.app.post("push/subscription", status=422)["error"]
     ada.app.get("push/subscription", status=404)
 

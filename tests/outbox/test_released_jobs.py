@@ -35,4 +35,8 @@ def test_only_fan_out_and_inline_jobs_hold_the_horizon_or_cost_the_cache():
     queued = [each for _, each in subscriptions.every() if not each.is_inline]
     fan_out, rise = fanout.TO_FOLLOWERS, "timelines.celebrities.tell_followers_to_merge"
     assert {each.name for each in queued if each.holds_horizon} == {fan_out}
-    assert {each.name for each in queued if each.affects_cache} == {fan_out, rise}
+    assert {each.name for each in queued if each.affects_cache} == {
+        fan_out,
+        rise,
+        "hashtags.backfill",
+    }

@@ -23,7 +23,7 @@ from tweets.conversations import delivery as conversations
 from tweets.events import TweetChanged, TweetDeleted, TweetModerated, TweetPosted
 from tweets.models import LIVE, Tweet
 from tweets.polls import lifetime as polls
-from tweets.store import counters
+from tweets.store import counters, hashtags
 from tweets.store.content import ERASED, Content, mentioned_in
 
 # How far a web server's clock may run behind Postgres's. Polling allows for this much.
@@ -36,7 +36,8 @@ _INSERT = sql.Prepared(f"""
     VALUES ({", ".join(f"%({name})s" for name in _COLUMNS)})
 """)
 _LOCK_AUTHOR = sql.Prepared("""
-    SELECT now(), delivery, follower_count, default_audience, default_language
+    SELECT now(), delivery, follower_count, default_audience, default_language,
+        EXISTS (SELECT FROM preferences_followoptions WHERE target_id = %(id)s AND notify)
     FROM accounts_user WHERE id = %(id)s FOR NO KEY UPDATE
 """)
 _COUNT_FOR_AUTHOR = sql.Prepared("""
@@ -87,6 +88,7 @@ class _Author(NamedTuple):
     followers: int
     default_audience: str
     default_language: str
+    has_subscribers: bool
 
 
 class IdTaken(Exception):
@@ -141,6 +143,7 @@ class AuthorRows:
             uses.attach(self._author_id, media_ids, tweet_id)
         if chosen == Audience.MENTIONED:
             conversations.deliver(tweet_id, tweet.conversation_id, self._author_id, tweet.mentioned)
+        hashtags.add((tag, tweet_id) for tag in hashtags.keys_of(tweet))
         self._count([tweet], +1)
         self.announce(tweet)
         return tweet
@@ -152,6 +155,7 @@ class AuthorRows:
             return False
         tweet.deleted_at = timezone.now()
         Tweet.objects.filter(id=tweet.id).update(deleted_at=tweet.deleted_at, **ERASED)
+        hashtags.remove(hashtags.keys_of(tweet), tweet.id)
         if tweet.retweet_of_id is None:
             removal.discard(Attachment.objects.filter(tweet_id=tweet.id))
         if tweet.audience == Audience.MENTIONED:
@@ -230,6 +234,8 @@ class AuthorRows:
             is_large=self._is_large,
             has_mentions=bool(tweet.entities and tweet.entities["mentions"]),
             is_mentioned_only=tweet.audience == Audience.MENTIONED,
+            tags=hashtags.keys_of(tweet),
+            has_subscribers=self._author.has_subscribers,
         )
 
     def _count(self, tweets: Sequence[Tweet | Links], change: int) -> set[int]:
@@ -262,7 +268,7 @@ def _moderate(tweet: Tweet, **flag: bool) -> bool:
     return changed
 
 
-def _event(kind: type[TweetChanged], tweet: Tweet, **more: bool) -> TweetChanged:
+def _event(kind: type[TweetChanged], tweet: Tweet, **more: Any) -> TweetChanged:
     return kind(
         tweet_id=tweet.id,
         author_id=tweet.author_id,

@@ -164,7 +164,7 @@ BY_SCOPE = {
     None: [
         Row("GET /api/v1/instance", ALIKE),
         Row("GET /api/v2/instance", ALIKE),
-        Row("GET /api/v1/tags/<str:tag>", ALIKE),
+        Row("GET /api/v1/tags/<str:tag>", PUBLIC),
         Row("GET /api/<path:rest>", PUBLIC, path="/api/v1/lists"),
         Row("ANY /api/<path:rest>", answering(404, PUBLIC), path="/api/v1/nothing"),
     ],

@@ -1,0 +1,1 @@
+"""What an account has chosen about its reading: lists, followed hashtags, filters and the like."""

@@ -1,0 +1,49 @@
+"""Keeping complete the windows of hashtags, which the homes of their followers merge in."""
+
+from collections.abc import Collection
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef
+
+import outbox
+from core import releases
+from core.cache import generation
+from core.cache.generation import Cache
+from core.models import OlderRelease
+from core.paging.bounds import TOP
+from timelines import windows
+from tweets.models import HashtagBackfill
+from tweets.store import hashtags
+
+BACKFILL_BATCH = 5_000
+
+
+class HashtagBackfillDue(outbox.Event, frozen=True):
+    before: int = TOP
+
+
+def window_key(cache: Cache, tag: int) -> str:
+    return f"{cache.name}:{{{tag % 64}}}tag:{tag}"
+
+
+def deliver(cache: Cache, tags: Collection[int], tweet_id: int) -> None:
+    windows.deliver(cache, [window_key(cache, tag) for tag in tags], tweet_id)
+
+
+def queue_backfill() -> None:
+    """A chore. Release 1 records no hashtags, so they are filled in each time it has stopped."""
+    done = HashtagBackfill.objects.filter(seen_at=OuterRef("seen_at"))
+    unseen = OlderRelease.objects.filter(~Exists(done), number=1).first()
+    if unseen and releases.oldest_running() > 1:
+        with transaction.atomic():
+            if HashtagBackfill.objects.get_or_create(seen_at=unseen.seen_at)[1]:
+                outbox.emit(HashtagBackfillDue())
+
+
+def backfill(event: HashtagBackfillDue) -> HashtagBackfillDue | None:
+    """One batch, newest first. The windows that lack it are dropped, to be built again."""
+    uses, before = hashtags.uses_below(event.before, BACKFILL_BATCH)
+    if tags := {tag for tag, _ in uses}:
+        hashtags.add(uses)
+        generation.update(lambda cache: cache.run([("DEL", window_key(cache, t)) for t in tags]))
+    return None if before is None else HashtagBackfillDue(before=before)
