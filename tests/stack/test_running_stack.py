@@ -6,6 +6,7 @@ import shlex
 import signal
 import stat
 import subprocess
+import sys
 from urllib.parse import urlsplit
 
 import psutil
@@ -65,6 +66,15 @@ def test_status_lists_every_process(stack):
     assert [psutil.Process(pid).name() for pid in pids["proxy"]] == ["nginx", "nginx"]
     servers = [redis.Redis.from_url(status[url]) for url in ("redis_url", "broker_url")]
     assert pids["redis"] == [server.info()["process_id"] for server in servers]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere each program loads its own code")
+def test_programs_share_the_code_that_was_loaded_once(stack):
+    (relay,) = map(psutil.Process, stack.status()["pids"]["relay"])
+    (heap,) = [each for each in relay.memory_maps() if each.path == "[anon]"]
+    assert relay.ppid() == stack.process.pid
+    assert heap.shared_dirty > heap.rss / 4
+    assert "relay" in " ".join(relay.cmdline())
 
 
 def test_status_for_people_hides_the_passwords(stack):

@@ -27,6 +27,9 @@ class Application:
     def command(self, name: str, *args: str) -> Program:
         return self._python(name, "twitter.cli", name, *args)
 
+    def fork_server(self) -> Program:
+        return self._python("forkserver", "twitter.forkserver")
+
     def proxied_web(self, count: int) -> Program:
         """It takes nginx's requests over from the last one by itself, once it can serve them."""
         return replace(

@@ -12,6 +12,7 @@ import psutil
 from core import disk
 from twitter.stack import processes
 from twitter.stack.errors import StackError
+from twitter.stack.forking import ForkServer
 from twitter.stack.program import Program
 
 FIRST_DELAY = 0.1
@@ -22,18 +23,26 @@ LOG_LIMIT_ON_A_FULL_DISK = 2**20
 
 
 class Child:
-    def __init__(self, program: Program, logs: Path, *, stdin: int = subprocess.DEVNULL) -> None:
+    def __init__(
+        self,
+        program: Program,
+        logs: Path,
+        *,
+        stdin: int = subprocess.DEVNULL,
+        server: ForkServer | None = None,
+    ) -> None:
         self.program = program
         self.log = logs / f"{program.name}.log"
         self.restart_at: float | None = None
         self._delay = FIRST_DELAY
-        self.start(stdin)
+        self.start(stdin, server)
 
-    def start(self, stdin: int = subprocess.DEVNULL) -> None:
+    def start(self, stdin: int = subprocess.DEVNULL, server: ForkServer | None = None) -> None:
         self.rotate_log()  # One that runs to its end is never watched.
         self._log_start = self.log.stat().st_size if self.log.exists() else 0
         self._up_since = time.monotonic()
-        self.popen = self.program.spawn(self.log, stdin=stdin)
+        fork = server.fork(self.program, self.log) if server else None
+        self.popen = fork or self.program.spawn(self.log, stdin=stdin)
         self._process = psutil.Process(self.popen.pid)
         self.restart_at = None
         self.started = processes.Started(
@@ -65,7 +74,7 @@ class Child:
         return delay
 
     def ending(self) -> str:
-        code = self.popen.returncode
+        code = self.popen.returncode or 0
         return f"was ended ({signal.strsignal(-code)})" if code < 0 else f"exited with {code}"
 
     def output(self) -> str:

@@ -27,6 +27,7 @@ class Program:
     command: Sequence[str | Path]
     cwd: Path
     env: Mapping[str, str]
+    module_args: Sequence[str] = ()  # If its command is `python -m ...`.
     account: pwd.struct_passwd | None = None
     stop_signal: signal.Signals = signal.SIGTERM
     is_ready: Callable[[psutil.Process], bool] = lambda process: True
@@ -62,14 +63,16 @@ class Program:
 
 def python(name: str, *module_args: str, cwd: Path, settings: Mapping[str, str]) -> Program:
     """`python -m ...` with this interpreter and this copy of Twite."""
-    env = {**os.environ, **settings, "PYTHONUNBUFFERED": "1"}
+    # Without SPT_NOENV, setting a process's title overwrites what the system shows as its settings.
+    env = {**os.environ, **settings, "PYTHONUNBUFFERED": "1", "SPT_NOENV": "1"}
     if sys.platform == "darwin":
         # Our servers fork after loading code. macOS kills such a child when it first calls a
         # system framework, as libpq does to look for Kerberos tickets.
         env = {"OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES", "PGGSSENCMODE": "disable", **env}
     if clone := checkout():
         env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(clone), env.get("PYTHONPATH")]))
-    return Program(name=name, command=[sys.executable, "-P", "-m", *module_args], cwd=cwd, env=env)
+    command = [sys.executable, "-P", "-m", *module_args]
+    return Program(name=name, command=command, module_args=module_args, cwd=cwd, env=env)
 
 
 def allow_many_open_files() -> None:

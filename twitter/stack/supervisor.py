@@ -2,9 +2,10 @@
 
 import signal
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NoReturn, Self
 
@@ -13,6 +14,7 @@ from twitter.stack.child import Child
 from twitter.stack.console import say
 from twitter.stack.errors import StackError
 from twitter.stack.folder import DataFolder, read_json, write_json
+from twitter.stack.forking import ForkServer
 from twitter.stack.program import Program
 
 TICK = 0.05
@@ -34,6 +36,7 @@ class Supervisor:
         self._stages: list[list[Child]] = []
         self._watched: list[Child] = []
         self._stop_requested = self._restart_requested = False
+        self._fork_server: ForkServer | None = None
 
     def __enter__(self) -> Self:
         signal.signal(signal.SIGINT, self._request_stop)
@@ -57,14 +60,14 @@ class Supervisor:
     def start(self, *programs: Program) -> None:
         """Start programs side by side, and wait until all of them are ready."""
         self._stages.append([])
-        for child in [self._spawn(program) for program in programs]:
+        for child in [self._spawn(program, server=self._loaded()) for program in programs]:
             self._wait_until_ready(child)
 
     def replace(self, name: str) -> None:
         """Start a watched program anew, and retire its old process once the new one is ready."""
         old = next(child for child in self._watched if child.program.name == name)
         stage = next(stage for stage in self._stages if old in stage)
-        new = Child(old.program, self.folder.logs)
+        new = Child(old.program, self.folder.logs, server=self._loaded())
         stage.append(new)
         self._record()
         try:
@@ -135,6 +138,26 @@ class Supervisor:
             for number in numbers:
                 signal.signal(number, self._request_stop)
 
+    @contextmanager
+    def forking_from(self, program: Program) -> Iterator[None]:
+        """Inside, `start` and `replace` fork Python programs from this one where they can."""
+        if sys.platform != "linux":
+            yield
+            return
+        with closing(ForkServer(program, self.folder.logs)) as self._fork_server:
+            try:
+                yield
+            finally:
+                self._fork_server = None
+
+    def _loaded(self) -> ForkServer | None:
+        server = self._fork_server
+        return (
+            server
+            if server and self.wait_until(server.has_settled, seconds=START_TIMEOUT)
+            else None
+        )
+
     def _wait_until_ready(self, child: Child) -> None:
         if not self.wait_until(child.is_ready, seconds=START_TIMEOUT):
             raise child.failure(f"was not ready after {START_TIMEOUT} s")
@@ -160,8 +183,10 @@ class Supervisor:
                 if child.has_ended():
                     child.schedule_restart()
 
-    def _spawn(self, program: Program, *, stdin: int = subprocess.DEVNULL) -> Child:
-        child = Child(program, self.folder.logs, stdin=stdin)
+    def _spawn(
+        self, program: Program, *, stdin: int = subprocess.DEVNULL, server: ForkServer | None = None
+    ) -> Child:
+        child = Child(program, self.folder.logs, stdin=stdin, server=server)
         self._stages[-1].append(child)
         self._record()
         return child

@@ -55,11 +55,12 @@ def _start(supervisor: Supervisor, host: str, port: int, *, demo: bool) -> Calla
     app = Application(folder.path, settings)
     shutil.rmtree(folder.path / "metrics", ignore_errors=True)  # A crash may have torn them.
     web, nginx = _front(supervisor, app, host, port)
-    _migrate(supervisor, app)
     # In the order of their replacement: only new workers know a new release's handlers.
     workers = app.worker(), app.media_worker(), *app.engine_workers()
     programs = [*workers, app.command("relay"), web]
-    supervisor.start(*programs)
+    with supervisor.forking_from(app.fork_server()):
+        _migrate(supervisor, app)
+        supervisor.start(*programs)
     if nginx:
         supervisor.start(nginx)  # Last, so that it stops first, while the web server answers.
     greeting = _add_demo(supervisor, app) if demo else ""
@@ -69,9 +70,10 @@ def _start(supervisor: Supervisor, host: str, port: int, *, demo: bool) -> Calla
         print(f"{greeting}Ready: {url}", flush=True)
 
     def renew() -> None:
-        _migrate(supervisor, app)
-        for program in programs:
-            supervisor.replace(program.name)
+        with supervisor.forking_from(app.fork_server()):
+            _migrate(supervisor, app)
+            for program in programs:
+                supervisor.replace(program.name)
         if nginx:
             proxy.reload(supervisor, nginx)
 
