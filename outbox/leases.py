@@ -24,8 +24,9 @@ _RENEW = f"""
         FOR UPDATE SKIP LOCKED
     )
 """
+_AFTER_GRACE = f"now() + interval '{2 * RENEW_SECONDS} seconds'"
 _GRACE = f"""
-    UPDATE outbox_job SET due_at = now() + interval '{2 * RENEW_SECONDS} seconds'
+    UPDATE outbox_job SET due_at = {_AFTER_GRACE}, running_until = {_AFTER_GRACE}
     WHERE running_until IS NOT NULL AND parked_at IS NULL AND due_at < now() + interval '1 second'
 """
 _SHORTEN = f"""

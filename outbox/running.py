@@ -33,17 +33,19 @@ _BEGIN = sql.Prepared(f"""
     ))
     RETURNING id, handler, queue, event::text, attempts, request_id
 """)
+# Both leave alone a job that another worker has begun since, which its attempts show.
 _RESCHEDULE = sql.Prepared("""
     UPDATE outbox_job
     SET leased = false, running_until = NULL, due_at = now() + make_interval(secs => %(wait)s),
         attempts = %(attempts)s, last_error = %(error)s, event = %(event)s::jsonb
-    WHERE id = %(id)s
+    WHERE id = %(id)s AND attempts = %(attempt)s
 """)
 # They keep their place in the queue. Only one that was begun has used an attempt.
 _GIVE_BACK = """
     UPDATE outbox_job SET leased = false, running_until = NULL, due_at = created_at,
         attempts = attempts - (id <> %(begun)s)::int
-    WHERE id = ANY(%(ids)s) AND running_until IS NOT NULL
+    WHERE (id, attempts) IN (SELECT * FROM unnest(%(ids)s::bigint[], %(attempts)s::int[]))
+        AND running_until IS NOT NULL
 """
 
 
@@ -65,7 +67,8 @@ def run(job_ids: Sequence[int], *, seconds: float = math.inf) -> None:
         if done:
             writing.delete(done)
         if waiting:
-            sql.execute(_GIVE_BACK, ids=[job.id for job in waiting], begun=begun)
+            ids, attempts = [job.id for job in waiting], [job.attempts for job in waiting]
+            sql.execute(_GIVE_BACK, ids=ids, attempts=attempts, begun=begun)
 
 
 def _run_one(job: Any) -> bool:
@@ -73,7 +76,7 @@ def _run_one(job: Any) -> bool:
         if job.attempts > MAX_ATTEMPTS:
             _park(job.id, job.handler, "Its worker died, or ran out of time, on every attempt.")
             return False
-        return _attempt(job.id, job.handler, job.event, job.attempts)
+        return _attempt(job)
 
 
 def parked() -> QuerySet[Job]:
@@ -85,8 +88,9 @@ def retry(jobs: QuerySet[Job]) -> int:
     return jobs.update(parked_at=None, attempts=0, leased=False, due_at=Now())
 
 
-def _attempt(job_id: int, handler: str, stored: str, attempts: int) -> bool:
+def _attempt(job: Any) -> bool:
     """Run one job and say whether it is finished. If it is not, arrange its next run."""
+    job_id, handler, stored, attempts = job.id, job.handler, job.event, job.attempts
     started = time.perf_counter()
     try:
         subscription, event = subscriptions.restore(handler, msgspec.json.decode(stored))
@@ -94,11 +98,11 @@ def _attempt(job_id: int, handler: str, stored: str, attempts: int) -> bool:
     except Exception as error:
         close_old_connections()  # If this one was cut, the outcome needs another to be noted.
         if is_outage(error):
-            _reschedule(job_id, stored, wait=1, attempts=attempts - 1, error=repr(error))
+            _reschedule(job, stored, wait=1, attempts=attempts - 1, error=repr(error))
             return False
         log.exception("Job %s (%s) failed on attempt %s", job_id, handler, attempts)
         if attempts < MAX_ATTEMPTS:
-            _reschedule(job_id, stored, wait=2**attempts, attempts=attempts, error=repr(error))
+            _reschedule(job, stored, wait=2**attempts, attempts=attempts, error=repr(error))
         else:
             _park(job_id, handler, repr(error))
     else:
@@ -107,12 +111,20 @@ def _attempt(job_id: int, handler: str, stored: str, attempts: int) -> bool:
         journal.info("Job %s (%s) ran in %s ms", job_id, handler, ms, extra={"fields": fields})
         if rest is None:
             return True
-        _reschedule(job_id, msgspec.json.encode(rest).decode(), wait=0, attempts=0, error="")
+        _reschedule(job, msgspec.json.encode(rest).decode(), wait=0, attempts=0, error="")
     return False
 
 
-def _reschedule(job_id: int, event: str, *, wait: int, attempts: int, error: str) -> None:
-    sql.execute(_RESCHEDULE, id=job_id, event=event, wait=wait, attempts=attempts, error=error)
+def _reschedule(job: Any, event: str, *, wait: int, attempts: int, error: str) -> None:
+    sql.execute(
+        _RESCHEDULE,
+        id=job.id,
+        attempt=job.attempts,
+        event=event,
+        wait=wait,
+        attempts=attempts,
+        error=error,
+    )
 
 
 def _park(job_id: int, handler: str, error: str) -> None:

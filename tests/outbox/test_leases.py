@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import pytest
 from django.db import connection
+from django.db.models import F
 from django.utils import timezone
 
 from accounts import deletion
@@ -57,6 +58,19 @@ def test_a_running_job_is_not_taken_for_lost_because_postgres_was_away(subscribe
     Job.objects.filter(id=running_id).update(running_until=lapsed)
     leases.extend_after_outage()
     assert relay.lease(EVENTS) == [[lost_id]]
+    running.run([running_id])  # From a message that was sent twice.
+    assert subscriber.seen == []
+
+
+def test_a_worker_that_lost_its_lease_leaves_the_job_to_its_next_worker(subscriber):
+    def fail_after_being_replaced(event):
+        Job.objects.update(attempts=F("attempts") + 1)  # As the next worker begins it.
+        raise ValueError("too late")
+
+    subscriber.behaviour = fail_after_being_replaced
+    subscriber.emit(1)
+    running.run(jobs.pending())
+    assert Job.objects.get().running_until > timezone.now()
 
 
 def test_a_batch_that_is_out_of_time_gives_the_rest_back_untried(subscriber):
