@@ -40,4 +40,6 @@ def _computed(batch: list[Attachment]) -> dict[str, str]:
                 (folder / PREVIEWS / str(upload.id)).open("wb") as copy,
             ):
                 shutil.copyfileobj(stored, copy)
+        if not any((folder / PREVIEWS).iterdir()):
+            return {}
         return conversion.blurhashes(folder, seconds=limits.TRANSCODE_SECONDS)

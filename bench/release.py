@@ -39,6 +39,7 @@ def running(number: int, folder: Path, graph: Path) -> Iterator[Site]:
 def compare(new: Site, old: Site) -> Iterator[Figure]:
     running_older = "SELECT FROM core_olderrelease WHERE seen_at > now() - interval '11 seconds'"
     wait_for(lambda: not new.db.execute(running_older).rowcount)
+    new.drain()  # What the upgrade queued.
     _warm(new), _warm(old)
     yield from _reads(new, old)
     sizes = [footprint.megabytes(each.stack) for each in (new, old)]

@@ -1,12 +1,13 @@
 """Reading ids, query strings and bodies. Whatever is wrong with one, the client is told what."""
 
+import functools
 import json
 from typing import Any, NoReturn
 
 from django.http import HttpRequest
 from django.urls import register_converter
 from rest_framework.request import Request
-from rest_framework.serializers import Serializer
+from rest_framework.serializers import Serializer, ValidationError, as_serializer_error
 
 from core.errors import Code, Problem, invalid
 from idgen import MAX_ID
@@ -66,12 +67,18 @@ def body(request: Request, form: type[Serializer[Any]]) -> dict[str, Any]:
 
 
 def checked(form: type[Serializer[Any]], fields: dict[str, Any]) -> dict[str, Any]:
-    filled = form(data=fields)
-    if not filled.is_valid():
-        errors = {field: _messages(found) for field, found in filled.errors.items()}
-        detail = " ".join(f"{field}: {' '.join(found)}" for field, found in errors.items())
-        raise Problem(Code.INVALID_INPUT, detail, errors=errors)
-    return dict(filled.validated_data)
+    try:
+        return dict(_instance_of(form).run_validation(fields))
+    except ValidationError as error:
+        errors = {field: _messages(found) for field, found in as_serializer_error(error).items()}
+    detail = " ".join(f"{field}: {' '.join(found)}" for field, found in errors.items())
+    raise Problem(Code.INVALID_INPUT, detail, errors=errors)
+
+
+@functools.cache
+def _instance_of(form: type[Serializer[Any]]) -> Serializer[Any]:
+    """Shared, because a new one copies all its fields. So a form must keep no state."""
+    return form()
 
 
 def json_object(request: HttpRequest) -> dict[str, Any]:

@@ -30,9 +30,10 @@ class NewImport(serializers.Serializer[Any]):
         required=False, help_text="Take accounts on another server to be their namesakes here."
     )
 
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+    def to_internal_value(self, data: dict[str, Any]) -> Any:
+        attrs = super().to_internal_value(data)
         # To overlook a misspelt `dry_run` or `until` would publish what was meant to stay private.
-        if unknown := sorted(self.initial_data.keys() - self.fields.keys()):
+        if unknown := sorted(data.keys() - self.fields.keys()):
             known = ", ".join(self.fields)
             raise serializers.ValidationError({unknown[0]: f"The only fields are: {known}."})
         return attrs
