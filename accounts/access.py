@@ -1,7 +1,7 @@
 """Which accounts a viewer may see, and whose tweets and follows they may read."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
@@ -51,6 +51,12 @@ def profile(user_id: int) -> Profile:
     if account is None or not account.is_active:
         raise not_found("account")
     return account
+
+
+def profiles(user_ids: Sequence[int]) -> list[Profile]:
+    """Those that `profile` would give, once each and in order."""
+    found = PROFILES.get_many(user_ids)
+    return [each for i in dict.fromkeys(user_ids) if (each := found.get(i)) and each.is_active]
 
 
 def own_profile(user_id: int) -> Profile:

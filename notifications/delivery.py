@@ -13,9 +13,10 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 import outbox
-from accounts.cache import PROFILES, VIEWERS
+from accounts.cache import PROFILES, VIEWERS, viewer_of
 from core import sql
 from idgen import IdUnavailable, Snowflake, next_id
+from notifications import policy
 from notifications.events import Notified
 from notifications.models import Notification, State, Type
 from notifications.rules import Action, Candidate, Filter
@@ -27,7 +28,7 @@ _LOCK = sql.Prepared("""
     INSERT INTO notifications_inbox AS inbox (user_id)
     SELECT id FROM accounts_user WHERE id = %(id)s AND state <> 'deleted'
     ON CONFLICT (user_id) DO UPDATE SET newest_id = inbox.newest_id
-    RETURNING newest_id
+    RETURNING newest_id, policy::text
 """)
 _ADD = sql.Prepared("""
     WITH inbox AS (
@@ -49,27 +50,28 @@ _FIND_WITHOUT_TWEET = sql.Prepared(_FIND.format("IS NULL"))
 class Recipient:
     """One account's notifications, locked for writing. Get one from `locked`."""
 
-    def __init__(self, user_id: int, newest_id: int) -> None:
+    def __init__(self, user_id: int, newest_id: int = 0, chosen: str | None = None) -> None:
         self._id = user_id
         self._newest_id = newest_id
+        self._policy = msgspec.json.decode(chosen, type=policy.Policy) if chosen else None
 
     def give(self, kind: Type, actor_id: int, tweet_id: int | None = None) -> None:
         """Notify of an action. If it was undone and redone, restore the old notification."""
         find = _FIND_WITHOUT_TWEET if tweet_id is None else _FIND_WITH_TWEET
         if sql.rows(find, recipient=self._id, type=kind.value, actor=actor_id, tweet=tweet_id):
             known = self._rows(kind, actor_id, tweet_id)
-            known.filter(state=State.WITHDRAWN).update(state=State.STANDING)
+            known.filter(state=State.WITHDRAWN).update(state=self._state(kind, actor_id, tweet_id))
             return
         viewer, actor = VIEWERS.get(self._id), PROFILES.get(actor_id)
         # Store nothing if either account is inactive: its rows may already have been erased.
         if viewer and viewer.is_active and actor and actor.is_active:
             is_welcome = Filter(viewer).passed([Candidate(0, kind, actor_id, tweet_id)])
-            state = State.STANDING if is_welcome else State.DISMISSED
+            state = self._state(kind, actor_id, tweet_id) if is_welcome else State.DISMISSED
             self.add(kind, actor_id, tweet_id, state=state)
 
     def withdraw(self, kind: Type, actor_id: int, tweet_id: int | None = None) -> None:
         rows = self._rows(kind, actor_id, tweet_id)
-        rows.filter(state=State.STANDING).update(state=State.WITHDRAWN)
+        rows.filter(state__in=[State.STANDING, State.FILTERED]).update(state=State.WITHDRAWN)
 
     def turn_request_into_follow(self, actor_id: int) -> None:
         """Update it in place: whoever accepts a request needs no second notification."""
@@ -101,6 +103,11 @@ class Recipient:
             outbox.emit(Notified(recipient_id=self._id, notification_id=new_id))
         return new_id
 
+    def _state(self, kind: Type, actor_id: int, tweet_id: int | None) -> State:
+        if self._policy and (actor := PROFILES.get(actor_id)):
+            return policy.state_for(self._policy, viewer_of(self._id), kind, actor, tweet_id)
+        return State.STANDING
+
     def _rows(
         self, kind: Type, actor_id: int, tweet_id: int | None = None
     ) -> QuerySet[Notification]:
@@ -113,7 +120,7 @@ class Recipient:
 def locked(user_id: int) -> Iterator[Recipient]:
     """A transaction in which nobody else notifies this account."""
     with transaction.atomic():
-        yield Recipient(user_id, max(sql.column(_LOCK, id=user_id), default=0))
+        yield Recipient(user_id, *next(iter(sql.rows(_LOCK, id=user_id)), ()))
 
 
 def notify_of_moderation(user_id: int, action: Action) -> int:

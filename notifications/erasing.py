@@ -1,7 +1,9 @@
 """Removing notifications for good, in batches that keep each transaction short."""
 
+from django.db.models import Q
+
 from accounts.events import AccountDeleted
-from notifications.models import Inbox, Notification
+from notifications.models import AcceptedSender, Inbox, Notification
 
 BATCH_SIZE = 1_000
 
@@ -11,6 +13,7 @@ def erase_for_account(event: AccountDeleted) -> AccountDeleted | None:
     user_id = event.user_id
     if erase_batch(recipient_id=user_id) or erase_batch(actor_id=user_id):
         return event
+    AcceptedSender.objects.filter(Q(recipient_id=user_id) | Q(sender_id=user_id)).delete()
     Inbox.objects.filter(user_id=user_id).delete()
     return None
 

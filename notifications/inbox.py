@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import msgspec
 from django.db.models import F, Value
@@ -19,15 +20,19 @@ from notifications.rules import Action, Candidate, Filter
 from tweets.hydration import ShownTweet
 
 ALL_TYPES = frozenset(Type)
+LISTED_OR_FILTERED = (State.STANDING, State.FILTERED)
 MAX_UNREAD = 1_000
 BUDGET = Budget(spare=20, refill_size=1_000, max_refills=2)
 
 # A range of the index for each type, so that a rare type costs no more than a common one.
 _CANDIDATES = """
-    SELECT found.* FROM unnest(%(types)s::text[]) wanted(type), LATERAL (
+    SELECT found.* FROM unnest(%(types)s::text[]) wanted(type),
+        unnest(%(states)s::smallint[]) shown(state), LATERAL (
         SELECT id, type, actor_id, tweet_id, action::text FROM notifications_notification
-        WHERE recipient_id = %(user)s AND state = %(standing)s AND type = ANY(ARRAY[wanted.type])
+        WHERE recipient_id = %(user)s AND state = shown.state AND type = ANY(ARRAY[wanted.type])
             AND id > %(above)s AND id < %(below)s
+            AND (%(actor)s::bigint IS NULL OR actor_id = %(actor)s)
+            AND (%(tweet)s::bigint IS NULL OR tweet_id = %(tweet)s)
         ORDER BY type {order}, id {order} LIMIT %(limit)s
     ) found
     ORDER BY id {order} LIMIT %(limit)s
@@ -45,12 +50,49 @@ class ShownNotification:
     action: Action | None
 
 
+@dataclass(frozen=True, slots=True)
+class Selection:
+    """Which of an account's notifications are asked for."""
+
+    types: Collection[Type] = ALL_TYPES
+    states: Collection[State] = (State.STANDING,)
+    actor_id: int | None = None
+    tweet_id: int | None = None
+
+
+class Position(NamedTuple):
+    """Every notification up to `newest_id` has committed, and any later one gets a higher id."""
+
+    newest_id: int = 0
+    read_up_to: int = 0
+    cleared_up_to: int = 0
+
+
 def page(
     viewer: Viewer, bounds: Bounds, types: Collection[Type] = ALL_TYPES
 ) -> Page[ShownNotification, int]:
-    read_up_to, cleared_up_to = _read_and_cleared(viewer)
+    return select(viewer, bounds, Selection(types))
+
+
+def poll(
+    viewer: Viewer, bounds: Bounds, types: Collection[Type] = ALL_TYPES
+) -> tuple[Page[ShownNotification, int], int]:
+    """A page, and the id above which a later poll finds all that has come since."""
+    reached = position(viewer)  # First: what is delivered after this is in the page or above it.
+    found = _select(viewer, bounds, Selection(types), reached)
+    return found, max(reached.newest_id, bounds.above, *(each.id for each in found.items))
+
+
+def select(viewer: Viewer, bounds: Bounds, selection: Selection) -> Page[ShownNotification, int]:
+    return _select(viewer, bounds, selection, position(viewer))
+
+
+def _select(
+    viewer: Viewer, bounds: Bounds, selection: Selection, reached: Position
+) -> Page[ShownNotification, int]:
+    _, read_up_to, cleared_up_to = reached
     rules = Filter(viewer)
-    found = _scan(viewer, rules, types, replace(bounds, above=max(bounds.above, cleared_up_to)))
+    found = _scan(viewer, rules, selection, replace(bounds, above=max(bounds.above, cleared_up_to)))
     shown = [
         ShownNotification(
             id=each.id,
@@ -68,15 +110,20 @@ def page(
 
 def get(viewer: Viewer, notification_id: int) -> ShownNotification:
     bounds = Bounds(notification_id - 1, min(notification_id + 1, TOP), limit=1)
-    for shown in page(viewer, bounds).items:
+    for shown in select(viewer, bounds, Selection(states=LISTED_OR_FILTERED)).items:
         return shown
     raise not_found("notification")
 
 
 def unread_count(viewer: Viewer, types: Collection[Type] = ALL_TYPES) -> int:
+    return len(unread(viewer, Selection(types)))
+
+
+def unread(viewer: Viewer, selection: Selection, most: int = MAX_UNREAD) -> list[Candidate]:
     """By the same scan as the list, so that the two agree."""
-    unread = Bounds(above=max(_read_and_cleared(viewer)), limit=MAX_UNREAD)
-    return len(_scan(viewer, Filter(viewer), types, unread).items)
+    reached = position(viewer)
+    bounds = Bounds(above=max(reached.read_up_to, reached.cleared_up_to), limit=most)
+    return _scan(viewer, Filter(viewer), selection, bounds).items
 
 
 def mark_read(viewer: Viewer, up_to: int = TOP) -> None:
@@ -96,20 +143,22 @@ def clear(viewer: Viewer) -> None:
     Inbox.objects.filter(user_id=viewer.id).update(cleared_up_to=F("newest_id"))
 
 
-def _read_and_cleared(viewer: Viewer) -> tuple[int, int]:
+def position(viewer: Viewer) -> Position:
     inbox = Inbox.objects.filter(user_id=viewer.id)
-    return next(iter(inbox.values_list("read_up_to", "cleared_up_to")), (0, 0))
+    return Position(*next(iter(inbox.values_list(*Position._fields)), ()))
 
 
 def _scan(
-    viewer: Viewer, rules: Filter, types: Collection[Type], bounds: Bounds
+    viewer: Viewer, rules: Filter, selection: Selection, bounds: Bounds
 ) -> Page[Candidate, int]:
     def source(after: int, count: int) -> Page[Candidate, int]:
         rows = sql.rows(
             _CANDIDATES.format(order="ASC" if bounds.from_oldest else "DESC"),
             user=viewer.id,
-            standing=State.STANDING.value,
-            types={each.value for each in types},
+            states={each.value for each in selection.states},
+            actor=selection.actor_id,
+            tweet=selection.tweet_id,
+            types={each.value for each in selection.types},
             above=after if bounds.from_oldest else bounds.above,
             below=bounds.below if bounds.from_oldest else after,
             limit=count,

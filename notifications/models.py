@@ -25,6 +25,7 @@ class State(models.IntegerChoices):
     STANDING = 0
     WITHDRAWN = 1  # The action is undone. Redoing it puts the notification back where it was.
     DISMISSED = 2  # For good: by the recipient, or because it was filtered out on delivery.
+    FILTERED = 3  # Set aside by the recipient's policy, until they accept or dismiss its sender.
 
 
 class Notification(SnowflakeModel):
@@ -60,3 +61,12 @@ class Inbox(models.Model):
     newest_id = models.BigIntegerField(db_default=0)
     read_up_to = models.BigIntegerField(db_default=0)
     cleared_up_to = models.BigIntegerField(db_default=0)
+    policy = models.JSONField(null=True)  # See `notifications.policy`. Null for the default.
+
+
+class AcceptedSender(models.Model):
+    """An account that the recipient's policy does not apply to."""
+
+    pk = models.CompositePrimaryKey("recipient_id", "sender_id")
+    recipient = models.ForeignKey(User, models.CASCADE, related_name="+", db_index=False)
+    sender = models.ForeignKey(User, models.CASCADE, related_name="+")

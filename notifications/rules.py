@@ -1,12 +1,14 @@
 """Which notifications an account is shown. Checked on delivery, and again on every read."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import msgspec
 
 from accounts.access import is_listed, is_open_to, with_blocks_among
 from accounts.cache import PROFILES, Profile, Viewer
 from accounts.preferences.models import Context, FilterAction
+from notifications import policy
 from notifications.models import Type
 from tweets import filter_contexts
 from tweets.cache import CachedTweet
@@ -67,13 +69,27 @@ class Filter:
         shown = filter_contexts.apply(hydrator.viewer, Context.NOTIFICATIONS, hydrator.show(tweets))
         return [each.tweet for each in shown]
 
+    def _hears_limited(self, actor_id: int) -> bool:
+        viewer = self._hydrator.viewer
+        if actor_id in viewer.following or actor_id == viewer.id:
+            return True
+        return self._policy.for_limited_accounts != "drop" or actor_id in self._accepted
+
+    @cached_property
+    def _policy(self) -> policy.Policy:
+        return policy.of(self._hydrator.viewer.id)
+
+    @cached_property
+    def _accepted(self) -> set[int]:
+        return policy.accepted_limited(self._hydrator.viewer.id)
+
     def _allows_actor(self, candidate: Candidate) -> bool:
         if candidate.actor_id is None:
             return True
         viewer, actor = self._hydrator.viewer, self._actors.get(candidate.actor_id)
         if actor is None or viewer.mutes(actor.id, in_notifications=True):
             return False
-        if actor.limited and actor.id not in viewer.following and actor.id != viewer.id:
+        if actor.limited and not self._hears_limited(actor.id):
             return False
         if candidate.type in (Type.FOLLOW, Type.FOLLOW_REQUEST):
             return is_listed(viewer, actor)

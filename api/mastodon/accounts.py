@@ -35,7 +35,11 @@ def local_name(acct: str, *, is_partial: bool = False) -> str:
 
 class Accounts(View):
     for_apps = ("POST",)
-    scopes = {"POST": "write:accounts"}
+    public = ("GET",)
+    scopes = {"GET": "read:accounts", "POST": "write:accounts"}
+
+    def get(self, request: Request) -> HttpResponse:
+        return json(present.accounts(access.profiles(self.params.ids("id"))))
 
     def post(self, request: Request) -> HttpResponse:
         """The token works once the account is active, which under open sign-up it already is."""

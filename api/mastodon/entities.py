@@ -136,6 +136,7 @@ class Notification(Struct, gc=False):
     id: str
     type: str
     created_at: str
+    group_key: str
     account: Account
     status: Status | UnsetType = UNSET
 

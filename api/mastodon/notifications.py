@@ -1,7 +1,8 @@
 """Notifications, and the markers of how far one has read."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
+from functools import partial
+from typing import Any
 
 from django.http import HttpResponse
 from msgspec import UNSET
@@ -11,12 +12,12 @@ from api.mastodon import entities, present
 from api.mastodon.answers import json
 from api.mastodon.view import OTHERS_A_PAGE, View
 from core.errors import not_found
-from core.paging.bounds import Bounds, Page
 from core.times import rfc3339
-from notifications import inbox
-from notifications.inbox import ShownNotification
-from notifications.models import Type
+from notifications import groups, inbox
+from notifications.inbox import Selection, ShownNotification
+from notifications.models import State, Type
 from timelines import markers
+from tweets.hydration import ShownTweet
 
 # A moderator's notice has no counterpart: every notification here needs an account.
 NAMES = {
@@ -30,12 +31,29 @@ NAMES = {
     Type.FOLLOW: "follow",
     Type.FOLLOW_REQUEST: "follow_request",
 }
-# How many are looked through at a time for those from one account.
-ACCOUNT_FILTER_BATCH = 200
+USUALLY_COUNTED = 100
 
 
 class NotificationView(View):
     scopes = {"GET": "read:notifications", "POST": "write:notifications"}
+
+    def selection(self) -> Selection:
+        names = set(self.params.texts("types") or NAMES.values())
+        names.difference_update(self.params.texts("exclude_types"))
+        actor_id = self.params.id("account_id")
+        # Apps open a request by asking for its sender's notifications.
+        with_filtered = self.params.flag("include_filtered") or actor_id is not None
+        return Selection(
+            types=[kind for kind, name in NAMES.items() if name in names],
+            states=inbox.LISTED_OR_FILTERED if with_filtered else [State.STANDING],
+            actor_id=actor_id,
+        )
+
+    def most_counted(self) -> int:
+        return min(self.params.number("limit") or USUALLY_COUNTED, inbox.MAX_UNREAD)
+
+    def notified_statuses(self, tweets: Sequence[ShownTweet]) -> list[Any]:
+        return present.statuses(self.viewer, tweets)
 
     def show(self, found: Sequence[ShownNotification]) -> list[entities.Notification]:
         return [
@@ -43,6 +61,7 @@ class NotificationView(View):
                 id=str(each.id),
                 type=NAMES[each.type],
                 created_at=each.created_at,
+                group_key=groups.key_of(each),
                 account=present.account(each.actor),
                 status=present.status(self.viewer, each.tweet) if each.tweet else UNSET,
             )
@@ -53,18 +72,15 @@ class NotificationView(View):
 
 class Notifications(NotificationView):
     def get(self, request: Request) -> HttpResponse:
-        names = set(self.params.texts("types") or NAMES.values())
-        names.difference_update(self.params.texts("exclude_types"))
-        types = [kind for kind, name in NAMES.items() if name in names]
-        actor_id = self.params.id("account_id")
-
-        def read(bounds: Bounds) -> Page[ShownNotification, int]:
-            size = bounds.limit if actor_id is None else ACCOUNT_FILTER_BATCH
-            page = inbox.page(self.viewer, replace(bounds, limit=size), types)
-            items = [n for n in page.items if n.actor and actor_id in (None, n.actor.id)]
-            return bounds.clip(items, lambda each: each.id, page.next)
-
+        read = partial(inbox.select, self.viewer, selection=self.selection())
         return self.page(read, self.show, OTHERS_A_PAGE)
+
+
+class UnreadCount(NotificationView):
+    def get(self, request: Request) -> HttpResponse:
+        return json(
+            {"count": len(inbox.unread(self.viewer, self.selection(), self.most_counted()))}
+        )
 
 
 class Notification(NotificationView):

@@ -21,8 +21,13 @@ MAX_CONTEXT = 500  # Apps cannot page through a thread.
 
 
 class Statuses(View):
-    scopes = {"POST": "write:statuses"}
+    public = ("GET",)
+    scopes = {"GET": "read:statuses", "POST": "write:statuses"}
     limited = {"POST": POSTING}
+
+    def get(self, request: Request) -> HttpResponse:
+        ids = list(dict.fromkeys(self.params.ids("id")))
+        return json(present.statuses(self.viewer, hydration.hydrate(self.viewer, ids)))
 
     def post(self, request: Request) -> HttpResponse:
         params = self.params

@@ -13,6 +13,8 @@ from api.mastodon import (
     instance,
     listing,
     media,
+    notification_groups,
+    notification_policy,
     notifications,
     polls,
     quotes,
@@ -26,9 +28,11 @@ from api.mastodon import (
     timelines,
 )
 from api.mastodon import lists as own_lists
+from api.mastodon.notification_policy import deciding
 from api.mastodon.reactions import reaction
 from api.mastodon.relationships import changing
 from api.mastodon.view import View
+from notifications import filtered
 from tweets import bookmarks, likes, muting, posting
 
 _ACCOUNT = "v1/accounts/<id:user_id>"
@@ -41,6 +45,22 @@ VIEWS: dict[str, type[View]] = {
     "v1/timelines/public": timelines.Public,
     "v1/timelines/tag/<str:tag>": timelines.Tagged,
     "v1/notifications": notifications.Notifications,
+    "v1/notifications/unread_count": notifications.UnreadCount,
+    "v1/notifications/policy": notification_policy.PolicyV1,
+    "v1/notifications/requests": notification_policy.Requests,
+    "v1/notifications/requests/merged": notification_policy.Merged,
+    "v1/notifications/requests/accept": deciding(filtered.accept),
+    "v1/notifications/requests/dismiss": deciding(filtered.dismiss),
+    "v1/notifications/requests/<id:sender_id>": notification_policy.OneRequest,
+    "v1/notifications/requests/<id:sender_id>/accept": deciding(filtered.accept),
+    "v1/notifications/requests/<id:sender_id>/dismiss": deciding(filtered.dismiss),
+    "v2/notifications": notification_groups.Groups,
+    "v2/notifications/unread_count": notification_groups.UnreadCount,
+    "v2/notifications/policy": notification_policy.Policy,
+    "v2/notifications/clear": notifications.Clear,
+    "v2/notifications/<str:group_key>": notification_groups.Group,
+    "v2/notifications/<str:group_key>/accounts": notification_groups.GroupAccounts,
+    "v2/notifications/<str:group_key>/dismiss": notification_groups.Dismiss,
     "v1/notifications/clear": notifications.Clear,
     "v1/notifications/<id:notification_id>": notifications.Notification,
     "v1/notifications/<id:notification_id>/dismiss": notifications.Dismiss,

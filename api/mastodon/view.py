@@ -96,7 +96,11 @@ class View(BaseView):
     ) -> HttpResponse:
         bounds = self.bounds(usual_limit)
         found = fill(read, bounds)
-        response = answers.json(present_all(found.items))
+        return self.with_links(answers.json(present_all(found.items)), found, bounds)
+
+    def with_links(
+        self, response: HttpResponse, found: Page[Any, int], bounds: Bounds
+    ) -> HttpResponse:
         if found.keys:
             here = self._address_without_paging()
             links = [f'<{here}min_id={max(found.keys)}>; rel="prev"']

@@ -14,8 +14,9 @@ from api.v1 import present, shapes
 from api.v1.schema import operation
 from api.v1.view import View
 from core.errors import invalid
-from core.paging.bounds import TOP
-from core.paging.cursors import Kind
+from core.paging import cursors
+from core.paging.bounds import TOP, Bounds
+from core.paging.cursors import Kind, PageQuery
 from notifications import inbox
 from notifications.models import Type
 from tweets.filter_contexts import narrowed
@@ -26,6 +27,9 @@ TYPES = OpenApiParameter(
     style="form",
     explode=False,
     description="List and count only these types.",
+)
+SINCE = OpenApiParameter(
+    "since", str, description="An earlier `poll_cursor`. A poll never skips a notification."
 )
 UnreadCount = Annotated[int, Meta(ge=0, le=inbox.MAX_UNREAD)]
 
@@ -51,6 +55,7 @@ class Notification(Struct, gc=False):
 class NotificationList(Struct):
     data: list[Notification]
     next_cursor: shapes.NextCursor
+    poll_cursor: Annotated[str, Meta(description="Pass the first page's as `since` to poll.")]
     unread_count: UnreadCount
 
 
@@ -67,13 +72,18 @@ class MarkRead(Form):
 
 
 class Notifications(View):
-    @operation("list_notifications", "Your notifications", NotificationList, parameters=[TYPES])
+    @operation(
+        "list_notifications", "Your notifications", NotificationList, parameters=[TYPES, SINCE]
+    )
     def get(self, request: Request) -> HttpResponse:
         types, asked = _types(request), page_request(request, Kind.NOTIFICATIONS)
-        page = inbox.page(self.viewer, asked.bounds(), types)
+        bounds = _bounds(asked, request.query_params.get("since"))
+        page, polled_to = inbox.poll(self.viewer, bounds, types)
         data = [_present(shown) for shown in page.items]
         unread_count = inbox.unread_count(self.viewer, types)
-        return json(NotificationList(data, asked.cursor_at(page.next), unread_count))
+        rest = (page.next, bounds.above) if page.next and bounds.above else page.next
+        poll_cursor = cursors.encode(Kind.NOTIFICATIONS_POLL, polled_to)
+        return json(NotificationList(data, asked.cursor_at(rest), poll_cursor, unread_count))
 
 
 class Read(View):
@@ -82,6 +92,13 @@ class Read(View):
         up_to = parsing.body(request, MarkRead).get("up_to")
         inbox.mark_read(self.viewer, TOP if up_to is None else up_to)
         return json(Unread(inbox.unread_count(self.viewer)))
+
+
+def _bounds(asked: PageQuery, since: str | None) -> Bounds:
+    """The cursors of a poll carry its `since`, so that its later pages end where it should."""
+    above = cursors.decode(Kind.NOTIFICATIONS_POLL, since, field="since") if since else (0,)
+    keys = cursors.decode(asked.kind, asked.cursor, sizes=range(1, 3)) if asked.cursor else (TOP,)
+    return Bounds(above=max(above + keys[1:]), below=keys[0], limit=asked.limit)
 
 
 def _types(request: Request) -> frozenset[Type]:

@@ -15,7 +15,7 @@ from api.http import parsing
 from api.http.fields import Flag, Seconds, Text
 from api.http.forms import Form
 from api.http.responses import json
-from api.v1 import shapes
+from api.v1 import lookups, shapes
 from api.v1.schema import operation
 from api.v1.view import View
 from core.times import rfc3339
@@ -47,11 +47,22 @@ def _options(request: Request, form: type[Form]) -> dict[str, Any]:
     return parsing.checked(form, parsing.decode_object(raw)) if is_json else {}
 
 
+class RelationshipWith(shapes.Relationship, kw_only=True):
+    id: shapes.Id
+
+
+class RelationshipList(msgspec.Struct):
+    data: list[RelationshipWith]
+
+
+def _fields(found: relationships.Relationship) -> dict[str, Any]:
+    ends = found.mute_expires_at
+    return asdict(found) | {"id": str(found.other_id), "mute_expires_at": ends and rfc3339(ends)}
+
+
 def _relationship(viewer_id: int, user_id: int) -> HttpResponse:
     found = relationships.with_one(viewer_id, user_id)
-    ends = found.mute_expires_at
-    fields = asdict(found) | {"mute_expires_at": ends and rfc3339(ends)}
-    return json(msgspec.convert(fields, shapes.Relationship))
+    return json(msgspec.convert(_fields(found), shapes.Relationship))
 
 
 def _changing(
@@ -69,6 +80,19 @@ class Relationship(View):
     @operation("get_relationship", "How you stand with an account", shapes.Relationship)
     def get(self, request: Request, user_id: int) -> HttpResponse:
         return _relationship(self.viewer.id, access.profile(user_id).id)
+
+
+class Relationships(View):
+    @operation(
+        "get_relationships",
+        "How you stand with many accounts",
+        RelationshipList,
+        parameters=[lookups.IDS],
+    )
+    def get(self, request: Request) -> HttpResponse:
+        ids = [account.id for account in access.profiles(lookups.asked_ids(request))]
+        data = list(map(_fields, relationships.between(self.viewer.id, ids)))
+        return json(msgspec.convert({"data": data}, RelationshipList))
 
 
 class Follow(View):

@@ -16,11 +16,13 @@ AREAS = {
         *(f"{TWEET}/{part}" for part in ("thread", "retweet", "quotes")),
     ),
     "accounts": (
+        "users",
         f"{USER}/note",
         *("users/me", "users/by/<str:username>", USER, f"{TWEET}/likes", f"{TWEET}/retweets"),
         *(f"{USER}/{part}" for part in ("followers", "following", "mutuals", "not-following-back")),
     ),
     "follows": (
+        "relationships",
         *(f"{USER}/{part}" for part in ("follow", "relationship", "followers-you-know")),
         *("follow-requests", "followed-tags", "tags/<str:tag>/follow"),
         *(f"follow-requests/<id:user_id>/{verb}" for verb in ("accept", "reject")),
@@ -42,12 +44,12 @@ AREAS = {
 }
 # Only for the owner's own tokens, with plain `read` or `write`.
 OWNER_ONLY = (
-    *("users", "password-resets", "tokens", "tokens/<id:token_id>"),
+    *("password-resets", "tokens", "tokens/<id:token_id>"),
     *(f"users/me/{part}" for part in ("account", "password", "email", "otp", "otp/confirm")),
     *("imports", "imports/<id:import_id>", "notices", "appeals"),
     *("exports", "exports/<id:export_id>", "exports/<id:export_id>/download"),
 )
-_OWNER_ONLY_METHODS = {"users/me": ("DELETE",)}
+_OWNER_ONLY_METHODS = {"users": ("POST",), "users/me": ("DELETE",)}
 _EXCEPTIONS: dict[str, dict[str, str | None]] = {
     "users/me": {"GET": "profile", "DELETE": "write"},
     "media/<id:media_id>": {"GET": "write:media"},  # It only shows one's own uploads.

@@ -8,7 +8,7 @@ from accounts.cache import Viewer, viewer_of
 from accounts.limits import POSTING
 from api.http import forms, parsing
 from api.http.responses import json, no_content
-from api.v1 import present, shapes
+from api.v1 import lookups, present, shapes
 from api.v1.schema import operation
 from api.v1.view import View
 from core.errors import invalid
@@ -24,7 +24,13 @@ IDEMPOTENCY_KEY = OpenApiParameter(
 
 
 class Tweets(View):
+    public = ("GET",)
     limited = {"POST": POSTING}
+
+    @operation("get_tweets", "Many tweets, by id", lookups.Tweets, parameters=[lookups.IDS])
+    def get(self, request: Request) -> HttpResponse:
+        found = hydration.hydrate(self.viewer, lookups.asked_ids(request))
+        return json(lookups.Tweets(present.encoded(found)))
 
     @operation(
         "post_tweet",

@@ -79,6 +79,7 @@ ROUTES: dict[str, type[View]] = {
     f"{USER}/followers-you-know": of_people(
         lists.followers_you_know, "Its followers whom you follow"
     ),
+    "relationships": relationships.Relationships,
     "blocks": of_people(lists.blocked, "Whom you block"),
     "mutes": of_people(lists.muted, "Whom you mute"),
     "follow-requests": of_people(lists.follow_requests, "Who has asked to follow you"),

@@ -7,7 +7,7 @@ from accounts import access, deletion, signup
 from accounts.auth import signin
 from api.http import forms, parsing
 from api.http.responses import json, no_content
-from api.v1 import account, present, shapes
+from api.v1 import account, lookups, present, shapes
 from api.v1.schema import operation
 from api.v1.view import View
 from tweets import profiles
@@ -18,7 +18,13 @@ class ProfileEdit(forms.ProfileEdit):
 
 
 class Users(View):
+    public = ("GET",)
     by_password = ("POST",)
+
+    @operation("get_users", "Many profiles, by id", lookups.Users, parameters=[lookups.IDS])
+    def get(self, request: Request) -> HttpResponse:
+        found = access.profiles(lookups.asked_ids(request))
+        return json(lookups.Users(list(map(present.user, found))))
 
     @operation("sign_up", "Create an account", shapes.SignedUp, takes=forms.SignUp, status=201)
     def post(self, request: Request) -> HttpResponse:

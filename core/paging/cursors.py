@@ -28,6 +28,7 @@ class Kind(StrEnum):
     PEOPLE = "search.people"
     THREAD = "thread:{}"  # With the id of the tweet in focus.
     NOTIFICATIONS = "notifications"
+    NOTIFICATIONS_POLL = "notifications.poll"
     NOTICES = "notices"
     TOKENS = "tokens"
     FOLLOWS = "accounts.follow"

@@ -9,6 +9,7 @@ from django.utils import timezone
 from accounts import deletion
 from accounts.mail import links, sending
 from accounts.models import Letter, User
+from notifications.models import AcceptedSender
 from outbox import progress
 from outbox.models import Job
 from tests.accounts.members import PASSWORD
@@ -77,6 +78,8 @@ def use_everything(dee, person):
         one.post(f"/v1/lists/{one.post('/v1/lists', {'title': 'x'})['id']}/members/{other.id}")
     dee.post("/v1/filters", {"title": "x", "keywords": [{"keyword": "y"}]})
     dee.post("/v1/tags/tea/follow"), dee.post(f"/v1/tweets/{tweet}/mute")
+    for one, other in ((dee, friend), (friend, dee)):
+        AcceptedSender.objects.create(recipient_id=one.id, sender_id=other.id)
     App().code()
     dee.post("/v1/users/me/otp", {"password": PASSWORD})
     dee.edit(protected=True), person().follow(dee)

@@ -114,6 +114,10 @@ def test_home_follows_released_cursors_that_poll_or_hold_entries(me):
     assert decode("poll", me.get("/v1/timeline/home")["poll_cursor"])[0] > 23
 
 
+def test_notifications_follow_a_cursor_that_polls(me):
+    assert read(me, "notifications", since="AAAAAAAAAAKPKzaT") == ([4, 3], None)
+
+
 def test_the_pages_follow_the_same_cursors(me):
     cursors = {kind: cursor for kind, _, cursor, _ in RELEASED}
     for kind, path in [(Kind.AUTHOR, "/@me"), (Kind.TAG, "/tags/tea"), (Kind.THREAD, "/t/K")]:
@@ -123,4 +127,4 @@ def test_the_pages_follow_the_same_cursors(me):
 
 
 def test_no_kind_is_left_out():
-    assert {kind for kind, *_ in RELEASED} | {Kind.POLL} == set(Kind)
+    assert {kind for kind, *_ in RELEASED} | {Kind.POLL, Kind.NOTIFICATIONS_POLL} == set(Kind)

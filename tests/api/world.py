@@ -8,9 +8,10 @@ from accounts.models import Token, User
 from idgen import base62
 from moderation import actions, cases
 from moderation.models import Evidence, Kind
+from notifications import filtered
 from tests.accounts.members import member
 from tests.api.routes.polls_and_scheduling import LATER
-from tests.client import Client
+from tests.client import Client, Person
 from tests.jobs import drain
 from tests.media.calls import upload
 from tests.oauth.flow import App
@@ -57,6 +58,18 @@ class World:
     def conversation_id(self):
         self.owner.tweet(f"@other {SAID}", visibility="mentioned")
         return self.owner.ids("/v1/conversations")[0]
+
+    @property
+    def group_key(self):
+        return f"ungrouped-{self.notification_id}"
+
+    @property
+    def sender_id(self):
+        """Someone new, whose notification the owner's policy has filtered."""
+        filtered.set_policy(int(self.user_id), for_not_following="filter")
+        (sender := Person.create(f"sender{User.objects.count()}")).follow(self.owner)
+        drain()
+        return sender.id
 
     @cached_property
     def poll_id(self):

@@ -143,6 +143,29 @@ NOTIFICATION = {
     "status?": STATUS,
 }
 CONVERSATION = {"id": ID, "unread": bool, "accounts": [ACCOUNT], "last_status": (STATUS, None)}
+GROUP = {
+    "group_key": str,
+    "type": NOTIFICATION["type"],
+    "sample_account_ids": [ID],
+    "latest_page_notification_at?": TIME,
+    **each(int, "notifications_count most_recent_notification_id"),
+    **each(ID, "page_min_id? page_max_id? status_id?"),
+}
+GROUPS = {
+    "accounts": [ACCOUNT],
+    "partial_accounts?": [
+        {k: ACCOUNT[k] for k in ("id", "acct", "url", "avatar", "locked", "bot")}
+    ],
+    "statuses": [STATUS],
+    "notification_groups": [GROUP],
+}
+REQUEST = {
+    "account": ACCOUNT,
+    "last_status?": (STATUS, None),
+    **each(ID, "id notifications_count"),
+    **each(TIME, "created_at updated_at"),
+}
+SUMMARY = {"summary": each(int, "pending_requests_count pending_notifications_count")}
 TAG = {"name": str, "url": URL, "history": list}
 CONFIGURATION = {
     "accounts": {"max_featured_tags": int},
@@ -213,18 +236,16 @@ ANSWERS = {
     r"v1/statuses/\d+/context": each([STATUS], "ancestors descendants"),
     r"v1/statuses/\d+/source": {"id": ID, "text": str, "spoiler_text": str},
     r"v1/statuses/\d+/\w+_by|v1/accounts/(search|\d+/follow(ers|ing))": [ACCOUNT],
-    r"v1/statuses": (STATUS, SCHEDULED),
+    r"v1/statuses": (STATUS, SCHEDULED, [STATUS]),
     r"v1/statuses/\d+/quotes": [STATUS],
     r"v1/statuses.*": STATUS,
     r"v1/polls/.*": POLL,
     r"v1/scheduled_statuses": [SCHEDULED],
     r"v1/scheduled_statuses/\d+": (SCHEDULED, {}),
-    r"v1/accounts": {
-        "token_type": {"Bearer"},
-        "access_token": str,
-        "scope": str,
-        "created_at": int,
-    },
+    r"v1/accounts": (
+        {"token_type": {"Bearer"}, "access_token": str, "scope": str, "created_at": int},
+        [ACCOUNT],
+    ),
     r"v1/accounts/\w+_credentials|v1/profile/\w+": CREDENTIALS,
     r"v1/accounts/(lookup|\d+)": ACCOUNT,
     r"v1/accounts/relationships": [RELATIONSHIP],
@@ -235,7 +256,13 @@ ANSWERS = {
     r"v1/mutes": [ACCOUNT | {"mute_expires_at": (TIME, None)}],
     r"v1/notifications": [NOTIFICATION],
     r"v1/notifications/\d+": NOTIFICATION,
-    r"v1/notifications/.+": {},
+    r"v[12]/notifications/unread_count": {"count": int},
+    r"v[12]/notifications/policy": SUMMARY,
+    r"v1/notifications/requests": [REQUEST],
+    r"v1/notifications/requests/\d+": REQUEST,
+    r"v2/notifications/.+/accounts": [ACCOUNT],
+    r"v2/notifications(/(?!clear)[^/]+)?": GROUPS,
+    r"v[12]/notifications/.+": {},
     r"v1/conversations": [CONVERSATION],
     r"v1/conversations/\d+": {},
     r"v1/conversations/.+": CONVERSATION,

@@ -13,6 +13,7 @@ from accounts.models import Follow, FollowRequest, User
 from attachments import files
 from attachments.models import Attachment, State, Use
 from core.times import rfc3339
+from notifications import policy
 from transfer.exports import polls, rows, scheduled
 from transfer.exports.rows import Record
 from transfer.imports import contacts, marks, matching
@@ -94,6 +95,7 @@ def _index(user_id: int, pictures: Record) -> Record:
             "older_pins": pins[1:],
             "fields": [{"name": name, "value": value} for name, value in user.fields],
             "bot": user.bot,
+            "notification_policy": policy.of(user.id),
             "discoverable": user.discoverable,
             "avatar": pictures.get(Use.AVATAR),
             "header": pictures.get(Use.HEADER),

@@ -2,11 +2,14 @@
 
 from typing import Any
 
+from msgspec.structs import asdict
+
 from accounts import users
 from accounts.audiences import Audience
 from accounts.cache import viewer_of
 from accounts.models import User
 from core.errors import Problem
+from notifications import filtered, policy
 from transfer import jobs
 from transfer.imports import media, origins
 from transfer.imports.report import Report
@@ -19,7 +22,10 @@ _LABELS = {"pins": "pinned_tweet_id"}  # As reports have always named it.
 
 
 def protect(job: Import, profile: Profile) -> None:
-    """Lock or hide the account before any tweet is added. Undoing the import leaves it so."""
+    """Restore the privacy settings before any tweet is added. Undoing the import leaves them."""
+    if profile.notification_policy != policy.Policy() == policy.of(job.user_id):
+        with jobs.step(job):
+            filtered.set_policy(job.user_id, **asdict(profile.notification_policy))
     if not profile.discoverable:
         with jobs.step(job):
             users.update(job.user_id, discoverable=False)

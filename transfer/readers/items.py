@@ -8,6 +8,7 @@ from typing import IO
 from msgspec import Struct
 
 from accounts.audiences import Audience
+from notifications.policy import Policy
 from tweets.polls.definition import Poll, PollDraft
 
 
@@ -134,6 +135,7 @@ class Profile(Struct, frozen=True):
     protected: bool
     fields: list[tuple[str, str]]
     bot: bool
+    notification_policy: Policy
     discoverable: bool
     pins: list[str]
     avatar: File | None

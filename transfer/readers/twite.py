@@ -6,9 +6,12 @@ from posixpath import basename
 from typing import IO, Any
 from urllib.parse import quote
 
+import msgspec
+
 from accounts.audiences import Audience
 from accounts.models import MAX_FIELDS, MAX_PINS
 from core.text import languages
+from notifications.policy import Policy
 from transfer.readers import json_stream, loose, twite_polls
 from transfer.readers.container import Container
 from transfer.readers.items import (
@@ -157,6 +160,7 @@ class TwiteExport(Source):
                 for field in loose.many(loose.at(record, "fields"))[:MAX_FIELDS]
             ],
             bot=loose.flag(loose.at(record, "bot")),
+            notification_policy=_policy(loose.at(record, "notification_policy")),
             discoverable=loose.at(record, "discoverable") is not False,
             pins=list(filter(None, map(_key, pins[:MAX_PINS]))),
             avatar=self._file(loose.at(record, "avatar"), "media/avatar"),
@@ -170,6 +174,13 @@ class TwiteExport(Source):
         if name.startswith(prefix) and self._prefix + name in self._files.members:
             return File(name, loose.text(loose.at(record, "alt_text")), _focus(record))
         return None
+
+
+def _policy(record: Any) -> Policy:
+    try:
+        return msgspec.convert(record, Policy)
+    except msgspec.ValidationError:
+        return Policy()
 
 
 def _focus(record: Any) -> tuple[float, float] | None:

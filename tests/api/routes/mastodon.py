@@ -13,6 +13,8 @@ from tests.api.routes.v1 import photo
 ACCOUNT = "/api/v1/accounts/<id:user_id>"
 STATUS = "/api/v1/statuses/<id:tweet_id>"
 REQUEST = "/api/v1/follow_requests/<id:user_id>"
+GROUP = "/api/v2/notifications/<str:group_key>"
+FILTERED = "/api/v1/notifications/requests"
 TO_ANOTHER = (401, 200, 200, 403, 422)
 
 # By the scope that Mastodon documents for each, which tests/mastodon/test_scopes.py checks.
@@ -21,6 +23,7 @@ BY_SCOPE = {
         Row("GET /api/v1/accounts/verify_credentials", SIGNED_IN),
     ],
     "read:accounts": [
+        Row("GET /api/v1/accounts", PUBLIC, path="/api/v1/accounts?id[]={user_id}"),
         Row("GET /api/v1/accounts/search", SIGNED_IN, path="/api/v1/accounts/search?q=owner"),
         Row("GET /api/v1/accounts/lookup", PUBLIC, path="/api/v1/accounts/lookup?acct=owner"),
         Row(f"GET {ACCOUNT}", PUBLIC),
@@ -56,6 +59,17 @@ BY_SCOPE = {
         Row("GET /api/v1/mutes", SIGNED_IN),
     ],
     "read:notifications": [
+        Row("GET /api/v2/notifications", SIGNED_IN, path="/api/v2/notifications?{query}"),
+        Row(f"GET {GROUP}", OWNER_ONLY),
+        Row(f"GET {GROUP}/accounts", SIGNED_IN),
+        *(
+            Row(f"GET /api/v{n}/notifications/{part}", SIGNED_IN)
+            for n in (1, 2)
+            for part in ("unread_count", "policy")
+        ),
+        Row(f"GET {FILTERED}", SIGNED_IN),
+        Row(f"GET {FILTERED}/merged", SIGNED_IN),
+        Row(f"GET {FILTERED}/<id:sender_id>", OWNER_ONLY),
         Row("GET /api/v1/notifications", SIGNED_IN, path="/api/v1/notifications?{query}"),
         Row("GET /api/v1/notifications/<id:notification_id>", OWNER_ONLY),
     ],
@@ -63,6 +77,7 @@ BY_SCOPE = {
         Row("GET /api/v2/search", PUBLIC, path="/api/v2/search?q={query}"),
     ],
     "read:statuses": [
+        Row("GET /api/v1/statuses", PUBLIC, path="/api/v1/statuses?id[]={tweet_id}"),
         Row("GET /api/v1/polls/<id:tweet_id>", UNLESS_BLOCKED, path="/api/v1/polls/{poll_id}"),
         Row("GET /api/v1/scheduled_statuses", SIGNED_IN),
         Row("GET /api/v1/scheduled_statuses/<id:scheduled_id>", OWNER_ONLY),
@@ -133,6 +148,18 @@ BY_SCOPE = {
         Row(f"POST {ACCOUNT}/unmute", TO_ANOTHER),
     ],
     "write:notifications": [
+        Row(f"POST {GROUP}/dismiss", SIGNED_IN),
+        *(
+            Row(f"{method} /api/v{n}/notifications/policy", SIGNED_IN)
+            for n in (1, 2)
+            for method in ("PUT", "PATCH")
+        ),
+        *(Row(f"POST {FILTERED}/{verb}", SIGNED_IN) for verb in ("accept", "dismiss")),
+        *(
+            Row(f"POST {FILTERED}/<id:sender_id>/{verb}", OWNER_ONLY)
+            for verb in ("accept", "dismiss")
+        ),
+        Row("POST /api/v2/notifications/clear", SIGNED_IN),
         Row("POST /api/v1/notifications/<id:notification_id>/dismiss", OWNER_ONLY),
         Row("POST /api/v1/notifications/clear", SIGNED_IN),
     ],
@@ -165,7 +192,7 @@ BY_SCOPE = {
         Row("GET /api/v1/instance", ALIKE),
         Row("GET /api/v2/instance", ALIKE),
         Row("GET /api/v1/tags/<str:tag>", PUBLIC),
-        Row("GET /api/<path:rest>", PUBLIC, path="/api/v1/lists"),
+        Row("GET /api/<path:rest>", PUBLIC, path="/api/v1/custom_emojis"),
         Row("ANY /api/<path:rest>", answering(404, PUBLIC), path="/api/v1/nothing"),
     ],
 }
