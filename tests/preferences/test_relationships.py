@@ -2,6 +2,7 @@ from django.utils import timezone
 
 from accounts import expiry
 from accounts.models import Mute, User
+from accounts.preferences import conversations
 from notifications import subscribers
 from outbox.models import Job
 from tests.jobs import drain
@@ -57,6 +58,14 @@ def test_a_muted_conversation_notifies_of_nothing(ada, bob):
     assert not ada.delete(f"/v1/tweets/{reply}/mute")["muted"]
     later = bob.tweet(reply_to=root)
     assert notified(ada) == [("reply", later), ("like", other)]
+
+
+def test_the_oldest_muted_conversation_makes_room(ada, monkeypatch):
+    monkeypatch.setattr(conversations, "MAX_MUTED", 2)
+    paths = [f"/v1/tweets/{ada.tweet()}" for _ in range(3)]
+    for path in paths:
+        ada.post(f"{path}/mute")
+    assert [ada.get(path)["muted"] for path in paths] == [False, True, True]
 
 
 def test_a_follows_options_outlast_its_request_and_end_with_it(ada, bob, cy):

@@ -2,6 +2,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from accounts.cache import viewer_of
 from accounts.models import User
 from accounts.preferences import tags
 from core.cache import generation
@@ -10,7 +11,9 @@ from tests.jobs import drain, pending
 from tests.timelines.history import HOME
 from tests.timelines.test_warm_reads import warm
 from timelines import hashtags, windows
-from tweets.models import HashtagUse
+from timelines.home import Home
+from tweets.hydration import hydrate
+from tweets.models import HashtagUse, Tweet
 
 
 def home(reader):
@@ -53,6 +56,9 @@ def test_only_what_is_listed_publicly_comes_through_a_hashtag(ada, bob, person):
         bob.tweet("@ada #tea", visibility=audience)
     person().retweet(shown), bob.delete(f"/v1/tweets/{deleted}")
     assert home(ada) == [shown]
+    feed = Home(viewer_of(int(ada.id)))
+    visible = hydrate(feed.viewer, Tweet.objects.values_list("id", flat=True))
+    assert [str(each.tweet.id) for each in visible if feed.belongs(each.tweet)] == [shown]
     assert not HashtagUse.objects.filter(tweet_id=deleted)
 
 
