@@ -12,11 +12,11 @@ from core.times import rfc3339
 from transfer import models
 from transfer.exports import exporting
 from transfer.imports import report
-from transfer.readers.items import LISTS, Kind, Reason
+from transfer.readers.items import CSV_KINDS, Kind, Reason
 
-_LISTS = [kind.value for kind in LISTS]
+_LISTS = [kind.value for kind in CSV_KINDS]
 
-ListName = Literal["follows", "blocks", "mutes"]
+ListName = Literal["follows", "blocks", "mutes", "lists"]
 Day = Annotated[str, Meta(extra_json_schema={"format": "date"})]
 
 

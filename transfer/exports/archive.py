@@ -14,7 +14,7 @@ from attachments import files
 from attachments.models import Attachment, State, Use
 from core.times import rfc3339
 from notifications import policy
-from transfer.exports import polls, rows, scheduled
+from transfer.exports import polls, preferences, rows, scheduled
 from transfer.exports.rows import Record
 from transfer.imports import contacts, marks, matching
 from transfer.readers import mastodon, twite
@@ -71,6 +71,9 @@ def _documents(
     for kind in contacts.EDGES:
         yield f"{kind}.json", _array(_listed(user_id, kind))
         yield mastodon.FILE_NAMES[kind], _csv(user_id, kind)
+    for kind, records in preferences.RECORDS.items():
+        yield f"{kind}.json", _array(records(user_id))
+    yield mastodon.FILE_NAMES[Kind.LISTS], _csv(user_id, Kind.LISTS)
     yield "followers.json", _array(rows.accounts(user_id, Follow, incoming=True))
 
 
@@ -104,15 +107,18 @@ def _index(user_id: int, pictures: Record) -> Record:
 
 
 def _listed(user_id: int, kind: Kind) -> Iterator[Record]:
-    yield from rows.accounts(user_id, contacts.EDGES[kind])
+    edges = [contacts.EDGES[kind]]
     if kind == Kind.FOLLOWS:
-        yield from rows.accounts(user_id, FollowRequest)
+        edges.append(FollowRequest)
+    accounts = (account for edge in edges for account in rows.accounts(user_id, edge))
+    return preferences.with_options(user_id, kind, accounts)
 
 
 def _csv(user_id: int, kind: Kind) -> Iterator[bytes]:
     domain = matching.domain()
-    addresses = (f"{account['username']}@{domain}" for account in _listed(user_id, kind))
-    return map(str.encode, mastodon.lines(kind, addresses))
+    if kind == Kind.LISTS:
+        return map(str.encode, mastodon.list_lines(preferences.lists(user_id), domain))
+    return map(str.encode, mastodon.lines(kind, _listed(user_id, kind), domain))
 
 
 def _array(records: Iterable[Record]) -> Iterator[bytes]:

@@ -3,14 +3,14 @@
 import msgspec
 
 from transfer import jobs
-from transfer.imports import marks, profiles, report, scheduled, staging
+from transfer.imports import marks, preferences, profiles, report, scheduled, staging
 from transfer.models import Import, State
 from transfer.readers.items import LISTS, Kind, Reason, Source
 
 
 def finish(job: Import, source: Source) -> None:
     result = report.of(job)
-    for kind in (Kind.TWEETS, *LISTS):
+    for kind in (Kind.TWEETS, *LISTS, *preferences.ADD):
         result.add(kind, staging.waiting(job, kind).count())
     for item in staging.waiting(job, Kind.TWEETS).values_list("item", flat=True).iterator(500):
         post = staging.post_in(item)

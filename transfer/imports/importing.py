@@ -18,7 +18,17 @@ from core.errors import invalid
 from core.outages import Outage, check_room_for_bulk
 from transfer import jobs, limits
 from transfer.events import FileDiscarded, ImportDue
-from transfer.imports import contacts, dry_run, marks, planning, posts, profiles, scheduled, staging
+from transfer.imports import (
+    contacts,
+    dry_run,
+    marks,
+    planning,
+    posts,
+    preferences,
+    profiles,
+    scheduled,
+    staging,
+)
 from transfer.models import UNDER_WAY, Import, Phase, State
 from transfer.readers import sources
 from transfer.readers.items import BadArchive, Kind, Source
@@ -158,6 +168,8 @@ def _add_next(job: Import, source: Source, kind: Kind) -> bool:
     jobs.check_account(job)
     if kind in contacts.EDGES:
         return contacts.add_next(job, kind)
+    if kind in preferences.ADD:
+        return preferences.add_next(job, kind)
     if kind in marks.KINDS:
         return marks.add_next(job, kind)
     return kind == Kind.TWEETS and posts.add_next(job, source)

@@ -11,7 +11,7 @@ from core import sql
 from core.paging.bounds import TOP
 from core.times import to_unix_ms
 from transfer import jobs
-from transfer.imports import contacts, origins, report, staging
+from transfer.imports import contacts, origins, preferences, report, staging
 from transfer.imports.report import Report
 from transfer.models import Import, Phase, Staged
 from transfer.readers.items import Kind, Reason, Source
@@ -97,6 +97,7 @@ def plan(job: Import, source: Source) -> None:
         if settings.ACTION_LIMITS and job.file and not job.dry_run:
             _charge_recent_tweets(job)
         contacts.skip_existing(job)
+        preferences.skip_existing(job)
         for kind, reason, count, keys in sql.rows(_SKIPPED, job=job.id, examples=report.EXAMPLES):
             result.skip(Kind(kind), Reason(reason), keys, count)
         _warn(job, source, result)

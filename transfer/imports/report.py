@@ -33,6 +33,8 @@ WORDING = {
     Reason.POSTING_LIMIT: "from the last day, and past the limit on posts: import again in an hour",
     Reason.FOLLOW_LIMIT: "past the limit on follows",
     Reason.MUTE_LIMIT: "past the limit on mutes",
+    Reason.INVALID: "not valid here, or past one of the limits",
+    Reason.EXPIRED: "it has ended",
     Reason.ALREADY_SET: "you have set it here",
 }
 

@@ -1,5 +1,6 @@
 """Reading a file into rows that nobody sees. So a file that ends badly leaves nothing visible."""
 
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
@@ -8,7 +9,8 @@ from django.db.models import QuerySet
 
 from accounts import audiences
 from blocklist import terms as blocklist
-from core import sql
+from core import releases, sql
+from core.text.words import fold
 from core.times import to_unix_ms
 from transfer import jobs, limits
 from transfer.imports import matching, past_ids
@@ -20,9 +22,11 @@ from transfer.readers.items import (
     Kind,
     Mark,
     Post,
+    Preference,
     Reason,
     Skipped,
     Source,
+    Terms,
 )
 from tweets import text
 from tweets.polls import lifetime as polls
@@ -52,6 +56,8 @@ def read(job: Import, source: Source) -> Iterator[None]:
             audiences.require_support(audience)
         if any(isinstance(item, Post) and item.poll for item in batch):
             polls.require_support()
+        if any(map(_is_new_in_release_2, batch)):
+            releases.require(2)
         rows = list(_rows(job, batch))
         with jobs.step(job):
             sql.copy(_COPY, ((job.id, *row) for row in rows))
@@ -80,11 +86,16 @@ def _batches(items: Iterable[Item]) -> Iterator[list[Item]]:
     for item in items:
         batch.append(item)
         characters += _size(item) if isinstance(item, Post) else 0
+        characters += len(_encode(item)) if isinstance(item, Preference) else 0
         if len(batch) == BATCH or characters > BATCH_CHARACTERS:
             yield batch
             batch, characters = [], 0
     if batch:
         yield batch
+
+
+def _is_new_in_release_2(item: Item) -> bool:
+    return isinstance(item, Preference) or (isinstance(item, Contact) and item.terms != Terms())
 
 
 def _size(post: Post) -> int:
@@ -97,7 +108,8 @@ def _texts(post: Post) -> list[str]:
 
 
 def _rows(job: Import, batch: list[Item]) -> Iterator[tuple[object, ...]]:
-    accounts = matching.accounts(job, [item for item in batch if isinstance(item, Contact)])
+    named = [item.contact if isinstance(item, Preference) else item for item in batch]
+    accounts = matching.accounts(job, [each for each in named if isinstance(each, Contact)])
     blocked = blocklist.Snapshot()
     dates = range(past_ids.EARLIEST_MS, to_unix_ms(job.created_at) + 1)
     for item in batch:
@@ -107,7 +119,9 @@ def _rows(job: Import, batch: list[Item]) -> Iterator[tuple[object, ...]]:
             case Contact() if isinstance(found := accounts[item], Reason):
                 yield _skipped(item.kind, item.address, found)
             case Contact():
-                yield item.kind, item.address, "", accounts[item], "", "", 0, 0, b""
+                yield item.kind, item.address, "", accounts[item], "", "", 0, 0, _encode(item.terms)
+            case Preference():
+                yield _preference(job, item, accounts[item.contact] if item.contact else 0)
             case Mark() | Post() if item.created_ms not in dates:
                 kind = item.kind if isinstance(item, Mark) else Kind.TWEETS
                 yield _skipped(kind, item.key, Reason.BAD_DATE)
@@ -122,6 +136,17 @@ def _rows(job: Import, batch: list[Item]) -> Iterator[tuple[object, ...]]:
                 if blocked.blocks(item.media_link):  # It is only a stand-in for a lost file.
                     item.media_link = ""
                 yield Kind.TWEETS, item.key, skip, None, *links, *order, _encode(item)
+
+
+def _preference(job: Import, item: Preference, account: int | Reason) -> tuple[object, ...]:
+    account = job.user_id if account is Reason.YOURSELF else account
+    if isinstance(account, Reason):
+        return _skipped(item.kind, item.label, account)
+    item.account_id = account
+    key = fold(item.name) if item.kind == Kind.FOLLOWED_TAGS else item.label
+    if item.kind == Kind.FILTERS:  # Rows with the same key are duplicates, and titles may repeat.
+        key += f" ({zlib.crc32(_encode(item)):08x})"
+    return item.kind, key, "", None, "", "", 0, 0, _encode(item)
 
 
 def _fault(post: Post) -> Reason | None:

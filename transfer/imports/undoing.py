@@ -14,7 +14,7 @@ from core.errors import Code, Problem
 from notifications.models import Notification
 from transfer import jobs, limits
 from transfer.events import HistoryChanged, UndoDue
-from transfer.imports import profiles
+from transfer.imports import preferences, profiles
 from transfer.models import Addition, Import, Origin, Phase, State
 from transfer.readers.items import Kind
 from tweets import bookmarks, likes
@@ -104,6 +104,8 @@ def _revert(user_id: int, addition: Addition) -> None:
     try:
         if kind in _UNDO_CONTACT:
             _UNDO_CONTACT[kind](user_id, addition.what)
+        elif kind in preferences.UNDO:
+            preferences.UNDO[kind](user_id, addition.what)
         elif kind in _UNDO_MARK:
             _UNDO_MARK[kind](viewer_of(user_id), addition.what)
         elif kind == Kind.TWEETS:

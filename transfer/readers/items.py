@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import IO
+from typing import IO, Any
 
 from msgspec import Struct
 
@@ -26,10 +26,17 @@ class Kind(StrEnum):
     LIKES = "likes"
     BOOKMARKS = "bookmarks"
     FOLLOWS = "follows"
+    LISTS = "lists"
+    LIST_MEMBERS = "list_members"
+    FOLLOWED_TAGS = "followed_tags"
+    FILTERS = "filters"
+    NOTES = "notes"
+    MUTED_CONVERSATIONS = "muted_conversations"
     PROFILE = "profile"
 
 
 LISTS = (Kind.FOLLOWS, Kind.BLOCKS, Kind.MUTES)
+CSV_KINDS = (*LISTS, Kind.LISTS)
 
 
 class Reason(StrEnum):
@@ -58,6 +65,8 @@ class Reason(StrEnum):
     FOLLOW_LIMIT = "follow_limit"
     MUTE_LIMIT = "mute_limit"
     ALREADY_SET = "already_set"
+    INVALID = "invalid"
+    EXPIRED = "expired"
 
 
 class File(Struct, frozen=True, array_like=True):
@@ -106,6 +115,16 @@ class Mark(Struct, frozen=True, array_like=True):
     created_ms: int
 
 
+class Terms(Struct, frozen=True, array_like=True):
+    """The options of a follow, and the terms of a mute."""
+
+    retweets: bool = True
+    notify: bool = False
+    languages: tuple[str, ...] = ()
+    notifications: bool = True
+    expires_ms: int | None = None
+
+
 class Contact(Struct, frozen=True, array_like=True):
     """An account to follow, block or mute. An export gives its id too."""
 
@@ -113,10 +132,25 @@ class Contact(Struct, frozen=True, array_like=True):
     username: str
     domain: str
     account_id: int | None = None
+    terms: Terms = Terms()
 
     @property
     def address(self) -> str:
         return f"{self.username}@{self.domain}" if self.domain else self.username
+
+
+class Preference(Struct, array_like=True):
+    """A list or a member of one, a followed hashtag, a filter, a note or a muted conversation."""
+
+    kind: Kind
+    name: str  # A title, or the hashtag.
+    fields: dict[str, Any] = {}
+    contact: Contact | None = None
+    account_id: int = 0  # The contact's here, once it is staged.
+
+    @property
+    def label(self) -> str:
+        return ": ".join(filter(None, (self.name, self.contact.address if self.contact else "")))
 
 
 class Skipped(Struct, frozen=True):
@@ -125,7 +159,7 @@ class Skipped(Struct, frozen=True):
     label: str
 
 
-Item = Post | Mark | Contact | Skipped
+Item = Post | Mark | Contact | Preference | Skipped
 
 
 class Profile(Struct, frozen=True):

@@ -1,14 +1,25 @@
-"""Mastodon's lists of follows, blocks and mutes, as it writes them and spreadsheets save them."""
+"""Mastodon's CSV of follows, blocks, mutes and lists, as it and spreadsheets write them."""
 
 import csv
 import hashlib
 import io
 import re
-from collections.abc import Iterable, Iterator
-from typing import IO
+from collections.abc import Iterable, Iterator, Mapping
+from typing import IO, Any
 
+from accounts.preferences.writing import MAX_TITLE
 from transfer.readers import json_stream
-from transfer.readers.items import BadArchive, Contact, Item, Kind, Reason, Skipped, Source
+from transfer.readers.items import (
+    BadArchive,
+    Contact,
+    Item,
+    Kind,
+    Preference,
+    Reason,
+    Skipped,
+    Source,
+    Terms,
+)
 
 MAX_BYTES = 10 * 2**20
 MAX_ROWS = 100_000
@@ -17,11 +28,16 @@ FILE_NAMES = {
     Kind.FOLLOWS: "following_accounts.csv",
     Kind.BLOCKS: "blocked_accounts.csv",
     Kind.MUTES: "muted_accounts.csv",
+    Kind.LISTS: "lists.csv",
 }
-# After the address: each column, and the value that says how Twite behaves. Blocks have no header.
+# After the address: each column, and the field of `Terms` in it. Blocks have no header.
 _COLUMNS = {
-    Kind.FOLLOWS: {"Show boosts": "true", "Notify on new posts": "false", "Languages": ""},
-    Kind.MUTES: {"Hide notifications": "true"},
+    Kind.FOLLOWS: {
+        "Show boosts": "retweets",
+        "Notify on new posts": "notify",
+        "Languages": "languages",
+    },
+    Kind.MUTES: {"Hide notifications": "notifications"},
     Kind.BLOCKS: {},
 }
 _ADDRESS_COLUMN = "Account address"
@@ -29,14 +45,59 @@ _ADDRESS = re.compile(r"'?(?:acct:|mailto:)?@?(\w[\w.-]{0,99})(?:@([\w.:\[\]-]{1
 _PROFILE_URL = re.compile(r"https?://([\w.:\[\]-]{1,255})/(?:@|users/)(\w[\w.-]{0,99})/?")
 _NOT_A_ROW = re.compile(r"#|sep=")
 _HEADER_WITHIN = 20
+_FLAGS = {"true": True, "1": True, "false": False, "0": False}
+_FORMULA = re.compile(r"'*[=+@-]")
+_BEFORE_THE_LAST_CELL = re.compile(r"([,;\t|])[^,;\t|\r\n]{0,500}[\r\n]")
 
 
-def lines(kind: Kind, addresses: Iterable[str]) -> Iterator[str]:
-    """No cell needs quoting or can be a formula: an address begins with a letter, digit or _."""
+def lines(kind: Kind, accounts: Iterable[Mapping[str, Any]], domain: str) -> Iterator[str]:
+    """No cell can be a formula: an address begins with a letter, digit or _."""
     if columns := _COLUMNS[kind]:
         yield ",".join([_ADDRESS_COLUMN, *columns]) + "\n"
-    for address in addresses:
-        yield ",".join([address, *columns.values()]) + "\n"
+    for account in accounts:
+        values = [account[name] for name in columns.values()]
+        cells = [
+            str(each).lower() if isinstance(each, bool) else ", ".join(each) for each in values
+        ]
+        yield _line(f"{account['username']}@{domain}", *cells)
+
+
+def list_lines(lists: Iterable[Mapping[str, Any]], domain: str) -> Iterator[str]:
+    """A title that a spreadsheet would take for a formula gets an apostrophe before it."""
+    for each in lists:
+        title = " ".join(each["title"].split())
+        cell = f"'{title}" if _FORMULA.match(title) else title
+        yield from (_line(cell, f"{member['username']}@{domain}") for member in each["members"])
+
+
+def _line(*cells: str) -> str:
+    line = io.StringIO()
+    csv.writer(line, lineterminator="\n").writerow(cells)
+    return line.getvalue()
+
+
+class Memberships(Source):
+    """Mastodon's lists.csv: a list's title and a member's address in each row, with no header."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        data = file.read(MAX_BYTES + 1)
+        super().__init__(format="csv", fingerprint=hashlib.sha256(data).hexdigest())
+        self._rows = _rows(data, has_titles=True)
+        if self._rows and not any(len(cells) == 2 for _, cells in self._rows[:_HEADER_WITHIN]):
+            raise BadArchive("Each row of a file of lists has a title and then an address.")
+
+    def items(self) -> Iterator[Item]:
+        titles = set()
+        for line, (title, *rest) in self._rows:
+            title = (title.removeprefix("'") if _FORMULA.match(title) else title)[:MAX_TITLE]
+            member = _contact(Kind.LIST_MEMBERS, "".join(rest[:1]), Terms())
+            if not (title and member):
+                yield Skipped(Kind.LIST_MEMBERS, Reason.UNREADABLE, f"line {line}")
+                continue
+            if title not in titles:
+                titles.add(title)
+                yield Preference(Kind.LISTS, title)
+            yield Preference(Kind.LIST_MEMBERS, title, contact=member)
 
 
 class AddressList(Source):
@@ -54,20 +115,37 @@ class AddressList(Source):
         else:
             self._column = _column_of_addresses(rows, is_list=kind is not None)
         self._rows = rows
-        self._kind = _kind(header or [], kind)
+        self._header = header or []
+        self._kind = _kind(self._header, kind)
 
     def items(self) -> Iterator[Item]:
         for line, cells in self._rows:
             cell = "".join(cells[self._column : self._column + 1])
-            if match := _ADDRESS.fullmatch(cell):
-                yield Contact(self._kind, match[1], (match[2] or "").lower())
-            elif match := _PROFILE_URL.fullmatch(cell):
-                yield Contact(self._kind, match[2], match[1].lower())
-            else:
-                yield Skipped(self._kind, Reason.UNREADABLE, f"line {line}")
+            contact = _contact(self._kind, cell, self._terms(cells))
+            yield contact or Skipped(self._kind, Reason.UNREADABLE, f"line {line}")
+
+    def _terms(self, cells: list[str]) -> Terms:
+        """A cell that is missing or unreadable leaves the default."""
+        by_column = dict(zip(self._header, cells, strict=False))
+        found: dict[str, Any] = {}
+        for column, name in _COLUMNS[self._kind].items():
+            cell = by_column.get(_simplified(column), "").lower()
+            if name == "languages":
+                found[name] = tuple(cell.replace(",", " ").split())
+            elif cell in _FLAGS:
+                found[name] = _FLAGS[cell]
+        return Terms(**found)
 
 
-def _rows(data: bytes) -> list[tuple[int, list[str]]]:
+def _contact(kind: Kind, cell: str, terms: Terms) -> Contact | None:
+    if match := _ADDRESS.fullmatch(cell):
+        return Contact(kind, match[1], (match[2] or "").lower(), terms=terms)
+    if match := _PROFILE_URL.fullmatch(cell):
+        return Contact(kind, match[2], match[1].lower(), terms=terms)
+    return None
+
+
+def _rows(data: bytes, *, has_titles: bool = False) -> list[tuple[int, list[str]]]:
     """The rows and their line numbers. Addresses are ASCII, so a wrong encoding does no harm."""
     text = data.decode(json_stream.encoding_of(data), "replace").rstrip("\x1a")
     if "\0" in text:
@@ -75,6 +153,8 @@ def _rows(data: bytes) -> list[tuple[int, list[str]]]:
     if len(data) > MAX_BYTES:
         raise BadArchive(f"It is no ZIP, and a list is at most {MAX_BYTES:,} bytes.")
     delimiter = max(",;\t|", key=text[:10_000].count)
+    if has_titles and (match := _BEFORE_THE_LAST_CELL.search(f"{text[:10_000]}\n")):
+        delimiter = match[1]  # A title may be full of the others.
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
     rows = []
     try:
@@ -82,7 +162,7 @@ def _rows(data: bytes) -> list[tuple[int, list[str]]]:
             cells = [cell.strip().strip("\u200b\ufeff") for cell in row]
             if any("\n" in cell and "@" in cell.partition("\n")[2] for cell in cells):
                 raise BadArchive(f"A quotation mark is left open before line {reader.line_num}.")
-            if any(cells) and not _NOT_A_ROW.match(cells[0]):
+            if any(cells) and (has_titles or not _NOT_A_ROW.match(cells[0])):
                 rows.append((reader.line_num, cells))
             if len(rows) > MAX_ROWS:
                 raise BadArchive(f"A list has at most {MAX_ROWS:,} rows.")
@@ -108,7 +188,9 @@ def _kind(header: list[str], asked: Kind | None) -> Kind:
                 raise BadArchive(f"By its header this is a list of {kind}, not of {asked}.")
             return kind
     if asked is None:
-        raise BadArchive("Nothing says what this list is. Set `list` to follows, blocks or mutes.")
+        raise BadArchive(
+            "Nothing says what this list is. Set `list` to follows, blocks, mutes or lists."
+        )
     return asked
 
 

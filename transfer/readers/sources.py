@@ -9,7 +9,7 @@ from typing import IO
 from transfer.readers import container, json_stream, twite, x, x_layout
 from transfer.readers.container import Container
 from transfer.readers.items import BadArchive, Kind, Source
-from transfer.readers.mastodon import AddressList
+from transfer.readers.mastodon import AddressList, Memberships
 
 
 def of_file(file: IO[bytes], list_kind: Kind | None = None) -> Source:
@@ -26,7 +26,7 @@ def of_file(file: IO[bytes], list_kind: Kind | None = None) -> Source:
             raise BadArchive(f"This file holds {match[1]}, not tweets. Give the whole archive.")
     if not head and list_kind is None:
         raise BadArchive("The file is empty.")
-    return AddressList(file, list_kind)
+    return Memberships(file) if list_kind == Kind.LISTS else AddressList(file, list_kind)
 
 
 @contextmanager

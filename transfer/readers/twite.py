@@ -12,12 +12,11 @@ from accounts.audiences import Audience
 from accounts.models import MAX_FIELDS, MAX_PINS
 from core.text import languages
 from notifications.policy import Policy
-from transfer.readers import json_stream, loose, twite_polls
+from transfer.readers import json_stream, loose, twite_polls, twite_preferences
 from transfer.readers.container import Container
 from transfer.readers.items import (
     LISTS,
     BadArchive,
-    Contact,
     File,
     Item,
     Kind,
@@ -64,6 +63,9 @@ class TwiteExport(Source):
                 raise BadArchive(f"This export from Twite lacks {name}.")
         if (non_public := prefix + NON_PUBLIC_TWEETS) in files.members:
             names.append(non_public)
+        files_of = {kind: f"{prefix}{kind}.json" for kind in twite_preferences.KINDS}
+        self._preferences = {kind: name for kind, name in files_of.items() if name in files.members}
+        names += self._preferences.values()
         self._scheduled = [name for name in [prefix + SCHEDULED_TWEETS] if name in files.members]
         files.check_data(names + self._scheduled, MAX_DATA_BYTES)
         files.check_media(name for name in files.members if name.startswith(f"{prefix}media/"))
@@ -85,6 +87,9 @@ class TwiteExport(Source):
         # Last, so that the other items are numbered as release 1 numbers them.
         if self.has_non_public_tweets:
             yield from self._items_in(NON_PUBLIC_TWEETS, Kind.TWEETS, {})
+        for kind, name in self._preferences.items():
+            for record in json_stream.each(self._files, name):
+                yield from twite_preferences.items(kind, record, self._domain)
 
     def scheduled(self) -> Iterator[Planned]:
         for record in (
@@ -110,7 +115,7 @@ class TwiteExport(Source):
         if (given_id := loose.number(record.get("id"))) is None:
             return None
         if kind in LISTS:
-            return Contact(kind, loose.text(record.get("username"))[:100], self._domain, given_id)
+            return twite_preferences.contact(kind, record, self._domain)
         key, created_ms = _key(record), loose.unix_ms(record.get("created_at"))
         if created_ms is None:
             return Skipped(kind, Reason.BAD_DATE, key)

@@ -6,7 +6,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from accounts.models import State, User
 from core import disk
 from transfer.exports import archive
-from transfer.readers.items import LISTS
+from transfer.readers.items import CSV_KINDS
 
 
 class Command(BaseCommand):
@@ -16,7 +16,7 @@ class Command(BaseCommand):
         parser.add_argument("username")
         parser.add_argument("file", type=Path, nargs="?", help="by default USERNAME.zip")
         parser.add_argument(
-            "--list", choices=list(map(str, LISTS)), help="only this list, as Mastodon's CSV"
+            "--list", choices=list(map(str, CSV_KINDS)), help="only this list, as Mastodon's CSV"
         )
 
     def handle(self, *args: Any, username: str, file: Path | None, **options: Any) -> None:

@@ -16,7 +16,7 @@ from transfer import jobs
 from transfer.imports import importing, report, undoing
 from transfer.models import UNDER_WAY, Addition, Import, Origin, State
 from transfer.readers import sources
-from transfer.readers.items import LISTS, BadArchive, Kind
+from transfer.readers.items import CSV_KINDS, BadArchive, Kind
 
 _LATEST = 0
 _NOUNS = {Kind.MEDIA: "media files", Kind.PROFILE: "profile fields"}
@@ -34,7 +34,7 @@ class Command(BaseCommand):
                 name, type=day, metavar="YYYY-MM-DD", help=f"the {meaning} day of tweets, in UTC"
             )
         parser.add_argument(
-            "--list", choices=list(map(str, LISTS)), help="what a CSV file without a header is"
+            "--list", choices=list(map(str, CSV_KINDS)), help="what a CSV file without a header is"
         )
         parser.add_argument(
             "--match-names",
