@@ -15,7 +15,7 @@ from core.times import rfc3339
 BLOCKS_KEPT = 2_000
 
 
-class Profile(msgspec.Struct, frozen=True, array_like=True, gc=False):
+class Profile(msgspec.Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
     """An account as others see it."""
 
     created_at: str

@@ -1,7 +1,8 @@
 """The home timeline: its one definition, whichever store the candidates come from."""
 
 from collections.abc import Collection, Sequence
-from functools import cached_property
+
+from django.utils.functional import cached_property
 
 from accounts.cache import PROFILES, Profile
 from accounts.preferences.cache import NONE, PREFERENCES, Preferences, preferences_of

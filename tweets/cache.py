@@ -29,7 +29,7 @@ class Link(msgspec.Struct, frozen=True, array_like=True, gc=False):
     author_id: int
 
 
-class CachedTweet(msgspec.Struct, frozen=True, array_like=True, gc=False):
+class CachedTweet(msgspec.Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
     """A field with the name of a column of `Tweet` is loaded from that column."""
 
     id: int

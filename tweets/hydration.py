@@ -1,9 +1,9 @@
 """Hydration: loading tweets by id, dropping the hidden ones, and adding what is shown with each."""
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
 
 import msgspec
+from django.utils.functional import cached_property
 from msgspec.structs import replace
 
 from accounts.access import with_blocks_among
@@ -58,13 +58,14 @@ class Hydrator:
         self, ids: Sequence[int], wanted: Callable[[CachedTweet], bool] | None = None
     ) -> list[CachedTweet]:
         """Those of `ids` that the viewer may see and that are `wanted`. Two round trips."""
-        self._tweets.update(TWEETS.get_many(ids))
-        found = [tweet for i in ids if (tweet := self._tweets.get(i)) and not tweet.is_deleted]
+        tweets, authors, may_see = self._tweets, self._authors, visibility.may_see
+        tweets.update(TWEETS.get_many(ids))
+        found = [tweet for tweet in map(tweets.get, ids) if tweet and not tweet.is_deleted]
         if wanted:
             found = list(filter(wanted, found))
         self._load_related(found)
-        viewer, tweets, authors = self.viewer, self._tweets, self._authors
-        return [tweet for tweet in found if visibility.may_see(viewer, tweet.id, tweets, authors)]
+        viewer = self.viewer
+        return [tweet for tweet in found if may_see(viewer, tweet.id, tweets, authors)]
 
     def show(self, tweets: Sequence[CachedTweet]) -> list[ShownTweet]:
         """Add authors, originals, quotes and the viewer's marks to tweets from `visible`."""
@@ -106,15 +107,12 @@ class Hydrator:
             muted=tweet.conversation_id in self.preferences.muted_conversations,
         )
 
-    def _load_related(self, tweets: Iterable[CachedTweet]) -> None:
-        tweet_ids, author_ids = set(), set()
-        for tweet in tweets:
-            author_ids.add(tweet.author_id)
-            for link in (tweet.retweet_of, tweet.quotes):
-                if link is not None:
-                    tweet_ids.add(link.id)
-                    author_ids.add(link.author_id)
-        linked = TWEETS.batch(tweet_ids.difference(self._tweets))
+    def _load_related(self, tweets: Sequence[CachedTweet]) -> None:
+        links = [tweet.retweet_of for tweet in tweets if tweet.retweet_of]
+        links += [tweet.quotes for tweet in tweets if tweet.quotes]
+        author_ids = {tweet.author_id for tweet in tweets}
+        author_ids.update([link.author_id for link in links])
+        linked = TWEETS.batch({link.id for link in links}.difference(self._tweets))
         authors = PROFILES.batch(author_ids.difference(self._authors))
         marks = MARKS.batch([self.viewer.id] if self._marks is None else [])
         records.fetch(linked, authors, marks)
