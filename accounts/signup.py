@@ -36,6 +36,19 @@ def sign_up(
     return user
 
 
+def confirm_again(user_id: int, email: str | None = None) -> None:
+    """Mail a new account its link once more, perhaps to a corrected address."""
+    user = _unconfirmed(user_id)
+    limits.CONFIRMATION_MAILS.spend((email or user.unconfirmed_email).lower())
+    if email:
+        limits.EMAIL_CHANGES.spend(user_id)
+    with transaction.atomic():
+        user = _unconfirmed(user_id)
+        if email:
+            users.update(user_id, unconfirmed_email=email)
+        sending.queue(Letter.Kind.CONFIRM, email or user.unconfirmed_email, user)
+
+
 def state_once_confirmed(invite: Invite | None) -> State:
     return State.ACTIVE if invite or settings.SIGNUP == "open" else State.PENDING
 
@@ -53,6 +66,14 @@ def reject(user_id: int) -> None:
         user = _pending(user_id)
         deletion.delete(user_id)
         sending.queue(Letter.Kind.REJECTED, user.email)
+
+
+def _unconfirmed(user_id: int) -> User:
+    with transaction.atomic():
+        user = User.objects.locked(user_id)
+    if user.state != State.UNCONFIRMED:
+        raise Problem(Code.INSUFFICIENT_SCOPE, "This account has no address left to confirm.")
+    return user
 
 
 def _pending(user_id: int) -> User:

@@ -48,5 +48,6 @@ _matcher = lru_cache(maxsize=_MATCHERS_KEPT)(Matcher)
 def _texts(tweet: CachedTweet) -> Iterator[str]:
     yield tweet.text
     yield tweet.content_warning
+    yield from tweet.poll.options if tweet.poll else ()
     yield from (each.alt_text for each in tweet.media)
     yield from tweet.poll.options if tweet.poll else ()

@@ -13,6 +13,7 @@ urlpatterns = [
     path("v1/", include("api.v1.urls")),
     path("", include("api.oauth.urls")),
     path("", include("api.mastodon.urls")),
+    path("", include("api.mastodon.discovery")),
     path("admin/", site.urls),
     path("admin", RedirectView.as_view(pattern_name="admin:index")),
     path("healthz", health.alive),

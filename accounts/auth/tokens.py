@@ -10,7 +10,7 @@ import outbox
 from accounts.auth import keys
 from accounts.cache import ANONYMOUS, GRANTS, VIEWERS, Grant, Viewer
 from accounts.events import TokenRevoked
-from accounts.models import App, AuthorizationCode, Token
+from accounts.models import App, AuthorizationCode, State, Token, User
 from core import sql
 from core.cache import leases, records
 from core.errors import Code, Problem, not_found
@@ -21,6 +21,13 @@ SCOPES = ("read", "write")
 
 # A token starts with its owner's id, so that one trip to the cache fetches grant and viewer.
 _FORM = re.compile(r"([0-9A-Za-z]{1,11})_[0-9A-Za-z_-]{43}")
+_WAITING: dict[str, tuple[Code, str]] = {
+    State.UNCONFIRMED: (
+        Code.ACCOUNT_UNCONFIRMED,
+        "Confirm your e-mail address first, by the link that was mailed to it.",
+    ),
+    State.PENDING: (Code.ACCOUNT_PENDING, "This account is waiting for a moderator's approval."),
+}
 _REVOKE_ALL = """
     DELETE FROM accounts_token WHERE user_id = %(user)s AND id <> %(kept)s RETURNING digest
 """
@@ -47,8 +54,11 @@ def issue(
     return token
 
 
-def authenticate(token: str) -> tuple[Viewer, Grant]:
-    """The token's owner, who may be suspended, or anonymous if it is an app's own token."""
+def authenticate(token: str, *, admit_new: bool = False) -> tuple[Viewer, Grant]:
+    """The token's owner, who may be suspended, or anonymous if it is an app's own token.
+
+    An account that awaits confirmation or approval is refused, unless `admit_new`.
+    """
     if (match := _FORM.fullmatch(token)) and (user_id := base62.parse(match[1])) is not None:
         digest = keys.digest(token)
         grants, viewers = GRANTS.batch([digest]), VIEWERS.batch([user_id] if user_id else [])
@@ -56,6 +66,12 @@ def authenticate(token: str) -> tuple[Viewer, Grant]:
         grant, viewer = grants.get(digest), viewers.get(user_id) if user_id else ANONYMOUS
         if grant and viewer and (viewer.is_active or viewer.is_suspended):
             return viewer, grant
+        if grant and viewer:
+            state = User.objects.values_list("state", flat=True).get(id=viewer.id)
+            if admit_new and state in _WAITING:
+                return viewer, grant
+            if state in _WAITING:
+                raise Problem(*_WAITING[state])
     raise Problem(Code.INVALID_TOKEN, "This access token is unknown or has been revoked.")
 
 

@@ -16,7 +16,7 @@ from django.utils import timezone
 from accounts import limits
 from accounts.auth import keys, signin, tokens
 from accounts.models import App, AuthorizationCode, Token, User
-from accounts.oauth import registration, scopes
+from accounts.oauth import redirects, registration, scopes
 from core.errors import Code, Problem
 
 CODE_LASTS = timedelta(minutes=10)
@@ -63,7 +63,7 @@ def caller_of(query: Mapping[str, str]) -> Caller:
         detail = "This server does not know the app. Remove the server from it, and add it again."
         raise Refusal("invalid_client", detail)
     redirect_uri = _redirect_uri(app, query.get("redirect_uri", ""))
-    if redirect_uri not in app.redirect_uris:
+    if not redirects.is_registered(redirect_uri, app.redirect_uris):
         raise Refusal("invalid_request", "The app has not registered this `redirect_uri`.")
     if len(query.get("state", "")) > MAX_STATE:
         raise Refusal("invalid_request", f"`state` has over {MAX_STATE:,} characters.")

@@ -1,6 +1,7 @@
 """Validating an app's redirect URIs, and adding the result of an authorization to one."""
 
 import re
+from collections.abc import Iterable
 from urllib.parse import quote, urlencode, urlsplit
 
 # No redirect: the code is shown, for the person to copy.
@@ -9,6 +10,7 @@ MAX_LENGTH = 2000
 
 # No backslash, because browsers and `urlsplit` disagree on where it ends a host.
 _ABSOLUTE = re.compile(r"([A-Za-z][A-Za-z0-9+.-]*):[!-\[\]-~]*")
+_LOOPBACK = re.compile(r"(http://(?:127\.0\.0\.1|\[::1\]|localhost))(?::([0-9]{1,5}))?([/?].*)?")
 _WEB = ("http", "https")
 # These run or show something in the browser itself, and lead to no app.
 _UNSAFE = ("about", "blob", "data", "file", "filesystem", "javascript", "vbscript", "view-source")
@@ -28,6 +30,16 @@ def fault(uri: str) -> str | None:
     if scheme in _WEB and not web_host(uri):
         return "It needs a host."
     return None
+
+
+def is_registered(uri: str, registered: Iterable[str]) -> bool:
+    """Exactly, but for a loopback port: a native app takes whichever is free (RFC 8252, 7.3)."""
+    return _without_loopback_port(uri) in map(_without_loopback_port, registered)
+
+
+def _without_loopback_port(uri: str) -> str:
+    match = _LOOPBACK.fullmatch(uri)
+    return match[1] + (match[3] or "") if match and int(match[2] or 0) < 2**16 else uri
 
 
 def web_host(uri: str) -> str | None:

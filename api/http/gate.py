@@ -18,7 +18,7 @@ from django.urls import Resolver404, resolve
 from accounts.auth import tokens
 from accounts.cache import Viewer
 from accounts.oauth.scopes import cover
-from api.http import parsing
+from api.http import bearer, parsing
 from api.http.view import BaseView
 from core import disk, outages
 from core.errors import Code, Problem
@@ -90,10 +90,10 @@ def _pass_of(request: HttpRequest) -> Pass | None:
 def _sender(request: HttpRequest, view: BaseView) -> Viewer | None:
     """The account whose token this is, if the view would go on to read the body."""
     method = request.method or ""
-    scheme, _, token = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
-    if scheme.lower() != "bearer" or method not in view.allowed_methods:
+    token = bearer.token_of(request)
+    if token is None or method not in view.allowed_methods:
         return None
-    viewer, grant = tokens.authenticate(token.strip())
+    viewer, grant = tokens.authenticate(token)
     scope = view.scope_for(method)
     if not viewer.id or viewer.is_suspended or (scope and not cover(grant.scopes, scope)):
         return None

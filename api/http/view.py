@@ -16,7 +16,7 @@ from accounts.auth import tokens
 from accounts.cache import ANONYMOUS, Grant, Viewer
 from accounts.limits import ActionLimit, enforce
 from accounts.oauth.scopes import cover
-from api.http import limits, problems
+from api.http import bearer, limits, problems
 from core import outages
 from core.cache import local
 from core.cache.generation import Cache
@@ -47,6 +47,8 @@ class BaseView(APIView):
     closed_to_apps: tuple[str, ...] = ()
     # Methods that a suspended account may still call.
     while_suspended: tuple[str, ...] = ()
+    # Whether an account that awaits confirmation or approval may call it.
+    is_for_new_accounts = False
     # Methods with a rate of their own, from `accounts.limits`.
     limited: Mapping[str, ActionLimit] = {}
     # Mastodon's apps expect `X-RateLimit-Reset` as a date, not in Unix seconds.
@@ -80,6 +82,12 @@ class BaseView(APIView):
     def refuse(self, problem: Problem) -> HttpResponse:
         """An error in this API's format."""
         return problems.respond(problem)
+
+    def sent_token(self, http: HttpRequest) -> str | None:
+        token = bearer.token_of(http)
+        if token and "HTTP_AUTHORIZATION" not in http.META:
+            self.headers["Cache-Control"] = "private"  # Shared caches go by that header.
+        return token
 
     def expected_reads(self, cache: Cache, viewer: Viewer) -> Pipeline:
         """What a GET is likely to ask of Redis, so that it can go with the first round trip."""
@@ -149,11 +157,10 @@ class BaseView(APIView):
 
     def _identify(self, http: HttpRequest) -> None:
         try:
-            if header := http.META.get("HTTP_AUTHORIZATION"):
-                scheme, _, token = header.partition(" ")
-                if scheme.lower() != "bearer":
-                    raise Problem(Code.INVALID_TOKEN, "Send `Authorization: Bearer TOKEN`.")
-                self.viewer, self.grant = tokens.authenticate(token.strip())
+            if (token := self.sent_token(http)) is not None:
+                self.viewer, self.grant = tokens.authenticate(
+                    token, admit_new=self.is_for_new_accounts
+                )
         except Problem:  # A bad token counts, but not one that an outage kept us from checking.
             self._spend(limits.ADDRESS, self.address)
             raise

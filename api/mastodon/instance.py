@@ -41,7 +41,7 @@ class InstanceV1(OpenView):
                 "urls": {"streaming_api": _streaming_url()},
                 "stats": counts | {"domain_count": 0},
                 "thumbnail": default_header_url(),
-                "registrations": _takes_sign_ups(),
+                "registrations": takes_sign_ups(),
                 "approval_required": settings.SIGNUP == "approval",
                 "invites_enabled": False,  # Only operators make them.
                 "configuration": _configuration(),
@@ -64,7 +64,7 @@ class InstanceV2(OpenView):
                 "configuration": _configuration()
                 | {"urls": urls, "translation": {"enabled": False}},
                 "registrations": {
-                    "enabled": _takes_sign_ups(),
+                    "enabled": takes_sign_ups(),
                     "approval_required": settings.SIGNUP == "approval",
                     "message": None,
                 },
@@ -77,7 +77,7 @@ def _common_fields() -> dict[str, Any]:
     return {
         "title": TITLE,
         "description": DESCRIPTION,
-        "version": f"4.2.0 (compatible; Twite {_release()})",
+        "version": f"4.2.0 (compatible; Twite {release()})",
         "languages": ["en"],
         "rules": [],
     }
@@ -117,7 +117,7 @@ def _configuration() -> dict[str, Any]:
     }
 
 
-def _takes_sign_ups() -> bool:
+def takes_sign_ups() -> bool:
     return settings.SIGNUP in ("open", "approval")
 
 
@@ -127,7 +127,7 @@ def _streaming_url() -> str:
 
 
 @functools.cache
-def _release() -> str:
+def release() -> str:
     try:
         return metadata.version("twite")
     except metadata.PackageNotFoundError:

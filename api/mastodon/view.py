@@ -1,18 +1,18 @@
 """The base of every view of the Mastodon API, and its paging by `Link` header."""
 
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import partial
 from typing import Any, TypeVar
 from urllib.parse import quote, urlencode
 
 from django.conf import settings
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.utils.functional import cached_property
 from rest_framework.request import Request
 
 from accounts.cache import Profile
-from api.http import params, parsing
+from api.http import bearer, params, parsing
 from api.http.params import Params
 from api.http.view import BaseView
 from api.mastodon import answers, entities, present
@@ -28,6 +28,7 @@ STATUSES_A_PAGE = 20
 OTHERS_A_PAGE = 40
 
 _PAGING = ("max_id", "since_id", "min_id")
+_NOT_IN_LINKS = (*_PAGING, bearer.PARAMETER)
 
 
 class View(BaseView):
@@ -46,6 +47,14 @@ class View(BaseView):
     def refuse(self, problem: Problem) -> HttpResponse:
         return answers.error(problem)
 
+    def sent_token(self, http: HttpRequest) -> str | None:
+        """It may be in the body too, unless that is multipart: no stranger's files are read."""
+        token = super().sent_token(http)
+        if token is None and http.method != "GET" and http.content_type != "multipart/form-data":
+            with suppress(Problem):
+                return self.params.text(bearer.PARAMETER) or None
+        return token
+
     @cached_property
     def params(self) -> Params:
         if self.request._request.method in ("GET", "HEAD"):
@@ -54,6 +63,8 @@ class View(BaseView):
             return found
 
     def params_with_files(self) -> AbstractContextManager[Params]:
+        if "params" in vars(self):  # The body can be read only once.
+            return nullcontext(self.params)
         http = self.request._request
         return params.add_body(Params(http.GET), http, self.max_body_bytes)
 
@@ -111,7 +122,7 @@ class View(BaseView):
 
     def _address_without_paging(self) -> str:
         http = self.request._request
-        kept = [(name, values) for name, values in http.GET.lists() if name not in _PAGING]
+        kept = [(name, values) for name, values in http.GET.lists() if name not in _NOT_IN_LINKS]
         query = f"{urlencode(kept, doseq=True)}&" if kept else ""
         return f"{settings.BASE_URL}{quote(http.path_info)}?{query}"
 
@@ -121,6 +132,5 @@ class OpenView(View):
 
     public = ("GET",)
 
-    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        request._request.META.pop("HTTP_AUTHORIZATION", None)
-        super().initial(request, *args, **kwargs)
+    def sent_token(self, http: HttpRequest) -> None:
+        return None

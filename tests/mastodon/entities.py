@@ -266,6 +266,7 @@ ANSWERS = {
     r"v1/conversations": [CONVERSATION],
     r"v1/conversations/\d+": {},
     r"v1/conversations/.+": CONVERSATION,
+    r"v1/emails/confirmations": {},
     r"v1/markers": each(MARKER, "home? notifications?"),
     r"v1/media": MEDIA,
     r"v2/media|v1/media/\d+": UPLOAD,

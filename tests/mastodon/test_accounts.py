@@ -33,7 +33,7 @@ def test_a_blocked_word_is_no_username(newcomer):
 def test_a_token_waits_for_approval_with_its_account(newcomer, settings):
     settings.SIGNUP = "approval"
     dee = App(newcomer.post("accounts", FORM)["access_token"])
-    dee.toot(expect=401)
+    dee.toot(expect=403)
     signup.approve(User.objects.get().id)
     dee.toot()
 

@@ -140,3 +140,11 @@ def test_an_imported_poll_keeps_its_totals_and_has_ended(ada, bob, cy):
     (moved,) = archives.timeline(bob)
     assert (counts(bob, moved["id"]), moved["poll"]["expired"]) == (([0, 1, 0], 1), True)
     vote(cy, moved["id"], 0, status=409)
+
+
+def test_a_filter_matches_the_options(ada, bob):
+    tweet = ada.tweet(poll=POLL)
+    body = {"title": "Drinks", "context": ["home"], "keywords_attributes": [{"keyword": "water"}]}
+    bob.app.post("/api/v2/filters", body)
+    (match,) = bob.app.get(f"statuses/{tweet}")["filtered"]
+    assert match["keyword_matches"] == ["water"]

@@ -295,6 +295,22 @@ def test_a_write_whose_process_dies_is_not_sent_again(stack, ada):
     assert sql(database, "SELECT count(*) FROM tweets_tweet") == before
 
 
+def test_a_token_in_the_query_lets_a_large_upload_in_and_reaches_no_log(stack, token):
+    with visitor(stack) as http:
+        http.params = {"access_token": token}
+        answers = [
+            http.post("/api/v2/media", files={"file": slow.noisy_png(400)}),
+            http.get("/api/v1/timelines/home"),
+            http.get("/api/v1/nothing"),
+            http.get("/.twite/error"),
+            http.post("/api/v1/statuses", content=bytes(MIB)),
+        ]
+    assert [answer.status_code for answer in answers] == [200, 200, 404, 404, 413]
+    assert answers[0].headers["X-Request-Id"] in stack.log("web")
+    for log in (stack.data_dir / "logs").iterdir():
+        assert token not in log.read_text(), log.name
+
+
 def test_without_a_web_server_each_api_gets_503_in_its_form_and_no_secret_is_logged(stack, token):
     secret = "s3cret" * 5
     stack.process.send_signal(signal.SIGSTOP)  # Or it would start another at once.
@@ -304,7 +320,7 @@ def test_without_a_web_server_each_api_gets_503_in_its_form_and_no_secret_is_log
         with visitor(stack, token) as http:
             http.headers["Referer"] = f"http://app.test/?key={secret}"
             answers = [
-                http.get(f"/v1/timeline/home?key={secret}"),
+                http.get(f"/v1/timeline/home?key={secret}&access_token={token}"),
                 http.post("/v1/media", content=bytes(MIB)),
                 http.get(f"/api/v1/statuses/{secret}"),
                 http.post("/oauth/token", data={"password": secret}),
