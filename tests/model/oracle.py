@@ -5,6 +5,8 @@ Ids are integers. An action returns the status that refuses it, or None if it is
 
 from dataclasses import dataclass, field
 
+TAGS = ["tea", "cake"]
+
 
 @dataclass(eq=False)
 class Tweet:
@@ -28,6 +30,14 @@ class Tweet:
         return self.audience in ("followers", "mentioned")
 
 
+@dataclass
+class List:
+    id: str
+    members: set[int] = field(default_factory=set)
+    replies_policy: str = "list"
+    exclusive: bool = False
+
+
 class Oracle:
     def __init__(self, repeat_span=40):
         self.repeat_span = repeat_span
@@ -35,6 +45,8 @@ class Oracle:
         self.protected = set()
         # Pairs of who does it, and to whom.
         self.follows, self.requests, self.blocks, self.mutes = set(), set(), set(), set()
+        self.hidden_retweets, self.followed_tags = set(), set()
+        self.lists = {}  # One for each of some accounts.
 
     # What is allowed
 
@@ -69,6 +81,9 @@ class Oracle:
     def unfollow(self, actor, target):
         self.requests.discard((actor, target))
         self.follows.discard((actor, target))
+        self.hidden_retweets.discard((actor, target))
+        if actor in self.lists:
+            self.lists[actor].members.discard(target)
 
     def block(self, actor, target):
         self.blocks.add((actor, target))
@@ -95,16 +110,53 @@ class Oracle:
         """Home before repeated retweets are dropped."""
         return [
             tweet
-            for tweet in self.tweets
-            if self._reads(viewer, tweet.author)
-            and tweet.audience != "mentioned"
-            and self.may_see(viewer, tweet)
-            and not self._is_muted(viewer, tweet)
-            and not self._is_talk_with_a_stranger(viewer, tweet)
+            for tweet in self._showable(viewer)
+            if self.comes_by_follow(viewer, tweet) or self._comes_by_tag(viewer, tweet)
         ]
 
     def home(self, viewer):
-        entries = self.entries(viewer)
+        return self.without_repeats(self.entries(viewer))
+
+    def list_entries(self, viewer):
+        own = self.lists[viewer]
+        followed = {target for source, target in self.follows if source == viewer}
+        others = {"followed": followed, "list": own.members, "none": ()}[own.replies_policy]
+        return [
+            tweet
+            for tweet in self._showable(viewer)
+            if tweet.author in own.members
+            and not self.is_hidden_retweet(viewer, tweet)
+            and (not tweet.reply_to or tweet.reply_to.author in (viewer, tweet.author, *others))
+        ]
+
+    def comes_by_follow(self, viewer, tweet):
+        own = self.lists.get(viewer)
+        if own and own.exclusive and tweet.author in own.members - {viewer}:
+            return False
+        return (
+            self._reads(viewer, tweet.author)
+            and not self.is_hidden_retweet(viewer, tweet)
+            and not self._is_talk_with_a_stranger(viewer, tweet)
+        )
+
+    def is_hidden_retweet(self, viewer, tweet):
+        return bool(tweet.retweet_of) and (viewer, tweet.author) in self.hidden_retweets
+
+    def _comes_by_tag(self, viewer, tweet):
+        is_public = tweet.audience == "public" and tweet.author not in self.protected
+        tags = [word[1:] for word in tweet.text.split() if word.startswith("#")]
+        return is_public and any((viewer, tag) in self.followed_tags for tag in tags)
+
+    def _showable(self, viewer):
+        return [
+            tweet
+            for tweet in self.tweets
+            if tweet.audience != "mentioned"
+            and self.may_see(viewer, tweet)
+            and not self._is_muted(viewer, tweet)
+        ]
+
+    def without_repeats(self, entries):
         return [
             entry
             for place, entry in enumerate(entries, start=1)

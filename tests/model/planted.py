@@ -7,12 +7,13 @@ from django.utils import timezone
 
 from accounts import cache as accounts
 from accounts.models import Delivery
+from accounts.preferences.cache import LISTS
 from api.v1 import timelines
 from core.cache import changes, generation, local
 from core.cache.redis import RedisDown
 from core.paging.bounds import Page
 from outbox import progress
-from timelines import candidates, celebrities, feed, home, queries, windows
+from timelines import candidates, celebrities, feed, hashtags, home, queries, windows
 from tweets import visibility
 from tweets.store.rows import AuthorRows
 
@@ -51,13 +52,13 @@ def the_merge_runs_past_the_end_of_a_window(patch):
     patch.setattr(candidates, "_merge", merge)
 
 
-@fault(walk=0)
+@fault(walk=3)
 def fan_out_stops_after_one_page(patch):
     real = queries.followers_page
     patch.setattr(queries, "followers_page", lambda *args: (real(*args)[0], None))
 
 
-@fault(walk=1)
+@fault(walk=7)
 def a_follow_keeps_the_old_window(patch):
     real = generation.Cache.run
 
@@ -68,7 +69,7 @@ def a_follow_keeps_the_old_window(patch):
     patch.setattr(generation.Cache, "run", run)
 
 
-@fault(walk=11)
+@fault(walk=23)
 def a_window_opens_only_after_postgres_is_read(patch):
     real = windows.build
 
@@ -79,23 +80,23 @@ def a_window_opens_only_after_postgres_is_read(patch):
     patch.setattr(windows, "build", build)
 
 
-@fault(walk=1)
+@fault(walk=8)
 def followers_are_not_told_of_a_new_celebrity(patch):
     patch.setattr(celebrities, "VIEWERS", mock.Mock())
 
 
-@fault(walk=1)
+@fault(walk=3)
 def a_faded_celebrity_is_no_longer_merged(patch):
     query = accounts._VIEWERS.replace("<> %(pushed)s", f"NOT IN (%(pushed)s, {Delivery.FADED})")
     patch.setattr(accounts, "_VIEWERS", query)
 
 
-@fault(walk=5)
+@fault(walk=11)
 def polls_do_not_wait_for_fan_out(patch):
     patch.setattr(progress, "settled_until", timezone.now)
 
 
-@fault(walk=2)
+@fault(walk=7)
 def a_write_that_misses_redis_is_shrugged_off(patch):
     def update(change):
         if cache := generation.for_reading():
@@ -111,7 +112,7 @@ def a_delete_leaves_the_cached_tweet(patch):
     patch.setattr(AuthorRows, "announce", lambda rows, t: None if t.deleted_at else real(rows, t))
 
 
-@fault(walk=7)
+@fault(walk=18)
 def a_mute_misses_retweets(patch):
     patch.setattr(home, "is_muted", lambda viewer, tweet: tweet.author_id in viewer.muting)
 
@@ -129,12 +130,12 @@ def a_retweet_outlives_its_hidden_original(patch):
     patch.setattr(visibility, "may_see", may_see)
 
 
-@fault(walk=1)
+@fault(walk=3)
 def the_repeat_span_is_one_short(patch):
     patch.setattr(feed, "REPEAT_SPAN", feed.REPEAT_SPAN - 1)
 
 
-@fault(walk=0)
+@fault(walk=3)
 def a_cursor_forgets_its_undecided_retweet(patch):
     real = timelines.home_position
     patch.setattr(timelines, "home_position", lambda *cursors: real(*cursors)._replace(held=()))
@@ -158,3 +159,18 @@ def a_process_keeps_its_cache_when_the_log_is_lost(patch):
 @fault(walk=0)
 def a_restricted_tweet_is_shown_to_everyone(patch):
     patch.setattr(visibility, "_is_in_audience", lambda viewer, tweet: True)
+
+
+@fault(walk=1)
+def a_hashtags_window_misses_new_tweets(patch):
+    patch.setattr(hashtags, "deliver", lambda cache, tags, tweet_id: None)
+
+
+@fault(walk=0)
+def postgres_offers_no_tweets_by_hashtag(patch):
+    patch.setattr(home.Home, "query", feed.Feed.query)
+
+
+@fault(walk=0)
+def a_list_keeps_its_old_members(patch):
+    patch.setattr(LISTS, "forget", lambda *list_ids: None)

@@ -29,7 +29,9 @@ class Paging:
         reads, reader, world = self.reads, self.reader, self.reads.world
         allowed, owed, moment = reads.allowed(reader), reads.owed(reader), world.moves
         since = None if self.cursor else self.since
-        page = world.people[reader].get(HOME, limit=limit, cursor=self.cursor, since=since)
+        page = world.people[reader].get(
+            reads.path(reader), limit=limit, cursor=self.cursor, since=since
+        )
         ids = [int(item["id"]) for item in page["data"]]
         self.shown += ids
         self.owed &= owed & reads.owed(reader)
@@ -62,19 +64,28 @@ class Reads:
         self._poll_cursors = {}
         # For each reader: tweets that have belonged in home ever since they were posted, and
         # that no poll has shown yet.
-        self._news = {reader: set() for reader in world.people}
+        self._news = {reader: set() for reader in self.readers()}
+
+    def readers(self):
+        return list(self.world.people)
+
+    def path(self, reader):
+        return HOME
+
+    def entries(self, reader):
+        return self.oracle.entries(reader)
 
     # Moves
 
     def read_home(self, who, which, how):
-        reader = pick(list(self.world.people), who)
+        reader = pick(self.readers(), who)
         is_exact, moment = self.world.is_delivered(), self.world.moves
         shown = Paging(self, reader).finish(how)
         followed = [target for source, target in self.oracle.follows if source == reader]
         states = User.objects.filter(id__in=followed).values_list("delivery", flat=True)
         self.world.edges.update(f"an author was {Delivery(state).name}" for state in set(states))
         if is_exact and self.world.moves == moment:
-            expected = [tweet.id for tweet in self.oracle.home(reader)]
+            expected = [tweet.id for tweet in self.oracle.without_repeats(self.entries(reader))]
             assert shown == expected, "home differs from the model"
             self._note_edges(reader, expected)
         else:
@@ -89,7 +100,7 @@ class Reads:
     def poll(self, who, which, how):
         if which % 4:
             horizon.publish()  # As the relay does by the clock.
-        reader = pick(list(self.world.people), who)
+        reader = pick(self.readers(), who)
         paging = Paging(self, reader, self._poll_cursors.get(reader))
         shown = set(paging.finish(how))
         if reader in self._poll_cursors and self._news[reader] - shown - paging.owed:
@@ -128,12 +139,12 @@ class Reads:
     # What may and must be shown
 
     def allowed(self, reader):
-        return {tweet.id for tweet in self.oracle.entries(reader)} | self._in_doubt(reader)
+        return {tweet.id for tweet in self.entries(reader)} | self._in_doubt(reader)
 
     def owed(self, reader):
         """What home must show now: the reader's own and the delivered, unless it may repeat."""
         on_the_way = self.world.tweets_on_the_way()
-        entries = self.oracle.entries(reader)
+        entries = self.entries(reader)
         arrived = {t.id for t in entries if t.author == reader or t.id not in on_the_way}
         return arrived - self._possible_repeats(reader) - self._in_doubt(reader)
 
@@ -143,7 +154,7 @@ class Reads:
 
     def forget_hidden_news(self):
         for reader, news in self._news.items():
-            news &= {tweet.id for tweet in self.oracle.entries(reader)}
+            news &= {tweet.id for tweet in self.entries(reader)}
 
     def check_contents(self, viewer, items):
         if items and not self.world.doubted():
@@ -191,8 +202,15 @@ class Reads:
     def _note_edges(self, reader, expected):
         edges = self.world.edges
         edges["a home equalled the model"] += 1
-        if len(expected) < len(self.oracle.entries(reader)):
+        if len(expected) < len(self.entries(reader)):
             edges["a repeated retweet was dropped"] += 1
+        oracle = self.oracle
+        edges["a hashtag brought a tweet home"] += any(
+            not oracle.comes_by_follow(reader, tweet) for tweet in self.entries(reader)
+        )
+        edges["a retweet was hidden"] += any(
+            oracle.is_hidden_retweet(reader, t) for t in oracle.tweets
+        )
         if self.world.network.is_cut:
             edges["a home was read without Redis"] += 1
         elif cache := generation.for_reading():

@@ -11,6 +11,7 @@ from tests.client import Person
 from tests.conftest import wipe
 from tests.model import backstage
 from tests.model.oracle import Oracle
+from tests.model.preferences import ListReads, Preferences
 from tests.model.reads import Reads
 from tests.model.writes import Writes, pick
 from timelines import celebrities
@@ -23,8 +24,16 @@ WRITES = {
     "post": 8, "post_several": 3, "reply": 5, "quote": 3, "retweet": 12, "unretweet": 1,
     "delete": 3, "like": 2, "follow": 9, "unfollow": 3, "answer_request": 1, "block": 1,
     "unblock": 2, "mute": 2, "unmute": 2, "protect": 1, "unprotect": 2,
+    "toggle_member": 2, "change_list": 1, "toggle_tag": 2, "toggle_retweets": 2,
 }  # fmt: skip
-READS = {"read_home": 9, "turn_page": 4, "poll": 7, "read_profile": 2}
+READS = {
+    "read_home": 9,
+    "turn_page": 4,
+    "poll": 7,
+    "read_profile": 2,
+    "read_list": 2,
+    "poll_list": 2,
+}
 BACKSTAGE = {
     "run_jobs": 6, "run_job_again": 3, "settle": 3, "settle_and_compare": 3, "doom_next_write": 4,
     "write_during_read": 4, "write_during_job": 1, "expire_window": 1, "evict_records": 1,
@@ -48,6 +57,8 @@ class World:
         self.workers, self.network = backstage.Workers(), backstage.Network()
         self.web = backstage.WebProcesses(edges)
         self.writes, self.reads = Writes(self), Reads(self)
+        self.preferences = Preferences(self)
+        self.list_reads = ListReads(self)
         self._doubts = []
         self._outage_ends = 0
         # Everybody starts a follower or two short of fame, with a window and a poll cursor.
@@ -56,15 +67,19 @@ class World:
             for step in range(1, THRESHOLD - who % 2):
                 self.writes.follow_pair((ids[who], ids[(who + step) % ACCOUNTS]))
             self.writes.post(who, 0, 0)
+        self.preferences.begin()
         self.workers.settle()
         for who in range(ACCOUNTS):
             self.reads.poll(who, 1, 6)
+        for who in range(len(self.preferences.owners)):
+            self.list_reads.poll(who, 0, 6)
 
     def play(self, move, who, which, how):
         self.moves += 1
         if self.moves >= self._outage_ends:
             self.network.mend()
-        owner = next(each for each in (self, self.writes, self.reads) if hasattr(each, move))
+        parts = self, self.writes, self.reads, self.preferences
+        owner = next(each for each in parts if hasattr(each, move))
         getattr(owner, move)(who, which, how)
 
     def close(self):
@@ -113,6 +128,7 @@ class World:
         for reader in range(ACCOUNTS):
             self.reads.read_home(reader, which, how + reader)
             self.reads.poll(reader, which, how + reader)
+        self.list_reads.read_home(who, which, how)
 
     # Fame
 
@@ -170,9 +186,12 @@ class World:
 
     def expire_window(self, who, which, how):
         self._evict(f"*{pick(['home', 'author'], which)}:{pick(list(self.people), who)}")
+        if how % 3 == 2:
+            self._evict("*}tag:*")
 
     def evict_records(self, who, which, how):
-        self._evict(f"*:{pick(['tweet:', 'viewer:', 'profile:', 'marks:', 'horizon'], which)}*")
+        kinds = ["tweet:", "viewer:", "profile:", "marks:", "horizon", "preferences:", "list:"]
+        self._evict(f"*:{pick(kinds, which)}*")
 
     def flush_redis(self, who, which, how):
         if not self.network.is_cut:
@@ -188,7 +207,7 @@ class World:
         self._outage_ends = self.moves + 2 + how % 6
         self.play(pick(_INTERRUPTIONS, how // 6), who, which, how)
         self.workers.settle()
-        self.reads.read_home(who, which, how)
+        self.reads.read_home(who, which, how), self.list_reads.read_home(who, which, how)
 
     def _evict(self, pattern):
         if not self.network.is_cut:

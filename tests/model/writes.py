@@ -5,12 +5,13 @@ from contextlib import nullcontext
 
 from tests import jobs
 from tests.model.backstage import Died, dying
-from tests.model.oracle import Tweet
+from tests.model.oracle import TAGS, Tweet
 from tweets.models import Tweet as TweetRow
 
 RECENT = 6
 # Mostly public, or too few tweets could be retweeted.
 AUDIENCES = ["public"] * 8 + ["unlisted", "followers", "mentioned"]
+HASHTAGS = [TAGS[:1], [], TAGS, [], TAGS[1:]]
 
 
 def pick(choices, number):
@@ -57,7 +58,7 @@ class Writes:
             return {mine.id} if mine else self._add(actor, retweet_of=tweet.original)
 
         refusal = self.oracle.refuses_sharing(actor, tweet)
-        self._send(actor, "post", f"/v1/tweets/{tweet.id}/retweet", apply, refusal)
+        self.send(actor, "post", f"/v1/tweets/{tweet.id}/retweet", apply, refusal)
 
     def unretweet(self, who, which, how):
         if tweet := pick([t for t in self.oracle.tweets if t.retweet_of and not t.deleted], which):
@@ -79,9 +80,9 @@ class Writes:
 
         path = f"/v1/tweets/{tweet.id}/like"
         if actor in tweet.original.likers:
-            self._send(actor, "delete", path, apply)
+            self.send(actor, "delete", path, apply)
         else:
-            self._send(actor, "post", path, apply, self.oracle.refuses_reaction(actor, tweet))
+            self.send(actor, "post", path, apply, self.oracle.refuses_reaction(actor, tweet))
 
     # Accounts
 
@@ -105,11 +106,12 @@ class Writes:
         def apply():
             if answer == "accept":
                 self.oracle.accept(actor, requester)
-            self.oracle.requests.discard((requester, actor))
+            elif (requester, actor) in self.oracle.requests:
+                self.oracle.unfollow(requester, actor)
             return {actor, requester}
 
         refusal = self.oracle.refuses_accept(actor, requester) if answer == "accept" else None
-        self._send(actor, "post", f"/v1/follow-requests/{requester}/{answer}", apply, refusal)
+        self.send(actor, "post", f"/v1/follow-requests/{requester}/{answer}", apply, refusal)
 
     def block(self, who, which, how):
         self._relate(self._pair(who, which), "post", "block", self.oracle.block)
@@ -137,19 +139,19 @@ class Writes:
             (self.oracle.protected.add if protected else self.oracle.protected.remove)(actor)
             return {actor}
 
-        self._send(actor, "patch", "/v1/users/me", apply, body={"protected": protected})
+        self.send(actor, "patch", "/v1/users/me", apply, body={"protected": protected})
 
     def _relate(self, pair, method, action, change, refusal=None):
         def apply():
             change(*pair)
             return set(pair)
 
-        self._send(pair[0], method, f"/v1/users/{pair[1]}/{action}", apply, refusal)
+        self.send(pair[0], method, f"/v1/users/{pair[1]}/{action}", apply, refusal)
 
     def _post(self, actor, refusal=None, **links):
         number = next(self._numbers)
         audience, mentioned = pick(AUDIENCES, number), None
-        text = f"tweet {number}"
+        text = f"tweet {number}" + "".join(f" #{tag}" for tag in pick(HASHTAGS, number))
         if audience != "public":
             mentioned = self._account(number // 2)
             text += f" @{self.world.people[mentioned].name}"
@@ -162,14 +164,14 @@ class Writes:
             return self._add(actor, text=text, audience=audience, mentioned=mentioned, **originals)
 
         key = {"Idempotency-Key": text}
-        self._send(actor, "post", "/v1/tweets", apply, refusal, body=body, headers=key)
+        self.send(actor, "post", "/v1/tweets", apply, refusal, body=body, headers=key)
 
     def _add(self, author, **fields):
         # No answer names a retweet's id, or that of a tweet whose request died.
         tweet = Tweet(TweetRow.objects.latest("id").id, author, **fields)
         assert tweet.id not in [known.id for known in self.oracle.tweets], "nothing was posted"
         self.oracle.add(tweet)
-        self.world.reads.expect_in_polls(tweet)
+        self.world.reads.expect_in_polls(tweet), self.world.list_reads.expect_in_polls(tweet)
         return {tweet.id, tweet.original.id}
 
     def _erase(self, tweet, path):
@@ -177,9 +179,9 @@ class Writes:
             tweet.deleted = True
             return {tweet.id, tweet.original.id}
 
-        self._send(tweet.author, "delete", path, apply)
+        self.send(tweet.author, "delete", path, apply)
 
-    def _send(self, actor, method, path, apply, refusal=None, **request):
+    def send(self, actor, method, path, apply, refusal=None, **request):
         """`apply` changes the oracle, and returns the ids of what it changed."""
         world, client = self.world, self.world.people[actor]
         (cache_updates, is_retried), self._doom = self._doom or (None, False), None
@@ -203,7 +205,7 @@ class Writes:
                 apply()
         allowed = [refusal] if is_certain else [None, 403, 404]
         assert (status if status >= 300 else None) in allowed, f"{method} {path} gave {status}"
-        world.reads.forget_hidden_news()
+        world.reads.forget_hidden_news(), world.list_reads.forget_hidden_news()
 
     def _account(self, number):
         return pick(list(self.world.people), number)
