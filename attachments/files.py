@@ -76,6 +76,11 @@ def save(name: str, path: Path) -> None:
         save(name, path)
 
 
+def copy(name: str, new_name: str) -> None:
+    with open_file(name) as content:
+        default_storage.save(new_name, File(content))
+
+
 def save_converted(attachment: Attachment, folder: Path) -> None:
     save(attachment.file, folder / FILE)
     save(attachment.preview, folder / PREVIEW)

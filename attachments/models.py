@@ -21,6 +21,7 @@ class Use(models.TextChoices):
     UNUSED = "unused"
     TWEET = "tweet"
     SCHEDULED = "scheduled"  # Kept for a tweet that is still to come.
+    HISTORY = "history"  # Only in versions of its tweet that an edit has replaced.
     AVATAR = "avatar"
     HEADER = "header"
     DISCARDED = "discarded"  # Gone for every reader. A worker removes the files, then the row.
@@ -49,6 +50,8 @@ class Attachment(SnowflakeModel):
     # The point to keep in view when cropping: each from -1 to 1, with y pointing up.
     focus_x = models.FloatField(null=True)
     focus_y = models.FloatField(null=True)
+    # Kept from a deleted tweet, so it does not count against the limit on unused uploads.
+    was_posted = models.BooleanField(default=False, db_default=False)
     created_at = models.DateTimeField(db_default=Now())
 
     class Meta:

@@ -3,6 +3,7 @@
 import contextlib
 import math
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 from typing import IO
 
@@ -58,6 +59,12 @@ def owned_by(owner_id: int) -> QuerySet[Attachment]:
 
 def get(owner_id: int, attachment_id: int) -> Media:
     return media.of(_one(owned_by(owner_id), attachment_id))
+
+
+def get_many(owner_id: int, attachment_ids: Sequence[int]) -> tuple[Media, ...]:
+    """Those that exist, in this order."""
+    found = owned_by(owner_id).in_bulk(attachment_ids)
+    return tuple(media.of(found[each]) for each in attachment_ids if each in found)
 
 
 def describe(
@@ -169,7 +176,7 @@ def _abandon(attachment: Attachment) -> None:
 
 
 def _check_room(owner_id: int, *, is_video: bool) -> None:
-    unused = Attachment.objects.filter(owner_id=owner_id, use=Use.UNUSED)
+    unused = Attachment.objects.filter(owner_id=owner_id, use=Use.UNUSED, was_posted=False)
     _check_count(unused, limits.MAX_UNUSED, "uploads")
     if is_video:
         videos = unused.filter(type=Type.VIDEO).exclude(state=State.FAILED)

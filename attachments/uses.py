@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
+from django.db.models import QuerySet
 from django.db.models.functions import Now
 
 from attachments import limits, media, removal, uploads
@@ -23,6 +24,21 @@ def attach(owner_id: int, attachment_ids: Sequence[int], tweet_id: int) -> None:
     for position, each in enumerate(chosen):
         each.use, each.tweet_id, each.position = Use.TWEET, tweet_id, position
     Attachment.objects.bulk_update(chosen, ["use", "tweet_id", "position"])
+
+
+def replace(owner_id: int, attachment_ids: Sequence[int], tweet_id: int) -> None:
+    """For an edit. What the tweet no longer shows is kept for its history."""
+    had = list(in_any_version([tweet_id]).values_list("id", flat=True))
+    if len({*had, *attachment_ids}) > limits.MAX_IN_ALL_VERSIONS:
+        reason = f"A tweet's versions have at most {limits.MAX_IN_ALL_VERSIONS} files between them."
+        raise invalid("media_ids", reason)
+    in_any_version([tweet_id]).exclude(id__in=attachment_ids).update(use=Use.HISTORY)
+    in_any_version([tweet_id]).filter(id__in=attachment_ids).update(use=Use.UNUSED)
+    attach(owner_id, attachment_ids, tweet_id)
+
+
+def in_any_version(tweet_ids: Collection[int]) -> QuerySet[Attachment]:
+    return Attachment.objects.filter(tweet_id__in=tweet_ids, use__in=[Use.TWEET, Use.HISTORY])
 
 
 def reserve(owner_id: int, attachment_ids: Sequence[int]) -> None:

@@ -20,6 +20,8 @@ from attachments.models import Attachment, Use
 from attachments.models import State as MediaState
 from moderation.events import EvidenceExpired
 from moderation.models import Appeal, Case, Evidence, Outcome
+from tweets.edits import versions
+from tweets.models import Tweet, TweetVersion
 from tweets.store import lookups
 
 # From the last report or action, and for as long as a report or an appeal is open.
@@ -75,13 +77,23 @@ def _content(case: Case) -> dict[str, Any] | None:
     tweet = lookups.get_live(case.tweet_id)
     if tweet is None:
         return None
+    if tweet.edited_at is None:
+        return _words(tweet)
+    # Readers can see these too, and a report may be about what has been edited away.
+    earlier = versions.by_tweet([tweet.id]).get(tweet.id, [])
+    return _words(tweet) | {"earlier": [_words(version) for version in reversed(earlier)]}
+
+
+def _words(tweet: Tweet | TweetVersion) -> dict[str, Any]:
     poll = {"poll": tweet.poll["options"]} if tweet.poll else {}
     return {"text": tweet.text, "content_warning": tweet.content_warning} | poll
 
 
 def _attachments(case: Case) -> list[Attachment]:
     pictures = Q(owner_id=case.account_id, use__in=[Use.AVATAR, Use.HEADER])
-    shown = Q(tweet_id=case.tweet_id, use=Use.TWEET) if case.tweet_id else pictures
+    shown = (
+        Q(tweet_id=case.tweet_id, use__in=[Use.TWEET, Use.HISTORY]) if case.tweet_id else pictures
+    )
     usable = Attachment.objects.filter(shown).exclude(state=MediaState.FAILED)
     return list(usable.order_by("position", "id"))
 

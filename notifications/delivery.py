@@ -69,6 +69,12 @@ class Recipient:
             state = self._state(kind, actor_id, tweet_id) if is_welcome else State.DISMISSED
             self.add(kind, actor_id, tweet_id, state=state)
 
+    def give_again(self, kind: Type, actor_id: int, tweet_id: int, *, since_id: int) -> None:
+        """For an action that can recur: replace a notification that is older than `since_id`."""
+        self._rows(kind, actor_id, tweet_id).filter(id__lt=since_id).delete()
+        self._newest_id = max(self._newest_id, since_id)  # Even if this clock is behind.
+        self.give(kind, actor_id, tweet_id)
+
     def withdraw(self, kind: Type, actor_id: int, tweet_id: int | None = None) -> None:
         rows = self._rows(kind, actor_id, tweet_id)
         rows.filter(state__in=[State.STANDING, State.FILTERED]).update(state=State.WITHDRAWN)

@@ -12,7 +12,7 @@ from accounts.events import Followed, RelationshipChanged
 from accounts.graph import relationships
 from notifications import delivery, erasing
 from notifications.models import Type
-from tweets.events import LikeChanged, TweetChanged, TweetDeleted, TweetPosted
+from tweets.events import LikeChanged, TweetChanged, TweetDeleted, TweetEdited, TweetPosted
 from tweets.store import lookups, marks
 
 
@@ -20,7 +20,12 @@ def may_notify(event: TweetPosted) -> bool:
     return event.has_mentions or bool(event.counted_in)
 
 
-def tweet_posted(event: TweetPosted) -> None:
+def has_mentions(event: TweetEdited) -> bool:
+    return event.has_mentions
+
+
+def tweet_posted(event: TweetChanged) -> None:
+    """Also after an edit: whoever has been told of the tweet is not told again."""
     if event.is_retweet:
         _reconcile_retweet(event)
         return

@@ -17,6 +17,8 @@ class Type(models.TextChoices):
     MODERATION = "moderation"
     POST = "post"  # By an account whose every post the recipient has asked to hear of.
     POLL = "poll"
+    EDIT = "edit"  # Of a tweet that the recipient has retweeted.
+    QUOTED_EDIT = "quoted_edit"  # Of a tweet that the recipient's tweet quotes.
 
 
 class State(models.IntegerChoices):

@@ -6,7 +6,7 @@ from accounts.events import Followed
 from core.cache import generation
 from core.cache.generation import Cache
 from timelines import hashtags, queries, windows
-from tweets.events import TweetPosted
+from tweets.events import TweetEdited, TweetPosted
 
 # The name of its subscription, by which its lag is measured.
 TO_FOLLOWERS = "timelines.fanout.deliver_to_followers"
@@ -22,6 +22,12 @@ def deliver_to_author(event: TweetPosted) -> None:
 
     if not event.is_mentioned_only:
         generation.update(deliver)
+
+
+def deliver_to_tags(event: TweetEdited) -> None:
+    """It stays in the windows of the hashtags that it has lost, where reads pass it over."""
+    if event.tags:
+        generation.update(lambda cache: hashtags.deliver(cache, event.tags, event.tweet_id))
 
 
 def deliver_to_followers(event: TweetPosted) -> TweetPosted | None:

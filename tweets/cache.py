@@ -37,6 +37,7 @@ class CachedTweet(msgspec.Struct, frozen=True, array_like=True, gc=False, cache_
     original_id: int  # Its own id, unless it is a retweet.
     author_id: int
     created_at: str
+    edited_at: str | None
     is_deleted: bool  # Or taken down.
     text: str
     entities: bytes  # JSON, decoded only when the tweet is shown. Empty if there are none.
@@ -83,6 +84,7 @@ def _cached(row: Any) -> CachedTweet:
         "mentioned": tuple(mentioned_in(msgspec.json.decode(row.entities))) if is_addressed else (),
         "short_id": base62.encode(row.id),
         "created_at": rfc3339(row.created_at),
+        "edited_at": row.edited_at and rfc3339(row.edited_at),
         "entities": row.entities.encode(),
         "reply_to": row.reply_to and Link(*row.reply_to),
         "retweet_of": row.retweet_of and Link(*row.retweet_of),

@@ -36,8 +36,11 @@ class Draft:
     poll: PollDraft | None = None
 
 
-def content_of(draft: Draft) -> Content:
-    """Validate and normalize the text, and find its entities."""
+def content_of(draft: Draft, known_names: Mapping[str, int] | None = None) -> Content:
+    """Validate and normalize the text, and find its entities.
+
+    A name in `known_names` mentions the account given there, whoever has the name now.
+    """
     _check_size("text", draft.text)
     _check_size("content_warning", draft.content_warning or "")
     for character in FORBIDDEN:
@@ -55,9 +58,10 @@ def content_of(draft: Draft) -> Content:
     found = text.extract(body, own_hosts())
     if len({mention.text.lower() for mention in found.mentions}) > MAX_MENTIONS:
         raise invalid("text", f"A tweet mentions at most {MAX_MENTIONS} accounts.")
+    ids = active_ids_by_name([mention.text for mention in found.mentions])
     return {
         "text": body,
-        "entities": entities_of(found, active_ids_by_name([m.text for m in found.mentions])),
+        "entities": entities_of(found, {**ids, **(known_names or {})}),
         "content_warning": warning,
         "sensitive": draft.sensitive,
         "language": draft.language,

@@ -25,6 +25,13 @@ class TweetPosted(TweetChanged, frozen=True):
     may_hide = False
 
 
+class TweetEdited(TweetChanged, frozen=True):
+    edit_id: int  # A Snowflake of the edit's time.
+    has_mentions: bool
+    tags: tuple[int, ...]  # As in `TweetPosted`.
+    after_share_id: int = 0  # How far the notices to those who shared it have got.
+
+
 class TweetDeleted(TweetChanged, frozen=True):
     pass
 

@@ -1,3 +1,5 @@
+from typing import cast
+
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
@@ -6,7 +8,7 @@ from django.db.models.functions import Now
 from accounts.audiences import RESTRICTED, Audience
 from accounts.models import User
 from idgen.models import SnowflakeModel
-from tweets.store.content import mentioned_in
+from tweets.store.content import Content, mentioned_in
 
 LIVE = Q(deleted_at=None)
 MENTIONED_ONLY = Q(audience=Audience.MENTIONED.value)
@@ -39,10 +41,15 @@ class Tweet(SnowflakeModel):
     retweet_of = models.ForeignKey(
         "self", models.PROTECT, null=True, related_name="+", db_index=False
     )
+    edited_at = models.DateTimeField(null=True)
     deleted_at = models.DateTimeField(null=True)
     # By a moderator. Timelines and the index keep the tweet as a candidate, for the sake of undo.
     taken_down = models.BooleanField(db_default=False)
     marked_sensitive = models.BooleanField(db_default=False)
+
+    @property
+    def content(self) -> Content:
+        return cast(Content, {name: getattr(self, name) for name in Content.__annotations__})
 
     @property
     def mentioned(self) -> list[int]:
@@ -214,3 +221,19 @@ class ScheduledTweet(SnowflakeModel):
 
     class Meta:
         indexes = [models.Index(fields=["user", "id"], name="scheduled_by_user")]
+
+
+class TweetVersion(models.Model):
+    """What a tweet was before an edit. It has the columns of `tweets.store.content.Content`."""
+
+    pk = models.CompositePrimaryKey("tweet_id", "number")
+    tweet_id = models.BigIntegerField()
+    number = models.SmallIntegerField()  # From 0, for the tweet as it was posted.
+    created_at = models.DateTimeField()
+    text = models.TextField(blank=True)
+    entities = models.JSONField(null=True)
+    content_warning = models.TextField(blank=True)
+    sensitive = models.BooleanField()
+    language = models.TextField(blank=True)
+    poll = models.JSONField(null=True)
+    media = models.JSONField()  # The `id` and `alt_text` of each attachment.

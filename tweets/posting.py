@@ -1,9 +1,11 @@
 """Posting, retweeting and deleting."""
 
+from contextlib import ExitStack
 from typing import Any
 
 from accounts.audiences import Audience
 from accounts.cache import Viewer
+from attachments import redrafting
 from blocklist import terms as blocklist
 from core.errors import Code, Problem, invalid
 from tweets import hydration, idempotency, visibility
@@ -33,11 +35,19 @@ def post(actor: Viewer, draft: Draft, *, idempotency_key: str | None = None) -> 
     return tweet.id
 
 
-def delete(actor: Viewer, tweet_id: int) -> bool:
-    """Erase one's own tweet, or undo the retweet that has this id. False if it was gone already."""
-    with rows.locked(actor.id) as own:
+def delete(actor: Viewer, tweet_id: int, *, keep_media: bool = False) -> bool:
+    """Erase one's own tweet, or undo the retweet that has this id. False if it was gone already.
+
+    With `keep_media`, its files become unused uploads, unless a moderator has taken it down.
+    """
+    with ExitStack() as stack:
+        if keep_media:
+            copies = stack.enter_context(redrafting.copies_of(actor.id, tweet_id))
+        own = stack.enter_context(rows.locked(actor.id))
         if (tweet := lookups.get(tweet_id)) and tweet.author_id == actor.id:
             idempotency.forget_text(tweet)
+            if keep_media and not tweet.taken_down:
+                redrafting.detach(tweet_id, copies)
             return own.erase(tweet)
     hydration.visible_tweet(actor, tweet_id)
     raise Problem(Code.NOT_OWNER, "Only its author can delete a tweet.")

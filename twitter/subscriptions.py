@@ -41,7 +41,7 @@ from attachments.events import (
 from blocklist import terms
 from moderation import evidence, notices, stats
 from moderation.events import EvidenceExpired, ReportsDismissed
-from notifications import erasing, subscribers
+from notifications import edits, erasing, subscribers
 from notifications import handlers as notify
 from notifications import polls as poll_notices
 from notifications.events import Notified
@@ -63,7 +63,14 @@ from transfer.events import (
 from transfer.exports import exporting
 from transfer.imports import importing, undoing
 from tweets import idempotency, withdrawal
-from tweets.events import BookmarksChanged, LikeChanged, TweetDeleted, TweetModerated, TweetPosted
+from tweets.events import (
+    BookmarksChanged,
+    LikeChanged,
+    TweetDeleted,
+    TweetEdited,
+    TweetModerated,
+    TweetPosted,
+)
 from tweets.polls import lifetime, showing, voting
 from tweets.polls.events import PollEnded, VoteChanged, VotesVoided
 from tweets.scheduling import publishing, schedule
@@ -107,6 +114,15 @@ SUBSCRIPTIONS = {
             since=2,
             only_if=subscribers.may_notify,
         ),
+    ],
+    TweetEdited: [
+        inline("tweets.cache.refresh_tweet", tweets.cache.refresh_tweet, since=2),
+        inline("timelines.fanout.deliver_to_tags", fanout.deliver_to_tags, since=2),
+        queued("search.indexing.index_tweet", index_tweet, _INDEX, since=2),
+        queued(
+            "notifications.new_mentions", notify.tweet_posted, only_if=notify.has_mentions, since=2
+        ),
+        queued("notifications.edits.tell_sharers", edits.tell_sharers, FANOUT, since=2),
     ],
     TweetDeleted: [
         inline("tweets.cache.refresh_tweet", tweets.cache.refresh_tweet),

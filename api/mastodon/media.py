@@ -53,7 +53,12 @@ class Upload(View):
 def _description(params: Params) -> dict[str, Any]:
     if params.has("thumbnail"):
         raise lacking("thumbnail", "custom thumbnails")
-    sent = {"alt_text": params.text("description"), "focus": _focus(params.text("focus"))}
+    return changes(params.text("description"), params.text("focus"))
+
+
+def changes(description: str | None, focus: str | None) -> dict[str, Any]:
+    """Those that were sent, as `uploads.describe` takes them."""
+    sent = {"alt_text": description, "focus": _focus(focus)}
     return {name: value for name, value in sent.items() if value is not None}
 
 

@@ -27,6 +27,8 @@ NAMES = {
     Type.RETWEET: "reblog",
     Type.LIKE: "favourite",
     Type.POLL: "poll",
+    Type.EDIT: "update",
+    Type.QUOTED_EDIT: "quoted_update",
     Type.POST: "status",
     Type.FOLLOW: "follow",
     Type.FOLLOW_REQUEST: "follow_request",

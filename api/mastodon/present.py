@@ -124,6 +124,7 @@ def status(viewer: Viewer, shown: ShownTweet) -> entities.Status:
         uri=short_url(tweet.short_id),
         url=f"{account_url}/{tweet.id}",  # Apps know a status's address by this shape.
         created_at=tweet.created_at,
+        edited_at=tweet.edited_at,
         account=account_json,
         content=content + _quotation(shown.quoted) if shown.quoted else content,
         visibility=audiences.NAMES[audience_of(tweet, author)],

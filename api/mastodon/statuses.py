@@ -6,16 +6,19 @@ from rest_framework.request import Request
 
 from accounts import access
 from accounts.limits import POSTING
-from api.http import forms, parsing
-from api.mastodon import audiences, polls, present, quotes, scheduled
-from api.mastodon.answers import json, lacking
+from api.http import parsing
+from api.mastodon import audiences, edits, polls, present, quotes, scheduled
+from api.mastodon.answers import json
 from api.mastodon.view import View
-from core.errors import not_found
+from attachments import uploads
+from core.errors import invalid, not_found
 from tweets import hydration, posting
 from tweets.drafts import Draft
+from tweets.edits import editing
 from tweets.hydration import ShownTweet
 from tweets.scheduling import schedule
 from tweets.threads import layout, reading
+from tweets.visibility import audience_of
 
 MAX_CONTEXT = 500  # Apps cannot page through a thread.
 
@@ -34,13 +37,8 @@ class Statuses(View):
         visibility = audiences.asked(params)
         if quotes.asks_for_limit(params) and not access.profile(self.viewer.id).protected:
             quotes.check_limit(visibility or audiences.default_of(self.viewer.id))
-        fields = {
-            "text": (params.text("status") or "").replace("\r\n", "\n"),
-            "content_warning": params.text("spoiler_text") or None,
-            "language": params.text("language"),
-        }
         draft = Draft(
-            **parsing.checked(forms.NewStatus, fields),
+            **edits.words(params),
             visibility=visibility,
             is_from_mastodon_app=True,
             media_ids=params.ids("media_ids"),
@@ -63,21 +61,34 @@ class Statuses(View):
 class Status(View):
     public = ("GET",)
     scopes = {"GET": "read:statuses", "PUT": "write:statuses", "DELETE": "write:statuses"}
+    limited = {"PUT": POSTING}
 
     def get(self, request: Request, tweet_id: int) -> HttpResponse:
         return self.status(hydration.visible_tweet(self.viewer, tweet_id))
 
     def put(self, request: Request, tweet_id: int) -> HttpResponse:
-        raise lacking("status", "editing: delete the post and write it again")
+        shown = hydration.visible_tweet(self.viewer, tweet_id)
+        if shown.author.id != self.viewer.id:
+            raise not_found("tweet")
+        audience = audience_of(shown.tweet, shown.author)
+        if audiences.asked(self.params) not in (None, shown.tweet.audience, audience):
+            raise invalid("visibility", "An edit cannot change this. Delete and redraft the post.")
+        quotes.check_policy_of(shown, self.params)
+        editing.edit(self.viewer, tweet_id, edits.asked(self.params))
+        return self.get(request, tweet_id)
 
     def delete(self, request: Request, tweet_id: int) -> HttpResponse:
         """Answers with what it was, so that an app can offer to redraft it."""
         shown = hydration.tweet_or_gone(self.viewer, tweet_id)
-        if not posting.delete(self.viewer, tweet_id):
+        keep_media = not self.params.flag("delete_media")
+        if not posting.delete(self.viewer, tweet_id, keep_media=keep_media):
             raise not_found("tweet")
         if not isinstance(shown, ShownTweet):  # Taken down, or a boost of something hidden.
             blank = present.blank_status(tweet_id, access.profile(self.viewer.id))
             return json(replace(blank, text=""))
+        if keep_media and shown.tweet.media:  # They have moved to new addresses.
+            kept = uploads.get_many(self.viewer.id, [each.id for each in shown.tweet.media])
+            shown = replace(shown, tweet=replace(shown.tweet, media=kept))
         status = self.readable_status(shown)
         status.text = shown.tweet.text if isinstance(self.readable(shown), ShownTweet) else ""
         return json(status)

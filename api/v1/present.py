@@ -73,6 +73,7 @@ def tweet(shown: ShownTweet) -> shapes.Tweet:
         language=own.language or None,
         imported=own.imported,
         created_at=own.created_at,
+        edited_at=own.edited_at,
         author=user(shown.author),
         reply_to=str(own.reply_to.id) if own.reply_to else None,
         reply_to_user_id=str(own.reply_to.author_id) if own.reply_to else None,

@@ -13,7 +13,7 @@ AREAS = {
         *(f"{TWEET}/vote", "scheduled-tweets", "scheduled-tweets/<id:scheduled_id>"),
         *("timeline/home", "timeline/public", "timeline/user/<id:user_id>"),
         *("timeline/tag/<str:tag>", "tweets", TWEET, "conversations"),
-        *(f"{TWEET}/{part}" for part in ("thread", "retweet", "quotes")),
+        *(f"{TWEET}/{part}" for part in ("thread", "history", "retweet", "quotes")),
     ),
     "accounts": (
         "users",

@@ -141,6 +141,7 @@ class Tweet(Struct, gc=False):
     language: str | None
     imported: bool
     created_at: Time
+    edited_at: Time | None
     author: User
     reply_to: Id | None
     reply_to_user_id: Id | None

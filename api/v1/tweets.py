@@ -7,6 +7,7 @@ from rest_framework.request import Request
 from accounts.cache import Viewer, viewer_of
 from accounts.limits import POSTING
 from api.http import forms, parsing
+from api.http.params import Params
 from api.http.responses import json, no_content
 from api.v1 import lookups, present, shapes
 from api.v1.schema import operation
@@ -14,6 +15,7 @@ from api.v1.view import View
 from core.errors import invalid
 from tweets import bookmarks, hydration, likes, muting, posting
 from tweets.drafts import Draft
+from tweets.edits import editing
 
 IDEMPOTENCY_KEY = OpenApiParameter(
     "Idempotency-Key",
@@ -21,6 +23,18 @@ IDEMPOTENCY_KEY = OpenApiParameter(
     OpenApiParameter.HEADER,
     description="For 24 hours, the same key and body give the same tweet.",
 )
+
+
+KEEP_MEDIA = OpenApiParameter(
+    "keep_media", bool, description="Keep its files as unused uploads, to post them again."
+)
+FIXED = ("reply_to", "quote_of", "visibility")
+
+
+class TweetEdit(forms.NewTweet):
+    """What is left out stays as it is."""
+
+    reply_to = quote_of = visibility = None  # type: ignore[assignment]
 
 
 class Tweets(View):
@@ -54,14 +68,31 @@ class Tweets(View):
 
 class Tweet(View):
     public = ("GET",)
+    limited = {"PATCH": POSTING}
 
     @operation("get_tweet", "A tweet", shapes.Tweet)
     def get(self, request: Request, tweet_id: int) -> HttpResponse:
         return json(present.tweet(hydration.visible_tweet(self.viewer, tweet_id)))
 
-    @operation("delete_tweet", "Delete your tweet, or undo your retweet", None)
+    @operation("edit_tweet", "Edit your tweet", shapes.TweetOrGone, takes=TweetEdit)
+    def patch(self, request: Request, tweet_id: int) -> HttpResponse:
+        sent = parsing.json_object(request._request)
+        for name in FIXED:
+            if sent.get(name) is not None:
+                raise invalid(name, "An edit cannot change this. Post a new tweet instead.")
+        changes = parsing.checked(TweetEdit, sent)
+        if "content_warning" in changes:
+            changes["content_warning"] = changes["content_warning"] or ""
+        editing.edit(self.viewer, tweet_id, editing.Edit(**changes))
+        shown = hydration.visible_tweet(self.viewer, tweet_id)
+        return json(present.tweet_or_gone(self.readable(shown)))
+
+    @operation(
+        "delete_tweet", "Delete your tweet, or undo your retweet", None, parameters=[KEEP_MEDIA]
+    )
     def delete(self, request: Request, tweet_id: int) -> HttpResponse:
-        posting.delete(self.viewer, tweet_id)
+        keep_media = bool(Params(request._request.GET).flag("keep_media"))
+        posting.delete(self.viewer, tweet_id, keep_media=keep_media)
         return no_content()
 
 

@@ -5,6 +5,7 @@ from accounts.graph import lists
 from api.v1 import (
     account,
     conversations,
+    edits,
     filters,
     media,
     moderation,
@@ -38,6 +39,7 @@ ROUTES: dict[str, type[View]] = {
     "tweets": tweets.Tweets,
     TWEET: tweets.Tweet,
     f"{TWEET}/thread": threads.Thread,
+    f"{TWEET}/history": edits.History,
     f"{TWEET}/like": tweets.Like,
     f"{TWEET}/retweet": tweets.Retweet,
     f"{TWEET}/bookmark": tweets.Bookmark,

@@ -132,6 +132,8 @@ NOTIFICATION = {
         "mention",
         "status",
         "quote",
+        "update",
+        "quoted_update",
         "poll",
         "reblog",
         "favourite",
@@ -238,6 +240,20 @@ ANSWERS = {
     r"v1/statuses/\d+/\w+_by|v1/accounts/(search|\d+/follow(ers|ing))": [ACCOUNT],
     r"v1/statuses": (STATUS, SCHEDULED, [STATUS]),
     r"v1/statuses/\d+/quotes": [STATUS],
+    r"v1/statuses/\d+/history": [
+        {
+            name: STATUS[name]
+            for name in [
+                "content",
+                "spoiler_text",
+                "sensitive",
+                "created_at",
+                "account",
+                "media_attachments",
+                "emojis",
+            ]
+        }
+    ],
     r"v1/statuses.*": STATUS,
     r"v1/polls/.*": POLL,
     r"v1/scheduled_statuses": [SCHEDULED],

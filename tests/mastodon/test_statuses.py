@@ -91,12 +91,6 @@ def test_a_locked_account_posts_to_its_followers_alone(ada, anyone):
         anyone.get(f"statuses/{status['id']}", status=404)
 
 
-def test_editing_is_refused(ada):
-    tweet = ada.tweet("first")
-    assert "editing" in ada.app.put(f"statuses/{tweet}", {"status": "second"}, status=422)["error"]
-    assert ada.app.get(f"statuses/{tweet}/source")["text"] == "first"
-
-
 def test_an_idempotency_key_makes_one_status(ada):
     def post(text, **options):
         return ada.app.post(

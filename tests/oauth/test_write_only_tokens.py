@@ -13,6 +13,7 @@ ON_ANOTHERS = [
     *(("post", f"/v1/tweets/{{}}/{what}") for what in ("like", "bookmark")),
 ]
 ON_ONES_OWN = [
+    ("patch", "/v1/tweets/{}"),
     ("post", "/api/v1/statuses/{}/pin"),
     ("put", "/api/v1/statuses/{}/interaction_policy"),
     ("delete", "/api/v1/statuses/{}"),

@@ -57,7 +57,14 @@ def _documents(
     def tweets(found: Iterable[tuple[Record, list[Attachment]]]) -> Iterator[Record]:
         for record, shown in found:
             prefix = twite.media_prefix(record["key"])
-            yield record | {"media": [described(a, f"{prefix}{n}") for n, a in enumerate(shown, 1)]}
+            numbers = {each: number for number, each in enumerate(shown, 1)}
+            for version in record.get("history", ()):
+                version["media"] = [
+                    described(each, f"{prefix}{numbers.setdefault(each, len(numbers) + 1)}")
+                    | {"alt_text": alt_text}
+                    for each, alt_text in version["media"]
+                ]
+            yield record | {"media": [described(a, f"{prefix}{numbers[a]}") for a in shown]}
 
     pictures = Attachment.objects.filter(owner_id=user_id, use__in=[Use.AVATAR, Use.HEADER])
     index = _index(user_id, {each.use: described(each, f"media/{each.use}") for each in pictures})

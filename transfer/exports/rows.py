@@ -9,7 +9,7 @@ from attachments.models import Attachment
 from attachments.models import State as MediaState
 from core import sql
 from core.times import rfc3339
-from transfer.exports import polls
+from transfer.exports import polls, versions
 from transfer.imports import origins
 from transfer.imports.marks import KINDS
 from transfer.readers.items import Kind
@@ -35,12 +35,15 @@ def tweets(user_id: int, *, public: bool) -> Iterator[tuple[Record, list[Attachm
         keys, media = origins.keys_of(ids), uses.by_tweet(ids)
         linked = (each for t in page for each in (t.reply_to_id, t.quote_of_id, t.retweet_of_id))
         links, shown_polls = references(user_id, linked), polls.of_tweets(page)
+        history = versions.of_tweets(page)
         for tweet in page:
             record = {
                 "id": str(tweet.id),
                 "key": keys[tweet.id],
                 "url": tweet_url(tweet.id),
                 "created_at": rfc3339(tweet.created_at),
+                "edited_at": tweet.edited_at and rfc3339(tweet.edited_at),
+                "history": history.get(tweet.id, []),
                 "text": tweet.text,
                 "content_warning": tweet.content_warning or None,
                 "sensitive": tweet.sensitive or tweet.marked_sensitive,

@@ -3,21 +3,18 @@
 import contextlib
 from collections.abc import Mapping, Sequence
 
-from django.conf import settings
-
 import outbox
+from attachments import limits
 from core import sql
 from core.times import from_unix_us
 from transfer import jobs
 from transfer.events import HistoryChanged
-from transfer.imports import media, origins, staging
+from transfer.imports import content, media, origins, staging, versions
 from transfer.imports.origins import OwnTweet
 from transfer.imports.past_ids import PastIds
 from transfer.models import Import, Staged
 from transfer.readers.items import Kind, Post, Reason, Source
 from tweets import drafts, text
-from tweets.links import own_hosts
-from tweets.polls import definition as polls
 from tweets.store import rows
 from tweets.store.content import Content
 
@@ -34,6 +31,9 @@ def add_next(job: Import, source: Source) -> bool:
     last = posts[-1]
     stored = [media.store(job, source, file) for file in last.files]
     upload_ids = [upload_id for upload_id in stored if upload_id]
+    by_name = dict(zip((file.name for file in last.files), stored, strict=True))
+    removed = last.removed_files[: limits.MAX_IN_ALL_VERSIONS]
+    by_name |= {file.name: media.store(job, source, file) for file in removed}
     contents = _contents(job, source, posts, len(upload_ids))
     added = [post for post in posts if post.key in contents]
     with jobs.step(job) as result, rows.locked(job.user_id) as own:
@@ -43,6 +43,9 @@ def add_next(job: Import, source: Source) -> bool:
         ids, linked_ids = _insert(job, own, added, contents)
         if upload_ids:
             media.attach(upload_ids, ids[-1])
+        for post, tweet_id in zip(added, ids, strict=True):
+            if post.versions:
+                versions.restore(post, tweet_id, by_name)
         outbox.emit(HistoryChanged(user_id=job.user_id, stale_tweet_ids=tuple(linked_ids)))
         result.add(Kind.TWEETS, len(ids))
         result.skip(Kind.TWEETS, Reason.EMPTY, [last.key], len(posts) - len(added))
@@ -63,8 +66,8 @@ def _next_batch(job: Import) -> tuple[list[Staged], list[Post]]:
         post.reply_to = row.reply_to  # Planning may have moved it to a later edit.
         staged.append(row)
         posts.append(post)
-        characters += len(post.text)
-        if post.files or characters > BATCH_CHARACTERS:
+        characters += sum(len(each.text) for each in (post, *post.versions))
+        if post.files or post.removed_files or characters > BATCH_CHARACTERS:
             break
     return staged, posts
 
@@ -88,15 +91,7 @@ def _contents(
                 for name, old_id in post.mentions.items()
                 if named.get(name) in (old_id, moved.get(old_id, old_id))
             }
-            warning = post.content_warning[: text.max_code_points(settings.MAX_TWEET_LENGTH)]
-            contents[post.key] = Content(
-                text=body,
-                entities=drafts.entities_of(text.extract(body, own_hosts()), mentioned),
-                content_warning=text.normalize(warning),
-                sensitive=post.sensitive,
-                language=post.language,
-                poll=polls.to_stored(post.poll) if post.poll else None,
-            )
+            contents[post.key] = content.of(post, body, mentioned)
     return contents
 
 
@@ -117,7 +112,10 @@ def _insert(
                 tweet_id, parent and parent.id, quoted and quoted.id, audience=post.audience.value
             )
             posted_at = from_unix_us(post.created_ms * 1000)
-            tweets.append(rows.ImportedTweet(links, posted_at, conversation_id, contents[post.key]))
+            edited_at = from_unix_us(post.edited_ms * 1000) if post.edited_ms else None
+            tweets.append(
+                rows.ImportedTweet(links, posted_at, conversation_id, contents[post.key], edited_at)
+            )
         with contextlib.suppress(rows.IdTaken):
             linked_ids = own.insert_imported(tweets)
             break

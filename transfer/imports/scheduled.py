@@ -62,6 +62,7 @@ def _add(user_id: int, planned: Planned, stored: list[int | None], result: Repor
         return exported_id if planned.domain == matching.domain() else None
 
     draft = drafts.Draft(
+        is_from_mastodon_app=True,  # It may have been, and that rule accepts the most.
         text=post.text,
         content_warning=post.content_warning[: drafts.MAX_CONTENT_WARNING],
         sensitive=post.sensitive,

@@ -99,7 +99,8 @@ def _is_new_in_release_2(item: Item) -> bool:
 
 
 def _size(post: Post) -> int:
-    return sum(map(len, [*_texts(post), *post.mentions]))
+    own = sum(map(len, [*_texts(post), *post.mentions]))
+    return own + sum(map(_size, post.versions))
 
 
 def _texts(post: Post) -> list[str]:
@@ -135,6 +136,14 @@ def _rows(job: Import, batch: list[Item]) -> Iterator[tuple[object, ...]]:
                 skip = Reason.NOT_ALLOWED if any(map(blocked.blocks, _texts(item))) else ""
                 if blocked.blocks(item.media_link):  # It is only a stand-in for a lost file.
                     item.media_link = ""
+                item.edited_ms = item.edited_ms if item.edited_ms in dates else 0
+                item.versions = tuple(
+                    version
+                    for version in item.versions
+                    if item.edited_ms
+                    and version.created_ms in dates
+                    and not any(map(blocked.blocks, _texts(version)))
+                )
                 yield Kind.TWEETS, item.key, skip, None, *links, *order, _encode(item)
 
 
@@ -150,7 +159,9 @@ def _preference(job: Import, item: Preference, account: int | Reason) -> tuple[o
 
 
 def _fault(post: Post) -> Reason | None:
-    if _size(post) > 2 * limits.MAX_TEXT or len(post.text) > limits.MAX_TEXT:
+    if _size(post) > (2 + len(post.versions)) * limits.MAX_TEXT or any(
+        len(each.text) > limits.MAX_TEXT for each in (post, *post.versions)
+    ):
         return Reason.TOO_LONG
     is_empty = text.is_blank(post.text) and not (post.files or post.media_link)
     return Reason.EMPTY if is_empty else None

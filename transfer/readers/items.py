@@ -93,6 +93,14 @@ class Post(Struct, kw_only=True, array_like=True):
     audience: Audience = Audience.PUBLIC
     language: str = ""
     poll: Poll | None = None
+    edited_ms: int = 0
+    versions: "tuple[Post, ...]" = ()  # Those that edits have replaced, oldest first.
+
+    @property
+    def removed_files(self) -> list[File]:
+        """Those that only its earlier versions show."""
+        files = {file.name: file for version in self.versions for file in version.files}
+        return [file for name, file in files.items() if name not in {f.name for f in self.files}]
 
 
 class Planned(Struct, frozen=True):

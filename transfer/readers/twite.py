@@ -30,6 +30,7 @@ from transfer.readers.items import (
 )
 from transfer.readers.x import MAX_FILES
 from transfer.readers.x_layout import MAX_DATA_BYTES
+from tweets.edits.versions import MAX_EDITS
 
 INDEX = "twite.json"
 # In a file of their own, because release 1 publishes all that is in tweets.json.
@@ -124,7 +125,20 @@ class TwiteExport(Source):
         if record.get("retweet_of"):
             return Skipped(kind, Reason.RETWEET, key)
         audience = _audience(record.get("visibility"))
-        return self._post(key, given_id, created_ms, audience, record) if key and audience else None
+        if not (key and audience):
+            return None
+        post = self._post(key, given_id, created_ms, audience, record)
+        post.edited_ms = loose.unix_ms(record.get("edited_at")) or 0
+        if post.edited_ms:
+            post.versions = tuple(self._versions(post, loose.many(record.get("history"))))
+        return post
+
+    def _versions(self, post: Post, records: list[Any]) -> Iterator[Post]:
+        for record in records[:MAX_EDITS]:
+            if created_ms := loose.unix_ms(loose.at(record, "created_at")):
+                options = [{"text": each} for each in loose.many(record.get("poll_options"))]
+                poll = {"options": options, "expires_at": record["created_at"]}
+                yield self._post(post.key, 0, created_ms, post.audience, record | {"poll": poll})
 
     def _post(
         self, key: str, rank: int, created_ms: int, audience: Audience, record: dict[str, Any]

@@ -84,6 +84,17 @@ def retweet_by(author_id: int, original_id: int, *, or_deleted: bool = False) ->
     return retweets.filter(LIVE).first() or (retweets.order_by("id").last() if or_deleted else None)
 
 
+def shares_of(tweet_id: int, after: int, count: int) -> list[Tweet]:
+    """Its live retweets and quotes above an id, oldest first."""
+    live = Tweet.objects.filter(LIVE, id__gt=after).only("author_id", "retweet_of_id")
+    found = [
+        share
+        for link in ("retweet_of_id", "quote_of_id")
+        for share in along_index(live.filter(**{f"{link}__isnull": False}), link, tweet_id)[:count]
+    ]
+    return sorted(found, key=lambda share: share.id)[:count]
+
+
 def newest_ids_by(author_id: int, count: int) -> list[int]:
     """Of live tweets and retweets."""
     own = newest_by(Tweet.objects.filter(LIVE), author_id)

@@ -20,8 +20,10 @@ from core import sql
 from core.errors import unavailable
 from idgen import Snowflake, next_id
 from tweets.conversations import delivery as conversations
-from tweets.events import TweetChanged, TweetDeleted, TweetModerated, TweetPosted
+from tweets.edits import versions
+from tweets.events import TweetChanged, TweetDeleted, TweetEdited, TweetModerated, TweetPosted
 from tweets.models import LIVE, Tweet
+from tweets.polls import editing as poll_edits
 from tweets.polls import lifetime as polls
 from tweets.store import counters, hashtags
 from tweets.store.content import ERASED, Content, mentioned_in
@@ -64,17 +66,18 @@ class ImportedTweet(NamedTuple):
     created_at: datetime
     conversation_id: int
     content: Content
+    edited_at: datetime | None = None
 
     def columns(self) -> Iterator[object]:
         """In the order of `_COPY`, which takes JSON as text."""
-        yield from (self.created_at, self.conversation_id, *self.links)
+        yield from (self.created_at, self.edited_at, self.conversation_id, *self.links)
         for value in map(self.content.get, Content.__annotations__):
             yield msgspec.json.encode(value).decode() if isinstance(value, dict) else value
 
 
 _COPY = f"""
     COPY tweets_tweet (
-        author_id, imported, created_at, conversation_id,
+        author_id, imported, created_at, edited_at, conversation_id,
         {", ".join([*Links._fields, *Content.__annotations__])}
     ) FROM STDIN
 """
@@ -148,6 +151,24 @@ class AuthorRows:
         self.announce(tweet)
         return tweet
 
+    def edit(self, tweet: Tweet, content: Content) -> None:
+        """The caller keeps the version that this replaces."""
+        edit_id, old_poll, old_tags = next_id(), tweet.poll, hashtags.keys_of(tweet)
+        changes = {**content, "edited_at": Snowflake.from_int(edit_id).time}
+        Tweet.objects.filter(id=tweet.id).update(**changes)
+        for name, value in changes.items():
+            setattr(tweet, name, value)
+        tags = hashtags.keys_of(tweet)
+        hashtags.remove(old_tags, tweet.id)
+        hashtags.add((tag, tweet.id) for tag in tags)
+        poll_edits.follow(tweet.id, old_poll, tweet.poll)
+        if tweet.audience == Audience.MENTIONED:
+            conversations.withdraw([tweet.id], except_from=[self._author_id, *tweet.mentioned])
+        has_mentions = bool(tweet.mentioned)
+        outbox.emit(
+            _event(TweetEdited, tweet, edit_id=edit_id, has_mentions=has_mentions, tags=tags)
+        )
+
     def erase(self, tweet: Tweet) -> bool:
         """Leave a tombstone. False if the tweet was deleted already."""
         if tweet.deleted_at:
@@ -158,6 +179,8 @@ class AuthorRows:
         hashtags.remove(hashtags.keys_of(tweet), tweet.id)
         if tweet.retweet_of_id is None:
             removal.discard(Attachment.objects.filter(tweet_id=tweet.id))
+        if tweet.edited_at:
+            versions.erase([tweet.id])
         if tweet.audience == Audience.MENTIONED:
             conversations.withdraw([tweet.id])
         if tweet.poll:
@@ -197,9 +220,14 @@ class AuthorRows:
         live = Tweet.objects.filter(LIVE, id__in=ids)
         for moderated in live.exclude(taken_down=False, marked_sensitive=False):
             self.erase(moderated)
+        for polled_id in (
+            live.exclude(poll=None).exclude(edited_at=None).values_list("id", flat=True)
+        ):
+            polls.cancel(polled_id)  # An edit may have given it a poll that is open.
         erased = [Links(*row) for row in live.values_list(*Links._fields)]
         live.update(deleted_at=timezone.now(), **ERASED)
         erased_ids = [tweet.id for tweet in erased]
+        versions.erase(erased_ids)
         while removal.discard(Attachment.objects.filter(tweet_id__in=erased_ids)):
             pass
         if mentioned_only := [each.id for each in erased if each.audience == Audience.MENTIONED]:

@@ -9,7 +9,8 @@ from tweets.models import Tweet
 _TO_INDEX = sql.Prepared("""
     SELECT id, author_id, created_at, text, content_warning, entities::text,
         (SELECT author_id FROM tweets_tweet WHERE id = t.reply_to_id) AS answered_id,
-        (SELECT true FROM attachments_attachment WHERE tweet_id = t.id LIMIT 1) AS has_media
+        (SELECT true FROM attachments_attachment WHERE tweet_id = t.id AND use = 'tweet' LIMIT 1)
+            AS has_media
     FROM tweets_tweet t
     WHERE id = ANY(%(ids)s) AND deleted_at IS NULL AND retweet_of_id IS NULL ORDER BY id
 """)

@@ -95,6 +95,7 @@ BY_SCOPE = {
         Row(f"GET {STATUS}", UNLESS_BLOCKED),
         Row(f"GET {STATUS}/context", UNLESS_BLOCKED),
         Row(f"GET {STATUS}/quotes", SIGNED_IN_UNLESS_BLOCKED),
+        Row(f"GET {STATUS}/history", UNLESS_BLOCKED),
         Row(f"GET {STATUS}/source", UNLESS_BLOCKED),
     ],
     "write:accounts": [
@@ -179,7 +180,7 @@ BY_SCOPE = {
         Row("POST /api/v1/statuses", SIGNED_IN, {"status": "hi"}),
         Row(f"POST {STATUS}/reblog", SIGNED_IN_UNLESS_BLOCKED),
         Row(f"POST {STATUS}/unreblog", SIGNED_IN_UNLESS_BLOCKED),
-        Row(f"PUT {STATUS}", (401, 422, 422, 403, 422)),
+        Row(f"PUT {STATUS}", OWNER_ONLY, {"status": "Edited"}),
         Row(f"PUT {STATUS}/interaction_policy", OWNER_ONLY),
         Row(
             f"POST {STATUS}/quotes/<id:quote_id>/revoke",

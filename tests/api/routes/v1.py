@@ -48,6 +48,8 @@ ROWS = [
     Row("POST /v1/tweets", (401, 201, 404, 403, 201), {"text": "hi", "reply_to": "{tweet_id}"}),
     Row(f"GET {TWEET}", UNLESS_BLOCKED),
     Row(f"DELETE {TWEET}", (401, 403, 404, 403, 204)),
+    Row(f"PATCH {TWEET}", (401, 403, 404, 403, 200), {"text": "Edited"}),
+    Row(f"GET {TWEET}/history", UNLESS_BLOCKED),
     Row(f"GET {TWEET}/thread", UNLESS_BLOCKED),
     Row(f"POST {TWEET}/like", SIGNED_IN_UNLESS_BLOCKED),
     Row(f"DELETE {TWEET}/like", SIGNED_IN),
