@@ -18,7 +18,21 @@ RUNS = 21
 ORDINARY = "Tea with @ann and @bob at the café ☕ #tea #london https://example.com/menu?day=2"
 FRAGMENTS = [
     *"@#$./:?=()[],_- a1éあ漢😀\u200d\u0301\u0316\u0f73\ufb2c\U0001d160",
-    *("http://", "://", "t.co/", "a.co", ".co", ".中国", "rt"),
+    *(
+        "http://",
+        "://",
+        "t.co/",
+        "a.co",
+        ".co",
+        ".中国",
+        "rt",
+        "l·",
+        "{",
+        "/wiki/",
+        "%",
+        "\u00ad",
+        '"',
+    ),
 ]
 
 
@@ -51,6 +65,13 @@ CRAFTED = {
     "trailing dots": fill(".", prefix="http://a.co/"),
     "open brackets": fill("a.co/("),
     "nested brackets": fill("(a.co/)", prefix="a.co/("),
+    "brackets of each kind": fill("a.co/([{«"),
+    "paths that end at Chinese": fill("a.co/a中"),
+    "paths that end at a particle": fill("あa.co/中を"),
+    "paths that end at emoji": fill("http://a.co/a😀"),
+    "Chinese in open brackets": fill("中", prefix="a.co/(((((((("),
+    "middle dots": fill("l·"),
+    "unlinked addresses": fill("://a/("),
     "mentions": fill("@a "),
     "mentions in Japanese": fill("あ@a"),
     "e-mail addresses": fill("あ@a.co"),

@@ -8,3 +8,7 @@ UNSPACED = (
     r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
     r"\u30fc\uff70"  # Unicode files the two long-vowel marks under no script
 )
+
+# What a domain may hold between letters (RFC 5892): joiners, middle dots, and three marks of
+# Greek and Hebrew.
+WITHIN_LABEL = r"\u200c\u200d\u00b7\u30fb\u0375\u05f3\u05f4"
