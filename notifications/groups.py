@@ -170,7 +170,7 @@ def _add_older_members(viewer: Viewer, groups: Sequence[Group], selection: Selec
         span=_IDS_A_PERIOD,
         cleared=inbox.position(viewer).cleared_up_to,
         newest=groups[0].members[0].id,
-        hidden=viewer.blocks | viewer.muting,
+        hidden=viewer.blocks | {i for i in viewer.muting if viewer.mutes(i, in_notifications=True)},
         most=MAX_COUNTED,
         sample=2 * SAMPLE_SIZE,
     )

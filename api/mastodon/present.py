@@ -101,15 +101,15 @@ def attachment(media: Media) -> entities.MediaAttachment:
 def statuses(viewer: Viewer, tweets: Sequence[ShownTweet]) -> list[Any]:
     """Many readers get the same status, so it is encoded once. It differs only for a few."""
 
-    def owner(shown: ShownTweet) -> int:
+    def seen_as(shown: ShownTweet) -> tuple[int, bool]:
         inner = shown.original or shown
         quoted = inner.quoted if isinstance(inner.quoted, ShownTweet) else inner
-        is_own = viewer.id in (shown.author.id, inner.author.id, quoted.author.id)
-        if is_own or quoted.author.id in viewer.muting:
-            return viewer.id
-        return -1 if viewer.id else 0  # Any other account, or none.
+        is_muted = quoted.author.id in viewer.muting and viewer.mutes(quoted.author.id)
+        if viewer.id in (shown.author.id, inner.author.id, quoted.author.id):
+            return viewer.id, is_muted
+        return -1 if viewer.id else 0, is_muted  # Any other account, or none.
 
-    keys = [(shown, owner(shown)) for shown in tweets]
+    keys = [(shown, seen_as(shown)) for shown in tweets]
     return local.as_json("mastodon", keys, lambda key: status(viewer, key[0]))
 
 
@@ -214,7 +214,7 @@ def _quote(viewer: Viewer, shown: ShownTweet) -> entities.Quote | entities.Shall
     if isinstance(quoted, Gone):
         return entities.Quote("deleted" if quoted.is_deleted else "unauthorized", None)
     if quoted:
-        state = "muted_account" if quoted.author.id in viewer.muting else "accepted"
+        state = "muted_account" if viewer.mutes(quoted.author.id) else "accepted"
         return entities.Quote(state, status(viewer, quoted))
     return entities.ShallowQuote("accepted", str(link.id)) if link else None
 

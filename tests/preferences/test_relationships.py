@@ -38,6 +38,23 @@ def test_a_timed_mute_ends_on_time_with_no_worker(ada, bob, wait):
         ada.app.post(f"accounts/{bob.id}/mute", {"duration": duration}, status=422)
 
 
+def test_quotes_and_grouped_notifications_go_by_a_mutes_terms(ada, bob, cy, wait):
+    def seen():
+        (status,) = ada.app.get(f"accounts/{ada.id}/statuses")
+        (group,) = ada.app.get("/api/v2/notifications")["notification_groups"]
+        return status["quote"]["state"], group["notifications_count"]
+
+    tweet = ada.tweet(quote_of=bob.tweet())
+    bob.like(tweet), cy.like(tweet), drain()
+    assert seen() == ("accepted", 2)
+    ada.mute(bob, body={"notifications": False})
+    assert seen() == ("muted_account", 2)
+    ada.mute(bob, body={"duration": 60})
+    assert seen() == ("muted_account", 1)
+    wait(61)
+    assert seen() == ("accepted", 2)
+
+
 def test_a_mute_may_let_notifications_through(ada, bob):
     ada.follow(bob)
     found = ada.app.post(f"accounts/{bob.id}/mute", {"notifications": False})

@@ -62,6 +62,20 @@ def test_only_what_is_listed_publicly_comes_through_a_hashtag(ada, bob, person):
     assert not HashtagUse.objects.filter(tweet_id=deleted)
 
 
+def test_an_edit_brings_a_tweet_home_or_takes_it_away_and_is_filtered_anew(ada, bob):
+    ada.post("/v1/tags/tea/follow")
+    ada.post("/v1/filters", {"title": "x", "action": "hide", "keywords": [{"keyword": "cold"}]})
+    first, second = bob.tweet("tea"), bob.tweet("#tea")
+    assert home(ada) == [second]
+    bob.patch(f"/v1/tweets/{first}", {"text": "#tea"})
+    bob.patch(f"/v1/tweets/{second}", {"text": "tea"})
+    assert home(ada) == [first]
+    generation.retire()
+    assert home(ada) == [first]
+    bob.patch(f"/v1/tweets/{first}", {"text": "cold #tea"})
+    assert ada.home() == []
+
+
 def test_a_warm_home_with_hashtags_and_filters_is_one_round_trip(ada, bob):
     ada.post("/v1/tags/tea/follow")
     ada.post("/v1/filters", {"title": "x", "keywords": [{"keyword": "tea"}]})
