@@ -8,6 +8,7 @@ import outbox
 from attachments import files, limits, public_copies, uploads
 from attachments.events import AttachmentsDiscarded
 from attachments.models import Attachment, State, Use
+from core.errors import Code, Problem
 from outbox.models import Job
 
 BATCH = 100
@@ -26,6 +27,12 @@ def discard(attachments: QuerySet[Attachment]) -> int:
             outbox.emit(AttachmentsDiscarded(attachment_ids=ids))
             public_copies.review_later(*ids)  # Sooner than the busy media queue might.
     return len(ids)
+
+
+def discard_unused(owner_id: int, attachment_id: int) -> None:
+    uploads.get(owner_id, attachment_id)
+    if not discard(uploads.owned_by(owner_id).filter(id=attachment_id, use=Use.UNUSED)):
+        raise Problem(Code.INVALID_INPUT, "This upload is in use, so it cannot be deleted.")
 
 
 def discard_of_owner(owner_id: int) -> int:

@@ -11,6 +11,7 @@ from accounts.graph import relationships
 from accounts.graph.lists import people
 from accounts.preferences.models import List, ListMember
 from accounts.preferences.writing import changing, check_count, checked_text
+from blocklist import terms as blocklist
 from core.errors import Code, Problem, invalid, not_found
 from core.paging.bounds import Bounds, Page, page_of_ids
 
@@ -37,14 +38,14 @@ def containing(user_id: int, member_id: int) -> QuerySet[List]:
 
 def create(user_id: int, title: str, **options: Any) -> List:
     with changing(user_id):
-        made = List.objects.create(user_id=user_id, title=checked_text("title", title), **options)
+        made = List.objects.create(user_id=user_id, title=_checked(title), **options)
         check_count(List.objects.filter(user_id=user_id), MAX_LISTS, "title", "lists")
         return get(user_id, made.id)
 
 
 def edit(user_id: int, list_id: int, **changes: Any) -> List:
     if "title" in changes:
-        changes["title"] = checked_text("title", changes["title"])
+        changes["title"] = _checked(changes["title"])
     with changing(user_id, list_id):
         List.objects.filter(user_id=user_id, id=list_id).update(**changes)
         return get(user_id, list_id)
@@ -87,3 +88,9 @@ def add(
 def remove(user_id: int, list_id: int, member_ids: Collection[int]) -> None:
     with changing(user_id, list_id):
         get(user_id, list_id).members.filter(target_id__in=member_ids).delete()
+
+
+def _checked(title: str) -> str:
+    title = checked_text("title", title)
+    blocklist.check(title=title)
+    return title

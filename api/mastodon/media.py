@@ -9,7 +9,7 @@ from api.http.params import Params
 from api.mastodon import present
 from api.mastodon.answers import json, lacking
 from api.mastodon.view import View
-from attachments import limits, uploads
+from attachments import limits, removal, uploads
 from attachments.media import Focus, Media
 from core.errors import invalid
 
@@ -38,7 +38,7 @@ class UploadsV2(Uploads):
 
 
 class Upload(View):
-    scopes = {"GET": "write:media", "PUT": "write:media"}
+    scopes = dict.fromkeys(("GET", "PUT", "DELETE"), "write:media")
     max_body_bytes = limits.MAX_IMAGE_BYTES  # So that a thumbnail is refused as such.
 
     def get(self, request: Request, media_id: int) -> HttpResponse:
@@ -48,6 +48,10 @@ class Upload(View):
         if changes := _description(self.params):
             uploads.describe(self.viewer.id, media_id, **changes)
         return _progress(uploads.get(self.viewer.id, media_id), if_processing=200)
+
+    def delete(self, request: Request, media_id: int) -> HttpResponse:
+        removal.discard_unused(self.viewer.id, media_id)
+        return json({})
 
 
 def _description(params: Params) -> dict[str, Any]:

@@ -285,7 +285,7 @@ ANSWERS = {
     r"v1/emails/confirmations": {},
     r"v1/markers": each(MARKER, "home? notifications?"),
     r"v1/media": MEDIA,
-    r"v2/media|v1/media/\d+": UPLOAD,
+    r"v2/media|v1/media/\d+": (UPLOAD, DONE),
     r"v2/search": {"accounts": [ACCOUNT], "statuses": [STATUS], "hashtags": [TAG]},
     r"v1/tags/.+": TAG,
     r"v1/reports": REPORT,

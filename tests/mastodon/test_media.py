@@ -49,3 +49,12 @@ def test_profile_pictures_are_set_and_removed(ada):
         assert after[name] != before[name]
         assert fetch(after[name]).status_code == fetch(before[name]).status_code == 200
         assert ada.app.delete(f"profile/{name}")[name] == before[name]
+
+
+def test_only_an_unused_upload_can_be_deleted(ada):
+    unused, posted = (ada.app.upload(samples.photo()) for _ in range(2))
+    ada.app.toot(media_ids=[posted["id"]])
+    assert "in use" in ada.app.delete(f"media/{posted['id']}", status=422)["error"]
+    ada.app.delete(f"media/{unused['id']}")
+    ada.app.delete(f"media/{unused['id']}", status=404)
+    assert [fetch(each["url"]).status_code for each in (unused, posted)] == [404, 200]

@@ -10,6 +10,7 @@ from blocklist import terms as blocklist
 from blocklist.models import BlockedTerm
 from core.errors import Problem
 from tests.accounts.members import PASSWORD, sign_up
+from tests.api.routes.polls_and_scheduling import LATER
 
 WORDS = {
     "Crétin": (
@@ -90,6 +91,24 @@ def test_the_author_is_told_the_field_and_the_term(mod, ada, stranger):
     assert "username" in sign_up("zebra", status=400)["errors"]
     form = {"username": "zebra", "email": "zebra@example.org", "password": PASSWORD}
     assert "does not allow “Zebra”" in stranger.http.post("/auth/sign_up", form).text
+
+
+def test_polls_edits_schedules_fields_and_titles_are_checked_too(mod, ada):
+    tweet, made = ada.tweet(), ada.post("/v1/lists", {"title": "Zoo"})
+    later = ada.post("/v1/scheduled-tweets", {"text": "hi", **LATER})
+    block(mod, "word", "zebra")
+    poll = {"options": ["gnu", "zebra"], "expires_in": 300}
+    for method, path, field, value in [
+        ("post", "/v1/tweets", "poll", poll),
+        *(("patch", f"/v1/tweets/{tweet}", *sent) for sent in [("poll", poll), ("text", "zebra")]),
+        ("patch", f"/v1/tweets/{tweet}", "content_warning", "zebra"),
+        ("patch", f"/v1/scheduled-tweets/{later['id']}", "poll", poll),
+        ("patch", "/v1/users/me", "fields", [{"name": "Pet", "value": "a zebra"}]),
+        ("post", "/v1/lists", "title", "Zebra"),
+        ("patch", f"/v1/lists/{made['id']}", "title", "Zebra"),
+    ]:
+        problem = ada.send(method, path, {"text": "hi", field: value}).json()
+        assert problem["errors"] == {field: ["This server does not allow “zebra”."]}, path
 
 
 def test_unblocking_holds_at_once_and_a_repeat_still_gets_its_tweet(mod, ada):

@@ -143,6 +143,7 @@ BY_SCOPE = {
         Row("POST /api/v2/media", SIGNED_IN, photo, as_form=True),
         Row("GET /api/v1/media/<id:media_id>", OWNER_ONLY),
         Row("PUT /api/v1/media/<id:media_id>", OWNER_ONLY),
+        Row("DELETE /api/v1/media/<id:media_id>", OWNER_ONLY),
     ],
     "write:mutes": [
         Row(f"POST {ACCOUNT}/mute", TO_ANOTHER),
