@@ -31,3 +31,26 @@ class Job(models.Model):
                 fields=["handler", "created_at"], condition=Q(parked_at=None), name="job_by_handler"
             ),
         ]
+
+
+class Delivery(models.Model):
+    """A request that waits to be sent to a user's address. See `outbox.deliveries`."""
+
+    kind = models.TextField()
+    # What the kind sends to, such as a push subscription or a webhook.
+    receiver_id = models.BigIntegerField()
+    host = models.TextField()
+    # The ids from which the kind builds the request.
+    subject = models.JSONField()
+    created_at = models.DateTimeField(db_default=Now())
+    # The end of a wait, or of a sender's lease.
+    due_at = models.DateTimeField(db_default=Now())
+    expires_at = models.DateTimeField(db_index=True)
+    # Those that have failed.
+    attempts = models.IntegerField(db_default=0)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["due_at", "id"], name="delivery_due"),
+            models.Index(fields=["kind", "receiver_id", "due_at"], name="delivery_by_receiver"),
+        ]

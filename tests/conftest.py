@@ -14,6 +14,7 @@ from django.test.utils import setup_databases, teardown_databases
 
 from core.cache import generation, redis
 from tests.client import Client, Person
+from tests.receiver import receiver  # noqa: F401
 from tests.stack.harness import Stack
 
 # Made by migrations, or shared with what this process remembers.

@@ -52,9 +52,11 @@ def _preload(**details: Any) -> None:
 
 
 @signals.worker_process_shutdown.connect
-def _finish_mail(**details: Any) -> None:
+def _finish_sending(**details: Any) -> None:
     from accounts.mail import delivery  # Django is not set up when this module loads.
+    from twitter.subscriptions import SENDER
 
+    SENDER.stop()
     delivery.stop()
 
 

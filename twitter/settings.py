@@ -21,6 +21,7 @@ FOLLOW_LIMIT = environment.positive_number("TWITE_FOLLOW_LIMIT", 5000)
 PROCESS_CACHE_MB = environment.positive_number("TWITE_PROCESS_CACHE_MB", 64, least=0)
 SIGNUP = environment.choice("TWITE_SIGNUP", ["open", "invite", "approval", "closed"])
 TRUSTED_PROXIES = environment.networks("TWITE_TRUSTED_PROXIES")
+PRIVATE_TARGETS = environment.networks("TWITE_PRIVATE_TARGETS")
 # Commands can do with a throw-away key. The web server insists on a real one.
 SECRET_KEY = environment.text("TWITE_SECRET_KEY", secrets.token_urlsafe(50))
 

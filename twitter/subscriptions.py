@@ -46,6 +46,9 @@ from notifications import handlers as notify
 from notifications import polls as poll_notices
 from notifications.events import Notified
 from outbox import leases, relay
+from outbox.deliveries import waiting as deliveries
+from outbox.deliveries.sender import Sender
+from outbox.deliveries.waiting import DeliveriesDue
 from outbox.subscriptions import BULK, CDN, EVENTS, FANOUT, MEDIA, SEARCH, inline, queued
 from search.indexing import index_tweet
 from timelines import celebrities, fanout, hashtags, horizon, markers
@@ -79,6 +82,9 @@ from tweets.scheduling.publishing import ScheduledTweetsDue
 # A site that lacks an engine needs no worker for its queue.
 _INDEX = SEARCH if settings.OPENSEARCH_URL else EVENTS
 _COPIES = CDN if public_copies.are_kept() else EVENTS
+
+# With each kind of request that goes to users' addresses.
+SENDER = Sender()
 
 _ERASERS = [
     inline("accounts.cache.refresh_user", accounts.cache.refresh_user),
@@ -187,6 +193,7 @@ SUBSCRIPTIONS = {
     ReportsDismissed: [queued("moderation.notices.tell_reporters", notices.tell_reporters, FANOUT)],
     EvidenceExpired: [queued("moderation.evidence.remove_files", evidence.remove_files, MEDIA)],
     MailDue: [queued("accounts.mail.send_due", sending.send_due)],
+    DeliveriesDue: [queued("deliveries.wake_sender", SENDER.wake, since=2)],
     ImportDue: [queued("transfer.importing.run", importing.run, BULK)],
     UndoDue: [queued("transfer.undoing.run", undoing.run, BULK)],
     HistoryChanged: [inline("transfer.cache.refresh_history", transfer.cache.refresh_history)],
@@ -204,6 +211,7 @@ CHORES: relay.Chores = {
     horizon.publish: 0.5,
     idempotency.purge_expired: 10,
     sending.call_for_worker: 1,
+    deliveries.call_for_worker: 2,
     standing.end_suspensions: 2,
     lifetime.end_due: 5,
     publishing.queue_due: 2,
