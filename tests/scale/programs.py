@@ -15,6 +15,7 @@ VERSIONS = {
     "rabbitmq-server": "4",
     "etcd": "3",
     "python": "3.12",
+    "nodejs": "22",
 }
 
 
