@@ -8,7 +8,7 @@ from django.db.models.functions import Now
 from accounts import deletion
 from accounts.models import AuthorizationCode, FormerName, MailedLink, Mute, State, User
 from accounts.oauth import registration
-from core.models import Tally
+from core.models import SentForm, Tally
 
 UNCONFIRMED_FOR = timedelta(days=7)
 _ROWS_A_BATCH = 10_000
@@ -16,7 +16,7 @@ _ACCOUNTS_A_BATCH = 50
 
 
 def purge_expired() -> None:
-    for model in (AuthorizationCode, FormerName, MailedLink, Mute, Tally):
+    for model in (AuthorizationCode, FormerName, MailedLink, Mute, SentForm, Tally):
         expired = model.objects.filter(expires_at__lte=Now())
         expired.filter(pk__in=expired.values("pk")[:_ROWS_A_BATCH]).delete()
     registration.purge_unused()

@@ -43,6 +43,8 @@ UPLOADING = ActionLimit("uploads", limit=120, if_new=40, seconds=HOUR)
 # By address, for what people open in a browser.
 PAGES = RateLimit("pages", limit=300, seconds=MINUTE)
 FORMS = RateLimit("forms", limit=60, seconds=MINUTE)
+# By account, for both, once someone has signed in.
+MEMBER_PAGES = RateLimit("member pages", limit=600, seconds=MINUTE)
 
 # The services spend these themselves.
 SIGN_UPS = DurableLimit("sign-ups from one address", 30, HOUR)

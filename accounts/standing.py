@@ -8,6 +8,7 @@ from django.utils import timezone
 
 import outbox
 from accounts import users
+from accounts.auth import browsers
 from accounts.events import StandingChanged
 from accounts.models import State, User
 from core import sql
@@ -49,4 +50,6 @@ def _set_state(user_id: int, state: State, until: datetime | None) -> None:
         if user.state not in (State.ACTIVE, State.SUSPENDED):
             raise Problem(Code.WRONG_STATE, f"This account is still {user.state}.")
         users.update(user_id, state=state, suspended_until=until)
+        if state == State.SUSPENDED:
+            browsers.sign_out_everywhere(user_id)
         outbox.emit(StandingChanged(user_id=user_id), is_repeat=user.state == state)

@@ -44,3 +44,11 @@ class Tally(models.Model):
 
     class Meta:
         db_table = "accounts_tally"
+
+
+class SentForm(models.Model):
+    """A form that is being handled, or has been. See `core.once`."""
+
+    key = models.CharField(max_length=64, primary_key=True)
+    answer = models.BinaryField(null=True)  # Encrypted. Null until the view has returned.
+    expires_at = models.DateTimeField(db_index=True)

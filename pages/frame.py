@@ -1,22 +1,31 @@
-"""What every page has in common: a rate limit, a Content-Security-Policy and error pages."""
+"""What every page has in common: who is signed in, limits, security headers and error pages."""
 
 import functools
 from collections.abc import Callable
 from typing import Any
+from urllib.parse import quote, unquote, urlencode
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
+from django.utils.cache import patch_vary_headers
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
+from django_htmx.http import HttpResponseClientRedirect
 
 from accounts import limits
 from core import outages
 from core.errors import Code, Problem
 from core.ratelimit import addresses
+from pages import session, unsent
 
 Page = Callable[..., HttpResponse]
 
+SIGN_IN = "/auth/sign_in"
+
+_FLASH_COOKIE = "twite_flash"
+_FLASH_SECONDS = 60
 _HEADINGS = {404: "Nothing here", 429: "Too many requests", 503: "Back shortly"}
 
 
@@ -28,6 +37,64 @@ def page(view: Page) -> Page:
 def form_page(view: Page) -> Page:
     """A page with a form, which is posted to the page's own address."""
     return never_cache(require_http_methods(["GET", "HEAD", "POST"])(_framed(view)))
+
+
+def member_page(view: Page) -> Page:
+    """A page that only members read. The view gets the `session.Member` after the request."""
+    return page(_for_members(view))
+
+
+def member_form(view: Page) -> Page:
+    """The same, for a page that has a form."""
+    return form_page(_for_members(view))
+
+
+def member_action(view: Page) -> Page:
+    """The same, for a button that has no page of its own."""
+    return never_cache(require_http_methods(["POST"])(_framed(_for_members(view))))
+
+
+def takes_files(max_bytes: int) -> Callable[[Page], Page]:
+    """Let members send a large body. `api.http.gate` reads these attributes."""
+
+    def mark(view: Any) -> Any:
+        view.max_body_bytes = max_bytes
+        view.refuse_body = _framed(_for_members(functools.partial(_too_large, max_bytes)))
+        return view
+
+    return mark
+
+
+def redirect(path: str, message: str = "") -> HttpResponse:
+    """The answer to a form that worked. The next page shows `message`."""
+    response = HttpResponseRedirect(path, status=303)
+    if message:
+        response.set_signed_cookie(
+            _FLASH_COOKIE,
+            quote(message),
+            max_age=_FLASH_SECONDS,
+            secure=settings.SESSION_COOKIE_SECURE,
+            httponly=True,
+            samesite="Lax",
+        )
+    return response
+
+
+def next_path(request: HttpRequest, default: str) -> str:
+    """Where the form or the link says to go afterwards, if that is on this site."""
+    path = request.POST.get("next") or request.GET.get("next", "")
+    is_ours = path.startswith("/") and url_has_allowed_host_and_scheme(path, None)
+    return path if is_ours else default
+
+
+def is_partial(request: HttpRequest) -> bool:
+    """Does htmx ask for a part of a page?"""
+    return "HX-Request" in request.headers
+
+
+def context(request: HttpRequest) -> dict[str, Any]:
+    """The context processor: `member` in every template, and the `flash` of the last form."""
+    return {"member": session.member_of(request), "flash": _flash(request)}
 
 
 def reasons(problem: Problem) -> list[str]:
@@ -42,13 +109,17 @@ def reasons(problem: Problem) -> list[str]:
 
 
 def refusal(request: HttpRequest, problem: Problem, **context: object) -> HttpResponse:
+    if is_partial(request):
+        text = " ".join(reasons(problem))
+        return refused(HttpResponse(text, content_type="text/plain; charset=utf-8"), problem)
     context |= {
         "heading": _HEADINGS.get(problem.code.status, "That did not work"),
         "reasons": reasons(problem),
         "is_dead_link": problem.code is Code.INVALID_LINK,
         "is_reset": request.path_info == "/reset-password",
     }
-    return refused(render(request, "pages/refusal.html", context), problem)
+    template = "pages/not_sent.html" if context.get("fields") else "pages/refusal.html"
+    return refused(render(request, template, context), problem)
 
 
 def refused(response: HttpResponse, problem: Problem) -> HttpResponse:
@@ -62,26 +133,77 @@ def refused(response: HttpResponse, problem: Problem) -> HttpResponse:
 def _framed(view: Page) -> Page:
     @functools.wraps(view)
     def framed(request: HttpRequest, **parts: Any) -> HttpResponse:
-        limit = limits.FORMS if request.method == "POST" else limits.PAGES
         try:
             outages.check_room_for(request.method)
-            limits.enforce(limit, addresses.of(request.META), limit.name)
+            _spend(request, session.identify(request))
             response = view(request, **parts)
         except Exception as error:
-            response = refusal(request, outages.as_problem(error))
-        response.headers.setdefault("Content-Security-Policy", f"{policy()}; form-action 'self'")
-        response.headers.setdefault("Cache-Control", "no-cache")  # So a delete shows at once.
-        return response
+            problem = outages.as_problem(error)
+            may_pass = problem.code in (Code.RATE_LIMITED, Code.UNAVAILABLE)
+            response = refusal(
+                request, problem, fields=unsent.fields_of(request) if may_pass else []
+            )
+        return _with_headers(request, response)
 
     return framed
 
 
+def _spend(request: HttpRequest, member: session.Member | None) -> None:
+    if member:
+        limits.enforce(limits.MEMBER_PAGES, member.id, "pages")
+    else:
+        limit = limits.FORMS if request.method == "POST" else limits.PAGES
+        limits.enforce(limit, addresses.of(request.META), limit.name)
+
+
+def _with_headers(request: HttpRequest, response: HttpResponse) -> HttpResponse:
+    response.headers.setdefault("Content-Security-Policy", f"{policy()}; form-action 'self'")
+    response.headers.setdefault("Cache-Control", "no-cache")  # So a delete shows at once.
+    if settings.MEMBER_COOKIE_NAME in request.COOKIES or _FLASH_COOKIE in request.COOKIES:
+        response["Cache-Control"] = "private, no-store"
+    patch_vary_headers(response, ["Cookie"])
+    is_shown = response.status_code == 200 and not is_partial(request)
+    if is_shown and _FLASH_COOKIE in request.COOKIES:
+        response.delete_cookie(_FLASH_COOKIE, samesite="Lax")
+    return response
+
+
+def _for_members(view: Page) -> Page:
+    @functools.wraps(view)
+    def for_members(request: HttpRequest, **parts: Any) -> HttpResponse:
+        if member := session.member_of(request):
+            return view(request, member, **parts)
+        return _ask_to_sign_in(request)
+
+    return for_members
+
+
+def _ask_to_sign_in(request: HttpRequest) -> HttpResponse:
+    here = request.get_full_path()
+    if is_partial(request):
+        query = urlencode({"next": next_path(request, "/home")})
+        return HttpResponseClientRedirect(f"{SIGN_IN}?{query}", status=403)
+    if request.method != "POST":
+        return redirect(f"{SIGN_IN}?{urlencode({'next': here})}")
+    kept = {"next": here, "unsent": unsent.pack(unsent.fields_of(request)), "has_ended": True}
+    return render(request, "pages/sign_in.html", kept, status=403)
+
+
+def _too_large(max_bytes: int, request: HttpRequest, *_: Any, **parts: Any) -> HttpResponse:
+    detail = f"This form takes at most {max_bytes // 2**20:,} MB. Go back, and send less."
+    raise Problem(Code.TOO_LARGE, detail)
+
+
+def _flash(request: HttpRequest) -> str:
+    return unquote(request.get_signed_cookie(_FLASH_COOKIE, "", max_age=_FLASH_SECONDS) or "")
+
+
 def policy() -> str:
-    """The Content-Security-Policy. No page needs a script, so it allows none."""
-    ours = f"'self' {settings.BASE_URL} {settings.MEDIA_URL}"
+    """The Content-Security-Policy. Scripts and styles come only from our own files."""
+    ours = f"'self' blob: {settings.BASE_URL} {settings.MEDIA_URL}"
     return (
-        f"default-src 'none'; style-src 'self'; img-src {ours}; media-src {ours}; "
-        "base-uri 'none'; frame-ancestors 'none'"
+        "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'self'; "
+        f"img-src {ours}; media-src {ours}; base-uri 'none'; frame-ancestors 'none'"
     )
 
 
@@ -93,4 +215,8 @@ def no_such_page(request: HttpRequest) -> HttpResponse:
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
     """Django's CSRF_FAILURE_VIEW."""
     detail = "This form has expired, or came from another site. It needs a cookie to work."
-    return refusal(request, Problem(Code.NOT_OWNER, detail), retry=True)
+    # Only a form of our own is offered again: a click must not send another site's.
+    is_ours = request.headers.get("Sec-Fetch-Site") == "same-origin"
+    fields = unsent.fields_of(request) if is_ours else []
+    response = refusal(request, Problem(Code.NOT_OWNER, detail), retry=True, fields=fields)
+    return _with_headers(request, response)

@@ -1,19 +1,22 @@
-from django.urls import path, re_path
+from django.urls import include, path, re_path
 from django.views.generic import RedirectView
 
-from pages import consent, joining, mailed, media, notices, views
+from pages import consent, front, joining, mailed, media, notices, signin, views
 
 urlpatterns = [
     path("media/<path:name>", media.serve),
-    path("", views.front),
+    path("", front.front),
     path("t/<str:short_id>", views.tweet),
     path("@<str:username>", views.profile),
     path("tags/<str:name>", views.tag),
     path("oauth/authorize", consent.authorize),
+    path("auth/sign_in", signin.sign_in),
+    path("auth/sign_out", signin.sign_out),
     path("auth/sign_up", joining.sign_up),
     path("confirm-email", mailed.confirm_email),
     path("reset-password", mailed.reset_password),
     path("notices", notices.show),
+    path("", include("pages.members.urls")),
     # Where Mastodon's apps send people.
     re_path(r"^@[^/]+/(?P<tweet_id>[0-9]{1,19})\Z", views.status),
     path("auth/password/new", RedirectView.as_view(url="/reset-password")),

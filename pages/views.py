@@ -1,4 +1,4 @@
-"""The public pages of tweets, profiles and hashtags, as a signed-out visitor sees them."""
+"""The public pages of tweets, profiles and hashtags."""
 
 from urllib.parse import urlsplit
 
@@ -7,11 +7,10 @@ from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect
 from django.shortcuts import render
 
 from accounts import access
-from accounts.cache import ANONYMOUS
 from core.errors import not_found
 from core.paging.cursors import Kind, PageQuery
 from idgen import MAX_ID, base62
-from pages import previews
+from pages import previews, session
 from pages.frame import page
 from pages.previews import Preview
 from search import engine, results
@@ -28,26 +27,14 @@ OPEN_ANCESTORS = 2
 
 
 @page
-def front(request: HttpRequest) -> HttpResponse:
-    base = settings.BASE_URL
-    host = urlsplit(base).netloc
-    context = {
-        "preview": Preview(host, "Short posts, in the app of your choice.", f"{base}/"),
-        "base_url": base,
-        "server": host if base.startswith("https:") else base,
-        "signup": settings.SIGNUP,
-    }
-    return render(request, "pages/front.html", context)
-
-
-@page
 def tweet(request: HttpRequest, short_id: str) -> HttpResponse:
     if (tweet_id := base62.parse(short_id)) is None:
         raise not_found("tweet")
-    shown = hydration.visible_original(ANONYMOUS, tweet_id)
+    viewer = session.viewer_of(request)
+    shown = hydration.visible_original(viewer, tweet_id)
     asked = PageQuery(Kind.THREAD.format(shown.tweet.id), request.GET.get("cursor"), REPLIES_A_PAGE)
     start = asked.position(reply_tree.Position)
-    thread = reading.Reader(ANONYMOUS, shown.tweet.id).read(asked.limit, start)
+    thread = reading.Reader(viewer, shown.tweet.id).read(asked.limit, start)
     ancestors = [] if asked.cursor else thread.ancestors
     context = {
         "preview": previews.of_tweet(shown),
@@ -70,15 +57,16 @@ def status(request: HttpRequest, tweet_id: str) -> HttpResponse:
 
 @page
 def profile(request: HttpRequest, username: str) -> HttpResponse:
+    viewer = session.viewer_of(request)
     account = access.profile_named(username.removesuffix(f"@{urlsplit(settings.BASE_URL).netloc}"))
     context: dict[str, object] = {"preview": previews.of_profile(account), "account": account}
-    if access.is_open_to(ANONYMOUS, account):
+    if access.is_open_to(viewer, account):
         asked = PageQuery(Kind.AUTHOR, request.GET.get("cursor"), TWEETS_A_PAGE)
-        found = authors.read(ANONYMOUS, account.id, asked.bounds())
+        found = authors.read(viewer, account.id, asked.bounds())
         pinned_ids = account.pins
         context |= {
             "is_open": True,
-            "pinned": [] if asked.cursor else hydration.hydrate(ANONYMOUS, pinned_ids),
+            "pinned": [] if asked.cursor else hydration.hydrate(viewer, pinned_ids),
             "tweets": [each for each in found.items if each.tweet.id not in pinned_ids],
             "next_cursor": asked.cursor_at(found.next),
         }
@@ -88,7 +76,9 @@ def profile(request: HttpRequest, username: str) -> HttpResponse:
 @page
 def tag(request: HttpRequest, name: str) -> HttpResponse:
     asked = PageQuery(Kind.TAG, request.GET.get("cursor"), TWEETS_A_PAGE)
-    found = results.tagged(ANONYMOUS, name, asked.limit, asked.position(engine.Position))
+    found = results.tagged(
+        session.viewer_of(request), name, asked.limit, asked.position(engine.Position)
+    )
     name = name.removeprefix("#")
     context = {
         "preview": Preview(f"#{name}", f"Public tweets tagged #{name}.", tag_url(name.lower())),

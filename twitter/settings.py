@@ -52,6 +52,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "corsheaders",
+    "django_htmx",
     "django_otp",
     "django_otp.plugins.otp_totp",
     "drf_spectacular",
@@ -88,6 +89,7 @@ MIDDLEWARE = [
     "api.http.middleware.ignore_trailing_slash",
     "api.http.middleware.skip_browser_middleware",
     # From here on, only for pages.
+    "core.once.Middleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -103,6 +105,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "pages.frame.context",
             ]
         },
     }
@@ -118,6 +121,8 @@ WHITENOISE_USE_FINDERS = True
 _base = urlsplit(BASE_URL)
 CSRF_FAILURE_VIEW = "pages.frame.stale_form"
 CSRF_TRUSTED_ORIGINS = [f"{_base.scheme}://{_base.netloc}"]
+# The prefix keeps other hosts of the domain from setting it. Browsers allow it only over HTTPS.
+MEMBER_COOKIE_NAME = "__Host-twite_member" if _base.scheme == "https" else "twite_member"
 if _base.scheme == "https":
     SECURE_SSL_REDIRECT = CSRF_COOKIE_SECURE = SESSION_COOKIE_SECURE = True
     SECURE_SSL_HOST = _base.netloc

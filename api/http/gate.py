@@ -7,21 +7,21 @@ view refuses it as it would without nginx.
 import logging
 from collections.abc import Callable
 from importlib import import_module
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from django.conf import settings
 from django.contrib import auth
 from django.core.handlers.wsgi import WSGIHandler
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.urls import Resolver404, resolve
 
-from accounts.auth import tokens
+from accounts.auth import browsers, tokens
 from accounts.cache import Viewer
 from accounts.oauth.scopes import cover
-from api.http import bearer, parsing
+from api.http import bearer, parsing, problems
 from api.http.view import BaseView
 from core import disk, outages
-from core.errors import Code, Problem
+from core.errors import Code
 
 log = logging.getLogger(__name__)
 
@@ -54,12 +54,15 @@ class Gate(WSGIHandler):
         return HttpResponse(headers={**headers, "Content-Length": "0"})
 
 
-def refusal(request: HttpRequest) -> Problem | None:
+def refusal(request: HttpRequest) -> HttpResponse | None:
     """For an unread body. The APIs' views check sizes themselves, and pages do not."""
     view = _view_of(request)
     if view is None or _api_class(view):
         return None
-    return parsing.too_large(parsing.MAX_BODY_BYTES)
+    if refuse := getattr(view, "refuse_body", None):  # See `pages.frame.takes_files`.
+        request.POST = QueryDict()  # type: ignore[assignment]
+        return cast(HttpResponse, refuse(request))
+    return problems.respond(parsing.too_large(parsing.MAX_BODY_BYTES))
 
 
 def _verdict(request: HttpRequest) -> dict[str, str]:
@@ -79,7 +82,10 @@ def _verdict(request: HttpRequest) -> dict[str, str]:
 def _pass_of(request: HttpRequest) -> Pass | None:
     if request.path_info.startswith("/admin/"):
         return _staff_pass(request)
-    view_class = _api_class(_view_of(request))
+    view = _view_of(request)
+    if max_bytes := getattr(view, "max_body_bytes", 0):
+        return _member_pass(request, max_bytes)
+    view_class = _api_class(view)
     max_bytes = getattr(view_class, "max_body_bytes", 0)
     if view_class is None or max_bytes <= parsing.MAX_BODY_BYTES:
         return None
@@ -106,6 +112,12 @@ def _sender(request: HttpRequest, view: BaseView) -> Viewer | None:
     if method == "POST" and (check := getattr(view, "check_before_upload", None)):
         check(viewer.id)
     return viewer
+
+
+def _member_pass(request: HttpRequest, max_bytes: int) -> Pass | None:
+    key = request.COOKIES.get(settings.MEMBER_COOKIE_NAME)
+    found = browsers.authenticate(key) if key and request.method == "POST" else None
+    return Pass(found[0].id, max_bytes) if found else None
 
 
 def _staff_pass(request: HttpRequest) -> Pass | None:

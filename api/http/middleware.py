@@ -16,7 +16,7 @@ from django.urls import resolve
 from django.utils.cache import patch_vary_headers
 from django.utils.encoding import escape_uri_path
 
-from api.http import gate, problems
+from api.http import gate
 from core import metrics
 from core.logs import request_id, without_keys
 from idgen import next_tid
@@ -104,8 +104,8 @@ def skip_browser_middleware(get_response: Handler) -> Handler:
     straight = cast(Handler, convert_exception_to_response(_route))
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
-        if gate.UNREAD in request.META and (problem := gate.refusal(request)):
-            return problems.respond(problem)
+        if gate.UNREAD in request.META and (refusal := gate.refusal(request)):
+            return refusal
         is_api = request.path_info.startswith(API_PREFIXES)
         return straight(request) if is_api else get_response(request)
 

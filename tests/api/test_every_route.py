@@ -16,6 +16,7 @@ from tests.api import routes
 from tests.api.world import SAID, World
 from tests.client import Client
 from tests.media.conftest import stored
+from tests.pages.browsing import give_cookie
 
 __all__ = ["stored"]
 
@@ -52,6 +53,10 @@ def body_of(row, world, caller):
 
 
 def client_of(row, world, caller):
+    if row.by_cookie and caller not in ("stranger", "suspended"):
+        browser = Client()
+        give_cookie(browser.http, world[caller])
+        return browser
     if not row.by_session or caller == "stranger":
         return world[caller]
     if caller == "owner":

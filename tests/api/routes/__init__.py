@@ -14,6 +14,9 @@ SIGNED_IN = (401, 200, 200, 403, 200)
 SIGNED_IN_UNLESS_BLOCKED = (401, 200, 404, 403, 200)
 EVEN_SUSPENDED = (401, 200, 200, 200, 200)
 OWNER_ONLY = (401, 404, 404, 403, 200)
+# With `by_cookie`: reading a page, and sending its form.
+MEMBERS_READ = (303, 200, 200, 303, 200)
+MEMBERS_SEND = (403, 303, 303, 403, 303)
 
 
 def answering(success, statuses):
@@ -34,6 +37,8 @@ class Row:
     as_form: bool = False
     # Callers bring sessions instead of tokens, and the owner is a superuser.
     by_session: bool = False
+    # Callers bring a member's cookie instead. The suspended one's has ended.
+    by_cookie: bool = False
 
     @property
     def method(self):

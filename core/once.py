@@ -1,0 +1,148 @@
+"""A form that is sent twice acts once, and gets the same answer both times.
+
+Django masks the CSRF token anew for each page that it renders. So two posts with the same token,
+fields and cookies are one form sent twice, by a double click or a reload, and every form with a
+`{% csrf_token %}` is covered. A refusal is not stored, so that sending again tries again.
+
+An answer can hold a secret, such as an invite's code. It is encrypted under a key that only the
+same request gives, and that is not stored.
+"""
+
+import base64
+import contextlib
+import hashlib
+import threading
+import time
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Any, TypeVar
+
+import msgspec
+from django.conf import settings
+from django.db import Error as DatabaseError
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.utils.crypto import salted_hmac
+
+from core import outages, sql
+from core.models import SentForm
+
+V = TypeVar("V", bound=Callable[..., Any])
+
+LIFETIME = timedelta(hours=24)
+WAIT_SECONDS = 30
+_POLL_SECONDS = 0.05
+_MASKED_TOKEN_LENGTH = 64  # A script that sends the bare cookie means each of its requests.
+_FILE_HEAD_BYTES = 64 * 1024
+# Repeats may hold only some of a web process's threads.
+_waiting = threading.BoundedSemaphore(4)
+
+# The view's own commit flushes the claim to disk with it, so neither waits for the disk.
+_NO_FLUSH = "set_config('synchronous_commit', 'off', true) = 'off'"
+_CLAIM = f"""
+    INSERT INTO core_sentform (key, expires_at) SELECT %(key)s, now() + %(lifetime)s
+    WHERE {_NO_FLUSH} ON CONFLICT DO NOTHING
+"""
+_STORE = f"UPDATE core_sentform SET answer = %(answer)s WHERE key = %(key)s AND {_NO_FLUSH}"
+_RELEASE = f"DELETE FROM core_sentform WHERE key = %(key)s AND {_NO_FLUSH}"
+_UNFINISHED = (
+    "This form has been sent already, and has no answer yet. Reload this page in a moment. "
+    "If that does not help, the server was interrupted: go back, and see whether it took effect."
+)
+
+
+class Answer(msgspec.Struct, array_like=True):
+    status: int
+    headers: dict[str, str]
+    cookies: list[str]
+    content: bytes
+
+
+def exempt(view: V) -> V:
+    """For a view that sets a state, such as a like, which doing again does not change."""
+    view.is_repeatable = True  # type: ignore[attr-defined]
+    return view
+
+
+class Middleware:
+    """Listed before the session's and CSRF's, so that an answer is stored with their cookies."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
+        self._get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+        response = self._get_response(request)
+        if claim := request.META.pop("twite.once", None):
+            with contextlib.suppress(DatabaseError):  # This caller still gets the answer.
+                claim.finish(response)
+        return response
+
+    def process_view(self, request: HttpRequest, view: Any, *_: Any) -> HttpResponse | None:
+        if request.method != "POST" or getattr(view, "is_repeatable", False):
+            return None
+        try:
+            if len(request.POST.get("csrfmiddlewaretoken", "")) != _MASKED_TOKEN_LENGTH:
+                return None
+            outages.check_room_for(request.method)
+            claim = _Claim(request)
+            if earlier := claim.take_or_wait():
+                return earlier
+        except Exception as error:
+            if not outages.is_outage(error):
+                raise
+            return None  # The view meets the same outage, and says so without losing the form.
+        request.META["twite.once"] = claim
+        return None
+
+
+class _Claim:
+    def __init__(self, request: HttpRequest) -> None:
+        self._secret = salted_hmac(__name__, _identity(request), algorithm="sha256").digest()
+        self._key = hashlib.sha256(self._secret).hexdigest()
+
+    def take_or_wait(self) -> HttpResponse | None:
+        """None if this request is the one to act. Otherwise, what the first was answered."""
+        deadline = time.monotonic() + WAIT_SECONDS
+        while not sql.execute(_CLAIM, key=self._key, lifetime=LIFETIME):
+            stored = SentForm.objects.filter(key=self._key).values_list("answer", flat=True).first()
+            if stored:
+                return _replay(self._cipher().decrypt(bytes(stored)))
+            if time.monotonic() > deadline or not _waiting.acquire(blocking=False):
+                headers = {"Cache-Control": "no-store", "Retry-After": "1"}
+                return HttpResponse(_UNFINISHED, "text/plain", status=503, headers=headers)
+            time.sleep(_POLL_SECONDS)
+            _waiting.release()
+        return None
+
+    def finish(self, response: HttpResponseBase) -> None:
+        if response.status_code >= 400 or not isinstance(response, HttpResponse):
+            sql.execute(_RELEASE, key=self._key)
+            return
+        cookies = [each.OutputString() for each in response.cookies.values()]
+        answer = Answer(response.status_code, dict(response.headers), cookies, response.content)
+        sealed = self._cipher().encrypt(msgspec.msgpack.encode(answer))
+        sql.execute(_STORE, key=self._key, answer=sealed)
+
+    def _cipher(self) -> Any:
+        from cryptography.fernet import Fernet  # Only a process that gets a form loads it.
+
+        return Fernet(base64.urlsafe_b64encode(self._secret))
+
+
+def _identity(request: HttpRequest) -> bytes:
+    """With the cookies, so that nobody is given the answer to another's form."""
+    names = settings.CSRF_COOKIE_NAME, settings.SESSION_COOKIE_NAME, settings.MEMBER_COOKIE_NAME
+    files = []
+    for field, uploads in request.FILES.lists():
+        for upload in uploads:
+            files.append((field, upload.name, upload.size, upload.read(_FILE_HEAD_BYTES)))
+            upload.seek(0)
+    cookies = [request.COOKIES.get(name) for name in names]
+    return repr((request.get_full_path(), [*request.POST.lists()], files, cookies)).encode()
+
+
+def _replay(encoded: bytes) -> HttpResponse:
+    answer = msgspec.msgpack.decode(encoded, type=Answer)
+    response = HttpResponse(answer.content, status=answer.status, headers=answer.headers)
+    for cookie in answer.cookies:
+        response.cookies.load(cookie)
+    return response

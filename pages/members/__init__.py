@@ -1,0 +1,1 @@
+"""Reading and posting as a member."""
