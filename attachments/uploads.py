@@ -14,7 +14,7 @@ from msgspec import UNSET, UnsetType
 
 import outbox
 from attachments import conversion, files, formats, limits, media, public_copies
-from attachments.converter import SOURCE, Converted, Refusal
+from attachments.converter import PREVIEW, SOURCE, Converted, Refusal
 from attachments.events import AttachmentsDiscarded, TweetMediaChanged, VideoUploaded
 from attachments.media import Focus, Media
 from attachments.models import Attachment, State, Type, Use
@@ -51,6 +51,16 @@ def store(
         public_copies.remove(attachment)
         files.delete(attachment.file, attachment.preview, attachment.source)
     return media.of(attachment)
+
+
+def small_copy(content: IO[bytes]) -> tuple[bytes, str]:
+    """A picture's preview and its suffix, for a caller that keeps the bytes itself."""
+    with conversion.scratch_folder() as folder:
+        source_format = _receive(content, folder / SOURCE)
+        if source_format in formats.VIDEO:
+            raise invalid("file", "This is a video. Choose a picture.")
+        made = _convert(source_format, folder)
+        return (folder / PREVIEW).read_bytes(), made.preview_suffix
 
 
 def owned_by(owner_id: int) -> QuerySet[Attachment]:

@@ -68,6 +68,7 @@ INSTALLED_APPS = [
     "timelines",
     "search",
     "notifications",
+    "community",
     "moderation",
     "transfer",
     "pages",
@@ -106,6 +107,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "pages.frame.context",
+                "pages.community.context.site",
             ]
         },
     }

@@ -11,6 +11,9 @@ from django.conf import settings
 import accounts.cache
 import accounts.preferences.cache
 import accounts.preferences.erasing
+import community.erasing
+import community.signups.records
+import community.site.cache
 import transfer.cache
 import tweets.cache
 import tweets.erasure
@@ -39,6 +42,7 @@ from attachments.events import (
     VideoUploaded,
 )
 from blocklist import terms
+from community.site.events import SiteChanged
 from moderation import evidence, notices, stats
 from moderation.events import EvidenceExpired, ReportsDismissed
 from notifications import edits, erasing, subscribers
@@ -97,6 +101,7 @@ _ERASERS = [
     queued("transfer.cleanup.erase_account", cleanup.erase_account, BULK),
     queued("notifications.erase_for_account", erasing.erase_for_account, BULK, since=2),
     queued("preferences.erase", accounts.preferences.erasing.erase, BULK, since=2),
+    queued("community.erase", community.erasing.erase, BULK, since=2),
 ]
 
 SUBSCRIPTIONS = {
@@ -181,6 +186,7 @@ SUBSCRIPTIONS = {
     ],
     UserChanged: [inline("accounts.cache.refresh_user", accounts.cache.refresh_user)],
     PreferencesChanged: [inline("preferences.forget", accounts.preferences.cache.forget, since=2)],
+    SiteChanged: [inline("community.refresh_site", community.site.cache.refresh, since=2)],
     HashtagBackfillDue: [
         queued("hashtags.backfill", hashtags.backfill, BULK, affects_cache=True, since=2)
     ],
@@ -221,4 +227,5 @@ CHORES: relay.Chores = {
     expiry.purge_expired: 30,
     removal.discard_expired: 10,
     cleanup.end_overdue: 60,
+    community.signups.records.erase_old_addresses: 600,
 }

@@ -9,6 +9,7 @@ from django.utils import timezone
 from accounts import deletion
 from accounts.mail import links, sending
 from accounts.models import Letter, User
+from community import models as community
 from notifications.models import AcceptedSender
 from outbox import progress
 from outbox.models import Job
@@ -80,6 +81,10 @@ def use_everything(dee, person):
     dee.post("/v1/tags/tea/follow"), dee.post(f"/v1/tweets/{tweet}/mute")
     for one, other in ((dee, friend), (friend, dee)):
         AcceptedSender.objects.create(recipient_id=one.id, sender_id=other.id)
+        community.DismissedSuggestion.objects.create(user_id=one.id, target_id=other.id)
+    community.DismissedAnnouncement.objects.create(user=user, announcement_id=1)
+    community.SignUpRecord.objects.create(user=user, agreed=True)
+    community.StaffPick.objects.create(user=user)
     App().code()
     dee.post("/v1/users/me/otp", {"password": PASSWORD})
     dee.edit(protected=True), person().follow(dee)

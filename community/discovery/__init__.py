@@ -1,0 +1,1 @@
+"""Finding people and subjects: the directory, suggestions and trends."""

@@ -1,0 +1,5 @@
+from outbox import Event
+
+
+class SiteChanged(Event, frozen=True):
+    """Its settings, documents, rules or announcements."""
