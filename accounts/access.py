@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
+from accounts import names
 from accounts.cache import PROFILES, Profile, Viewer
-from accounts.models import USERNAME_PATTERN, User
+from accounts.models import USERNAME_PATTERN
 from core import sql
 from core.errors import Code, Problem, not_found
 
@@ -67,9 +68,9 @@ def own_profile(user_id: int) -> Profile:
 
 
 def profile_named(username: str) -> Profile:
-    if re.fullmatch(USERNAME_PATTERN, username):
-        for user_id in User.objects.named(username).values_list("id", flat=True):
-            return profile(user_id)
+    """A former name leads to the account for as long as it is held."""
+    if re.fullmatch(USERNAME_PATTERN, username) and (user_id := names.owner(username)):
+        return profile(user_id)
     raise not_found("account")
 
 

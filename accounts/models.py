@@ -208,6 +208,16 @@ class MailedLink(models.Model):
     expires_at = models.DateTimeField()
 
 
+class RecoveryCode(models.Model):
+    """Stands in once for a code of this authenticator, and goes with it."""
+
+    # No constraint, as release 1 deletes devices and knows nothing of this table.
+    device = models.ForeignKey(
+        "otp_totp.TOTPDevice", models.CASCADE, related_name="+", db_constraint=False
+    )
+    digest = models.CharField(max_length=64)
+
+
 class App(SnowflakeModel):
     """A program that has registered itself for OAuth. Nobody has reviewed it."""
 

@@ -1,6 +1,6 @@
 """Who may take which username."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
@@ -59,6 +59,20 @@ def rename(user: User, name: str) -> None:
         FormerName(
             name=user.username.lower(), user=user, expires_at=timezone.now() + HELD_FOR
         ).save()
+
+
+def owners(names: Collection[str], **only: bool) -> dict[str, int]:
+    """Who has each name, or gave it up and still holds it: ids by name in lower case."""
+    accounts = User.objects.named(*names).filter(**only).values_list("username", "id")
+    found = {name.lower(): user_id for name, user_id in accounts}
+    if rest := {name.lower() for name in names} - found.keys():
+        held = FormerName.objects.filter(name__in=rest, expires_at__gt=Now())
+        found.update(held.filter(user__in=User.objects.filter(**only)).values_list("name", "user"))
+    return found
+
+
+def owner(name: str) -> int | None:
+    return owners([name]).get(name.lower())
 
 
 def _taken(reason: str) -> Problem:

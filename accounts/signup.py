@@ -6,6 +6,7 @@ from django.conf import settings
 from django.db import transaction
 
 from accounts import deletion, invites, limits, users
+from accounts.auth import signin
 from accounts.mail import sending
 from accounts.models import Invite, Letter, State, User
 from blocklist import terms as blocklist
@@ -21,6 +22,9 @@ def sign_up(
     if settings.SIGNUP == "invite" and not invite_code:
         raise invalid("invite_code", "This server needs an invite.", code=Code.INVITE_REQUIRED)
     blocklist.check(username=username)
+    if earlier := _own_earlier_try(username, email, password, address):
+        confirm_again(earlier.id, email)
+        return User.objects.get(id=earlier.id)
     password = users.hashed(password)
     limits.SIGN_UPS.spend(address)
     if settings.CONFIRM_EMAIL:
@@ -49,6 +53,15 @@ def confirm_again(user_id: int, email: str | None = None) -> None:
         sending.queue(Letter.Kind.CONFIRM, email or user.unconfirmed_email, user)
 
 
+def correct_address(*, username: str, password: str, email: str, address: str) -> None:
+    """For a new account whose link went astray, and which so has nothing but its password."""
+    user = signin.identify(username=username, password=password, address=address)
+    if user.state != State.UNCONFIRMED:
+        detail = "This account has no address left to confirm. Sign in to change its address."
+        raise Problem(Code.WRONG_STATE, detail)
+    confirm_again(user.id, email)
+
+
 def state_once_confirmed(invite: Invite | None) -> State:
     return State.ACTIVE if invite or settings.SIGNUP == "open" else State.PENDING
 
@@ -66,6 +79,19 @@ def reject(user_id: int) -> None:
         user = _pending(user_id)
         deletion.delete(user_id)
         sending.queue(Letter.Kind.REJECTED, user.email)
+
+
+def _own_earlier_try(username: str, email: str, password: str, address: str) -> User | None:
+    """Who has mistyped their address is likely to sign up again, with the same password."""
+    waiting = User.objects.named(username).filter(state=State.UNCONFIRMED)
+    if not waiting.exclude(unconfirmed_email=email).exists():
+        return None
+    try:
+        return signin.identify(username=username, password=password, address=address)
+    except Problem as problem:
+        if problem.code is not Code.INVALID_CREDENTIALS:
+            raise
+        return None
 
 
 def _unconfirmed(user_id: int) -> User:

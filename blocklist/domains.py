@@ -35,6 +35,13 @@ def of_entry(typed: str) -> str | None:
     return host if _DOMAIN.fullmatch(host) else None
 
 
+def names_a_part(typed: str) -> bool:
+    """Whether a link goes on after its domain, with a port, a path, a query or a fragment."""
+    plain = _plain(typed.strip())
+    authority = _AUTHORITY.match(plain)
+    return bool(authority and plain[authority.end() :].strip("/"))
+
+
 def named_in(value: str) -> set[str]:
     """Every domain named, whether or not it would be made a link, and those that it is under."""
     plain = _plain(unquote(value))

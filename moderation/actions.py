@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
+from django.db import transaction
 from django.utils import timezone
 
 import outbox
@@ -65,21 +66,19 @@ def undo(moderator: User, action: Action, reason: str) -> None:
         action.refresh_from_db(fields=["undone_at"])
         if action.undone_at:
             raise Problem(Code.WRONG_STATE, "This action has been undone already.")
-        action.undone_at = timezone.now()
-        action.save(update_fields=["undone_at"])
-        effects.apply(action, account)
-        appeals = Appeal.objects.filter(notice__action=action, state=Outcome.PENDING)
-        notified = set(appeals.values_list("notice__user_id", flat=True))
-        appeals.update(state=Outcome.GRANTED, answer=reason)
-        if action.kind == Kind.DISMISS:
-            Report.objects.filter(settled_by=action).update(settled_by=None)
-            cases.update_summary(action.case)
-        else:
-            notified.add(account.id)
-        recipients = User.objects.filter(id__in=notified).exclude(state=State.DELETED)
-        for user in recipients.order_by("id"):
-            notices.notify(user.id, action, "undo", reason)
-        audit.record(moderator, f"Undo: {describe(action)}", account, reason)
+        _undo(moderator, account, [action], reason)
+
+
+def lift(moderator: User, user_id: int, kind: Kind, reason: str) -> None:
+    """Undo every suspension, or every limit, that holds on an account."""
+    reason = checked_reason(reason)
+    with transaction.atomic():
+        account = User.objects.locked(user_id)
+        staff.check(moderator, account)
+        holding = list(effects.in_force(user_id).filter(kind=kind))
+        if not holding:
+            raise Problem(Code.WRONG_STATE, "None holds. Someone may have got there first.")
+        _undo(moderator, account, holding, reason)
 
 
 def describe(action: Action) -> str:
@@ -94,6 +93,27 @@ def checked_reason(reason: str) -> str:
     if not 0 < len(reason) <= MAX_REASON:
         raise invalid("reason", f"Give a reason of at most {MAX_REASON} characters.")
     return reason
+
+
+def _undo(moderator: User, account: User, undone: Sequence[Action], reason: str) -> None:
+    """All are marked first, so that no notice names one of them as still holding."""
+    for action in undone:
+        action.undone_at = timezone.now()
+        action.save(update_fields=["undone_at"])
+    for action in undone:
+        effects.apply(action, account)
+        appeals = Appeal.objects.filter(notice__action=action, state=Outcome.PENDING)
+        notified = set(appeals.values_list("notice__user_id", flat=True))
+        appeals.update(state=Outcome.GRANTED, answer=reason)
+        if action.kind == Kind.DISMISS:
+            Report.objects.filter(settled_by=action).update(settled_by=None)
+            cases.update_summary(action.case)
+        else:
+            notified.add(account.id)
+        recipients = User.objects.filter(id__in=notified).exclude(state=State.DELETED)
+        for user in recipients.order_by("id"):
+            notices.notify(user.id, action, "undo", reason)
+        audit.record(moderator, f"Undo: {describe(action)}", account, reason)
 
 
 def _check(moderator: User, case: Case, kind: Kind, account: User) -> None:

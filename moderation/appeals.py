@@ -14,6 +14,8 @@ def file(viewer: Viewer, *, action_id: int, text: str) -> Appeal:
     notice = mine.filter(action_id=action_id).first()
     if notice is None:
         raise not_found("action")
+    if notice.action.kind not in notices.APPEALABLE:
+        raise Problem(Code.WRONG_STATE, "This is in your favour, so there is nothing to appeal.")
     with cases.locked(notice.action.case):
         if Appeal.objects.filter(notice=notice).exists():
             raise Problem(Code.WRONG_STATE, "An action can be appealed once, and this has been.")

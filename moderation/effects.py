@@ -6,7 +6,7 @@ in any order. The caller holds the account's lock.
 
 from datetime import timedelta
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from accounts import standing, users
@@ -35,12 +35,21 @@ def apply(changed: Action, account: User) -> None:
         case Kind.LIMIT:
             users.update(account.id, limited=same_kind.exists())
         case Kind.SUSPEND:
-            is_running = Q(until=None) | Q(until__gt=timezone.now() + _MIN_SUSPENSION)
-            _suspend_for_longest(account, list(same_kind.filter(is_running)))
+            _suspend_for_longest(account, list(in_force(account.id).filter(kind=Kind.SUSPEND)))
         case Kind.VERIFY if not changed.undone_at:
             users.update(account.id, verified=True)
         case Kind.VERIFY if not same_kind.filter(username__iexact=account.username).exists():
             users.update(account.id, verified=False)
+
+
+def in_force(account_id: int, tweet_id: int | None = None) -> QuerySet[Action]:
+    """The actions that restrict an account now, and perhaps one of its tweets."""
+    is_running = Q(until=None) | Q(until__gt=timezone.now() + _MIN_SUSPENSION)
+    restricts = Q(kind__in=[Kind.LIMIT, Kind.SUSPEND])
+    if tweet_id:
+        restricts |= Q(kind__in=[Kind.MARK_SENSITIVE, Kind.TAKE_DOWN], case__tweet=tweet_id)
+    found = Action.objects.filter(restricts, is_running, case__account=account_id, undone_at=None)
+    return found.select_related("case").order_by("id")
 
 
 def _suspend_for_longest(account: User, suspensions: list[Action]) -> None:

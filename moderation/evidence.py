@@ -78,13 +78,13 @@ def _content(case: Case) -> dict[str, Any] | None:
     if tweet is None:
         return None
     if tweet.edited_at is None:
-        return _words(tweet)
+        return words(tweet)
     # Readers can see these too, and a report may be about what has been edited away.
     earlier = versions.by_tweet([tweet.id]).get(tweet.id, [])
-    return _words(tweet) | {"earlier": [_words(version) for version in reversed(earlier)]}
+    return words(tweet) | {"earlier": [words(version) for version in reversed(earlier)]}
 
 
-def _words(tweet: Tweet | TweetVersion) -> dict[str, Any]:
+def words(tweet: Tweet | TweetVersion) -> dict[str, Any]:
     poll = {"poll": tweet.poll["options"]} if tweet.poll else {}
     return {"text": tweet.text, "content_warning": tweet.content_warning} | poll
 

@@ -24,9 +24,10 @@ def reject(moderator: User, applicant: User, reason: str = "") -> None:
 
 
 @transaction.atomic
-def invite(moderator: User, *, uses: int, lasts: timedelta | None, note: str) -> str:
-    """Returns the code. It is not stored, so it can be shown only now."""
-    staff.check(moderator)
+def invite(moderator: User | None, *, uses: int, lasts: timedelta | None, note: str) -> str:
+    """Returns the code, which is not stored. `moderator` is None for the operator."""
+    if moderator:
+        staff.check(moderator)
     made, code = invites.create(uses=uses, lasts=lasts, created_by=moderator, note=note)
     audit.record(moderator, "Make invite", f"Invite {made.id}, for {uses:,}", note)
     return code

@@ -3,7 +3,7 @@
 from django import forms
 from django.http import HttpRequest
 
-from accounts.auth import signin
+from accounts.auth import signin, totp
 from accounts.models import User
 from accounts.users import MAX_PASSWORD
 from core.errors import Code, Problem
@@ -17,14 +17,14 @@ class PasswordStep(forms.Form):
 
 class OtpStep(forms.Form):
     ticket = forms.CharField()
-    otp = forms.CharField(max_length=16)
+    otp = forms.CharField(max_length=totp.MAX_CODE)
 
 
 def signed_in(request: HttpRequest) -> User:
     address = addresses.of(request.META)
     if "ticket" in request.POST:
         if not (second := OtpStep(request.POST)).is_valid():
-            raise Problem(Code.INVALID_INPUT, "Give the code from your authenticator app.")
+            raise Problem(Code.INVALID_INPUT, totp.ASK_FOR_CODE)
         return signin.finish_sign_in(address=address, **second.cleaned_data)
     if not (first := PasswordStep(request.POST)).is_valid():
         raise Problem(Code.INVALID_INPUT, "Give your username and your password.")

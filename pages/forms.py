@@ -9,17 +9,13 @@ from django.core.exceptions import NON_FIELD_ERRORS
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+import core.forms
 from core import outages
 from core.errors import Problem
 from pages import frame
 
 
-class Text(forms.CharField):
-    """A browser counts a line break as one character, and sends two."""
-
-    def to_python(self, value: Any) -> str:
-        return (super().to_python(value) or "").replace("\r\n", "\n")
-
+class Text(core.forms.Text):
     def widget_attrs(self, widget: forms.Widget) -> dict[str, Any]:
         return {**super().widget_attrs(widget), "dir": "auto"}
 
@@ -35,13 +31,17 @@ class Form(forms.Form):
         return cls(*sent, label_suffix="", **options)  # type: ignore[misc]
 
     @contextmanager
-    def attempt(self) -> Iterator[None]:
-        """Show a service's refusal, a rate limit or an outage on the form, beside its field."""
+    def attempt(self, **renamed: str) -> Iterator[None]:
+        """Show a service's refusal, a rate limit or an outage on the form, beside its field.
+
+        `renamed` gives this form's name for a field that the service calls something else.
+        """
         try:
             yield
         except Exception as error:
             problem = self.problem = outages.as_problem(error)
-            for field, reasons in (problem.errors or {"": frame.reasons(problem)}).items():
+            for named, reasons in (problem.errors or {"": frame.reasons(problem)}).items():
+                field = renamed.get(named, named)
                 for reason in reasons:
                     self.add_error(field if field in self.fields else NON_FIELD_ERRORS, reason)
 

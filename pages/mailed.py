@@ -1,6 +1,7 @@
 """The pages of e-mailed links. A GET changes nothing, because mail scanners open links too."""
 
 from django import forms
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.csrf import csrf_exempt
@@ -65,7 +66,8 @@ def _ask_for_link(request: HttpRequest) -> HttpResponse:
     form = AddressForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         credentials.request_reset(address=addresses.of(request.META), **form.cleaned_data)
-    return _form(request, "pages/request_reset.html", form)
+    context = {"has_mail": settings.CONFIRM_EMAIL, "outcome": credentials.reset_outcome()}
+    return _form(request, "pages/request_reset.html", form, **context)
 
 
 def _form(request: HttpRequest, template: str, form: forms.Form, **context: object) -> HttpResponse:

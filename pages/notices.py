@@ -8,6 +8,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from accounts.auth import signin
 from accounts.cache import Viewer, viewer_of
 from core.errors import Code, Problem
+from core.forms import Text
 from core.paging.bounds import TOP
 from core.paging.cursors import Kind, PageQuery
 from moderation import appeals, notices
@@ -17,7 +18,7 @@ from pages import credentials, frame
 
 class NewAppeal(forms.Form):
     action_id = forms.IntegerField(min_value=1, max_value=TOP)
-    text = forms.CharField(required=False)
+    text = Text(required=False)
 
 
 @sensitive_post_parameters()
@@ -46,9 +47,7 @@ def show(request: HttpRequest) -> HttpResponse:
 def _appeal(request: HttpRequest, viewer: Viewer) -> None:
     if not (form := NewAppeal(request.POST)).is_valid():
         raise Problem(Code.INVALID_INPUT, "Choose a notice, and say why in plain text.")
-    # A browser counts a line break as one character, and sends two.
-    text = form.cleaned_data["text"].replace("\r\n", "\n")
-    appeals.file(viewer, action_id=form.cleaned_data["action_id"], text=text)
+    appeals.file(viewer, **form.cleaned_data)
 
 
 def _list(request: HttpRequest, viewer: Viewer, visit: str, errors: list[str]) -> HttpResponse:
@@ -58,7 +57,7 @@ def _list(request: HttpRequest, viewer: Viewer, visit: str, errors: list[str]) -
         request,
         visit=visit,
         errors=errors,
-        notices=[(notice, notices.summary(notice.action)) for notice in page.items],
+        notices=page.items,
         next_cursor=asked.cursor_at(page.next),
         max_appeal=MAX_APPEAL,
     )

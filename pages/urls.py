@@ -1,7 +1,7 @@
 from django.urls import include, path, re_path
 from django.views.generic import RedirectView
 
-from pages import consent, front, joining, mailed, media, notices, signin, views
+from pages import consent, correction, front, joining, mailed, media, notices, signin, views
 
 urlpatterns = [
     path("media/<path:name>", media.serve),
@@ -13,6 +13,7 @@ urlpatterns = [
     path("auth/sign_in", signin.sign_in),
     path("auth/sign_out", signin.sign_out),
     path("auth/sign_up", joining.sign_up),
+    path("auth/setup", correction.correct_address),
     path("confirm-email", mailed.confirm_email),
     path("reset-password", mailed.reset_password),
     path("notices", notices.show),

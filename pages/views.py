@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 
 from accounts import access
 from core.errors import not_found
@@ -58,7 +58,10 @@ def status(request: HttpRequest, tweet_id: str) -> HttpResponse:
 @page
 def profile(request: HttpRequest, username: str) -> HttpResponse:
     viewer = session.viewer_of(request)
-    account = access.profile_named(username.removesuffix(f"@{urlsplit(settings.BASE_URL).netloc}"))
+    name = username.removesuffix(f"@{urlsplit(settings.BASE_URL).netloc}")
+    account = access.profile_named(name)
+    if account.username.lower() != name.lower():  # Not for good: the old name will be free again.
+        return redirect(f"/@{account.username}")
     context: dict[str, object] = {"preview": previews.of_profile(account), "account": account}
     if access.is_open_to(viewer, account):
         asked = PageQuery(Kind.AUTHOR, request.GET.get("cursor"), TWEETS_A_PAGE)

@@ -7,9 +7,10 @@ account is found as soon as it is made or renamed, by whatever means.
 import re
 from typing import NamedTuple
 
+from accounts import names
 from accounts.access import is_listed, with_blocks_among
 from accounts.cache import PROFILES, Profile, Viewer
-from accounts.models import USERNAME_PATTERN, User
+from accounts.models import USERNAME_PATTERN
 from core import sql
 from core.errors import unavailable
 from core.paging.bounds import TOP, Page
@@ -75,9 +76,8 @@ def _ranks(viewer: Viewer, typed: str) -> dict[int, Rank]:
     for user_id, followers in _pool(words) if words else []:
         group = _FOLLOWED if user_id in viewer.following else _OTHER
         ranks[user_id] = Rank(group, max(0, followers), user_id)
-    if is_username:
-        for user_id in User.objects.named(name).values_list("id", flat=True):
-            ranks[user_id] = Rank(_EXACT, 0, user_id)
+    if is_username and (exact_id := names.owner(name)):
+        ranks[exact_id] = Rank(_EXACT, 0, exact_id)
     return ranks
 
 

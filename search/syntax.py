@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from accounts.models import USERNAME_PATTERN, User
+from accounts import names
+from accounts.models import USERNAME_PATTERN
 from core.errors import Problem, invalid
 from core.text import words
 from core.times import to_unix_ms
@@ -141,4 +142,4 @@ def _entity(bare: str) -> tuple[str, ...]:
 
 
 def _id_of(username: str) -> int:
-    return next(iter(User.objects.named(username).values_list("id", flat=True)), _NOBODY)
+    return names.owner(username) or _NOBODY

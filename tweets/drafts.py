@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from django.conf import settings
 
 from accounts.audiences import Audience
-from accounts.models import User
+from accounts.names import owners
 from core.errors import invalid
 from tweets import text
 from tweets.links import own_hosts
@@ -96,11 +96,10 @@ def _check_length(body: str, warning: str, is_from_mastodon_app: bool) -> None:
 
 
 def active_ids_by_name(names: Sequence[str]) -> dict[str, int]:
-    """The ids of the active accounts with these names, by name in lower case."""
+    """The ids of the active accounts that have or still hold these names, by lower-case name."""
     if not names:
         return {}
-    found = User.objects.named(*filter(str.isascii, names)).filter(is_active=True)
-    return {name.lower(): user_id for name, user_id in found.values_list("username", "id")}
+    return owners([name for name in names if name.isascii()], is_active=True)
 
 
 def entities_of(found: text.Entities, ids: Mapping[str, int]) -> Entities | None:

@@ -25,12 +25,21 @@ def request_reset(*, email: str, address: str) -> None:
     sending.queue(Letter.Kind.RESET, email)
 
 
+def reset_outcome() -> str:
+    """What to tell whoever asks for a reset. Without a mail server, the link goes to the log."""
+    if settings.CONFIRM_EMAIL:
+        return "If this address has an account, a link is on its way. It works for an hour."
+    return "This site sends no mail. Ask the people who run it to set a new password for you."
+
+
 def reset_password(key: str, *, password: str, address: str) -> User:
-    """Revokes every token. Two-factor sign-in stays on."""
+    """Revokes every token, and confirms a new account's address. Two-factor sign-in stays on."""
     links.owner(Letter.Kind.RESET, key)  # Check the link before the slow hash.
     hashed = users.hashed(password)
     with transaction.atomic():
         user = links.redeem(Letter.Kind.RESET, key)
+        if user.state == State.UNCONFIRMED:
+            _confirm(user)
         _set_password(user, hashed)
     signin.recognize(user, address)
     return user
@@ -54,11 +63,15 @@ def change_email(user_id: int, *, password: str, email: str) -> None:
 def confirm_email(key: str) -> User:
     with transaction.atomic():
         user = links.redeem(Letter.Kind.CONFIRM, key)
-        _set_email(user, user.unconfirmed_email)
-        if user.state == State.UNCONFIRMED:
-            users.update(user.id, state=signup.state_once_confirmed(user.invite))
-    user.refresh_from_db()
+        _confirm(user)
     return user
+
+
+def _confirm(user: User) -> None:
+    _set_email(user, user.unconfirmed_email)
+    if user.state == State.UNCONFIRMED:
+        users.update(user.id, state=signup.state_once_confirmed(user.invite))
+    user.refresh_from_db()
 
 
 def _lock_if_unchanged(checked: User) -> User:

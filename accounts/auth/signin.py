@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, nullcontext
 from datetime import timedelta
 
+from django.conf import settings
 from django.contrib.auth.hashers import check_password
 from django.core import signing
 from django.db import transaction
@@ -29,7 +30,7 @@ class OtpRequired(Problem):
     """The password was right. With `ticket`, `finish_sign_in` does not need it again."""
 
     def __init__(self, name: str, user: User) -> None:
-        reason = "Give the code from your authenticator app."
+        reason = totp.ASK_FOR_CODE
         super().__init__(Code.OTP_REQUIRED, f"otp: {reason}", errors={"otp": [reason]})
         self.ticket = signing.dumps([name, user.id, _password_fingerprint(user)], salt=_TICKET_SALT)
 
@@ -64,6 +65,12 @@ def finish_sign_in(*, ticket: str, otp: str, address: str) -> User:
     with _attempt(name, address):
         _check_otp(user, otp)
     return _admit(user, address)
+
+
+def identify(*, username: str, password: str, address: str) -> User:
+    """Whose password it is, in any state, under the limits of a sign-in. It signs nobody in."""
+    with _attempt(username.lower(), address):
+        return _by_password(username, password)
 
 
 def start_visit(user: User) -> str:
@@ -158,7 +165,10 @@ def _admit(user: User, address: str) -> User:
     if user.state == State.UNCONFIRMED:
         limits.CONFIRMATION_MAILS.spend(user.unconfirmed_email.lower())
         sending.queue(Letter.Kind.CONFIRM, user.unconfirmed_email, user)
-        detail = "Confirm your e-mail address first. We have sent the link again."
+        detail = (
+            f"Confirm your e-mail address first. We have sent the link to {user.unconfirmed_email} "
+            f"again. If that address is wrong, correct it at {settings.BASE_URL}/auth/setup"
+        )
         raise Problem(Code.ACCOUNT_UNCONFIRMED, detail)
     recognize(user, address)
     return user

@@ -1,4 +1,4 @@
-"""What each letter says. None repeats what people typed, but a username or a moderator's reason."""
+"""What each letter says. None repeats what another member typed, but for a username."""
 
 from urllib.parse import urlsplit
 
@@ -7,7 +7,7 @@ from django.core.mail import EmailMessage
 from django.template.loader import render_to_string
 
 from accounts.mail import links
-from accounts.models import Letter, User
+from accounts.models import Letter, State, User
 
 
 def compose(letter: Letter) -> EmailMessage | None:
@@ -15,9 +15,11 @@ def compose(letter: Letter) -> EmailMessage | None:
     kind, user, to = Letter.Kind(letter.kind), letter.user, letter.address
     holder = User.objects.with_email(to).first()
     if kind == Letter.Kind.RESET:
-        if holder is None:
+        unconfirmed = User.objects.filter(state=State.UNCONFIRMED, unconfirmed_email__iexact=to)
+        if (owner := holder or unconfirmed.order_by("id").last()) is None:
             return None
-        return _message(kind, holder.email, holder, links.issue(kind, holder, holder.email))
+        to = owner.email or owner.unconfirmed_email
+        return _message(kind, to, owner, links.issue(kind, owner, to))
     if kind == Letter.Kind.CONFIRM:
         if user is None or user.unconfirmed_email != to:
             return None

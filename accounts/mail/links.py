@@ -8,7 +8,7 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from accounts.auth import keys
-from accounts.models import Letter, MailedLink, User
+from accounts.models import Letter, MailedLink, State, User
 from core.errors import Code, Problem
 
 LIFETIMES = {Letter.Kind.CONFIRM: timedelta(hours=24), Letter.Kind.RESET: timedelta(hours=1)}
@@ -30,7 +30,8 @@ def owner(kind: Letter.Kind, key: str) -> User:
     live = MailedLink.objects.filter(kind=kind, expires_at__gt=Now()).select_related("user")
     if link := live.filter(digest=keys.digest(key)).first():
         user = link.user
-        if link.address == (user.email if kind == Letter.Kind.RESET else user.unconfirmed_email):
+        is_to_confirmed = kind == Letter.Kind.RESET and user.state != State.UNCONFIRMED
+        if link.address == (user.email if is_to_confirmed else user.unconfirmed_email):
             return user
     raise Problem(Code.INVALID_LINK, "This link has expired, or has been used.")
 

@@ -6,9 +6,10 @@ from core.errors import invalid
 
 # In the words of the consent page.
 MEANINGS = {
-    "read": "Read all that you can see, including your notifications and bookmarks",
-    "write": "Post, like, follow, block and edit your profile as you",
-    "follow": "See and change whom you follow, block and mute",
+    "read": "Read all that you can see: your private conversations, protected accounts' tweets, "
+    "and your notifications, bookmarks, lists, filters, blocks and mutes",
+    "write": "Act as you in all of these ways",
+    "follow": "See and change whom you follow, block and mute, and who follows you",
     "profile": "See your profile",
     "read:accounts": "See profiles",
     "read:blocks": "See whom you block",
@@ -20,19 +21,21 @@ MEANINGS = {
     "read:mutes": "See whom you mute",
     "read:notifications": "Read your notifications",
     "read:search": "Search as you",
-    "read:statuses": "Read your timelines and all tweets that you can see",
-    "write:accounts": "Edit your profile",
+    "read:statuses": "Read your timelines, private conversations and all tweets that you can see",
+    "write:statuses": "Post, edit and delete your tweets, retweet and vote",
+    "write:accounts": "Edit your profile, change your username, and unprotect your account, "
+    "which shows its tweets to everyone",
     "write:blocks": "Block and unblock",
     "write:bookmarks": "Add and remove bookmarks",
+    "write:conversations": "Mark your conversations as read, and remove them",
     "write:favourites": "Like tweets, and take likes back",
-    "write:filters": "Make and change your filters",
-    "write:follows": "Follow, unfollow and answer follow requests",
-    "write:lists": "Make and change your lists",
+    "write:filters": "Make, change and delete your filters",
+    "write:follows": "Follow, unfollow, answer follow requests and remove followers",
+    "write:lists": "Make, change and delete your lists",
     "write:media": "Upload pictures and videos",
     "write:mutes": "Mute and unmute",
-    "write:notifications": "Mark your notifications as read",
+    "write:notifications": "Mark your notifications as read, clear them and choose which you get",
     "write:reports": "Report tweets and accounts",
-    "write:statuses": "Post, retweet and delete tweets",
 }
 _ADMIN_AREAS = (
     *("", ":accounts", ":reports", ":ip_blocks", ":domain_allows", ":domain_blocks"),
@@ -41,7 +44,6 @@ _ADMIN_AREAS = (
 # Apps ask for these whether or not a server has the features. They grant nothing here.
 IDLE = (
     "push",
-    "write:conversations",
     "read:collections",
     "write:collections",
     *(f"admin:{verb}{area}" for verb in ("read", "write") for area in _ADMIN_AREAS),
@@ -75,8 +77,13 @@ def parse(text: str, *, field: str) -> list[str]:
 
 
 def explain(asked: Iterable[str]) -> list[str]:
-    """The consent page's lines for these scopes, without those that a wider one covers."""
+    """The consent page's lines for these scopes, without those that a wider one covers.
+
+    `write` is spelled out, as one line would hide what an app can delete or make public.
+    """
     names = set(asked)
     if {"read", "write"} <= names:
         names.discard("follow")
+    if "write" in names:
+        names = names - {"write"} | {name for name in MEANINGS if name.startswith("write:")}
     return [text for s, text in MEANINGS.items() if s in names and not cover(names - {s}, s)]

@@ -7,6 +7,7 @@ from django.core.validators import RegexValidator
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from accounts.auth import totp
 from accounts.models import (
     MAX_BIO,
     MAX_DISPLAY_NAME,
@@ -37,7 +38,7 @@ def password_field(help_text: str = "Your present password.") -> Text:
 
 
 def otp_field(**options: Any) -> Text:
-    return Text(max_length=16, help_text="The code from your authenticator app.", **options)
+    return Text(max_length=totp.MAX_CODE, help_text=totp.ASK_FOR_CODE, **options)
 
 
 class SignUp(Form):

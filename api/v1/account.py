@@ -1,21 +1,23 @@
 """The private side of one's own account: its state, password, address and second factor."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from django.http import HttpResponse
 from msgspec import Meta, Struct
 from rest_framework.request import Request
 
-from accounts.auth import credentials, signin, totp
+from accounts import signup
+from accounts.auth import credentials, recovery, signin, totp
 from accounts.models import State, User
 from api.http import parsing
-from api.http.fields import Email
+from api.http.fields import Email, Text
 from api.http.forms import PASSWORD_RULE, Form, otp_field, password_field
 from api.http.responses import json, no_content
 from api.v1.schema import operation
 from api.v1.shapes import Time, Visibility
 from api.v1.view import View
 from core.times import rfc3339
+from moderation import own_account
 
 
 class Password(Form):
@@ -34,6 +36,10 @@ class PasswordReset(Form):
     email = Email(max_length=254)
 
 
+class AddressCorrection(EmailChange):
+    username = Text(max_length=254)
+
+
 class Otp(Form):
     otp = otp_field()
 
@@ -49,8 +55,20 @@ class AccountDetails(Struct):
     email: str | None
     unconfirmed_email: str | None
     otp_enabled: bool
+    recovery_codes_left: int
     default_visibility: Visibility
     default_language: str | None
+
+
+_Codes = Annotated[list[str], Meta(description="Each works once as an `otp`. Shown only here.")]
+
+
+class OtpConfirmed(AccountDetails):
+    recovery_codes: _Codes
+
+
+class RecoveryCodeList(Struct):
+    recovery_codes: _Codes
 
 
 class OtpEnrolment(Struct):
@@ -63,18 +81,20 @@ class Accepted(Struct):
 
 
 class AccountView(View):
-    def details(self) -> HttpResponse:
+    def details(self, shape: type[AccountDetails] = AccountDetails, **more: Any) -> HttpResponse:
         user = User.objects.get(id=self.viewer.id)
         return json(
-            AccountDetails(
+            shape(
                 state="suspended" if user.state == State.SUSPENDED else "active",
                 suspended_until=rfc3339(user.suspended_until) if user.suspended_until else None,
                 limited=user.limited,
                 email=user.email or None,
                 unconfirmed_email=user.unconfirmed_email or None,
                 otp_enabled=totp.is_enabled(user.id),
+                recovery_codes_left=recovery.left(user.id),
                 default_visibility=user.default_audience,
                 default_language=user.default_language or None,
+                **more,
             )
         )
 
@@ -120,7 +140,22 @@ class PasswordResets(View):
     def post(self, request: Request) -> HttpResponse:
         fields = parsing.body(request, PasswordReset)
         credentials.request_reset(address=self.address, **fields)
-        return json(Accepted("If this address has an account, a link is on its way."), 202)
+        return json(Accepted(credentials.reset_outcome()), 202)
+
+
+class Confirmations(View):
+    by_password = ("POST",)
+
+    @operation(
+        "correct_address",
+        "Have a new account's link mailed to a corrected address",
+        Accepted,
+        takes=AddressCorrection,
+        status=202,
+    )
+    def post(self, request: Request) -> HttpResponse:
+        signup.correct_address(address=self.address, **parsing.body(request, AddressCorrection))
+        return json(Accepted("A link is on its way to this address."), 202)
 
 
 class TwoFactor(AccountView):
@@ -134,14 +169,26 @@ class TwoFactor(AccountView):
 
     @operation("disable_otp", "Turn two-factor sign-in off", AccountDetails, takes=PasswordAndOtp)
     def delete(self, request: Request) -> HttpResponse:
-        fields = parsing.body(request, PasswordAndOtp)
-        signin.confirm_password(self.viewer.id, fields["password"])
-        totp.disable(self.viewer.id, fields["otp"])
+        own_account.turn_off_two_factor(self.viewer.id, **parsing.body(request, PasswordAndOtp))
         return self.details()
 
 
 class TwoFactorConfirmation(AccountView):
-    @operation("confirm_otp", "Turn two-factor sign-in on", AccountDetails, takes=Otp)
+    @operation("confirm_otp", "Turn two-factor sign-in on", OtpConfirmed, takes=Otp)
     def post(self, request: Request) -> HttpResponse:
-        totp.confirm(self.viewer.id, parsing.body(request, Otp)["otp"])
-        return self.details()
+        codes = own_account.turn_on_two_factor(self.viewer.id, **parsing.body(request, Otp))
+        return self.details(OtpConfirmed, recovery_codes=codes)
+
+
+class RecoveryCodes(View):
+    @operation(
+        "renew_recovery_codes",
+        "Replace your recovery codes",
+        RecoveryCodeList,
+        takes=PasswordAndOtp,
+        status=201,
+    )
+    def post(self, request: Request) -> HttpResponse:
+        fields = parsing.body(request, PasswordAndOtp)
+        codes = own_account.renew_recovery_codes(self.viewer.id, **fields)
+        return json(RecoveryCodeList(codes), 201)

@@ -55,10 +55,13 @@ class Notice(Struct):
     reason: str
     user_id: shapes.Id
     tweet_id: shapes.Id | None
+    tweet_text: Annotated[str | None, Meta(description="Yours as it was judged, or the reported.")]
     created_at: shapes.Time
     until: shapes.Time | None
     undone_at: shapes.Time | None
+    still_in_force: Annotated[list[shapes.Id], Meta(description="After an undo: other actions.")]
     appeal: Appeal | None
+    may_appeal: bool
 
 
 class NoticeList(Struct):
@@ -114,7 +117,7 @@ def _appeal(appeal: models.Appeal) -> Appeal:
     )
 
 
-def _notice(notice: models.Notice) -> Notice:
+def _notice(notice: notices.ShownNotice) -> Notice:
     action = notice.action
     return Notice(
         action_id=str(action.id),
@@ -122,8 +125,11 @@ def _notice(notice: models.Notice) -> Notice:
         reason=action.reason,
         user_id=str(action.case.account_id),
         tweet_id=str(action.case.tweet_id) if action.case.tweet_id else None,
+        tweet_text=notice.tweet_text,
         created_at=rfc3339(action.created_at),
         until=rfc3339(action.until) if action.until else None,
         undone_at=rfc3339(action.undone_at) if action.undone_at else None,
-        appeal=_appeal(notice.appeal) if hasattr(notice, "appeal") else None,
+        still_in_force=[str(each.id) for each in notice.still_in_force],
+        appeal=_appeal(notice.appeal) if notice.appeal else None,
+        may_appeal=notice.may_appeal,
     )

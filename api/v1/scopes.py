@@ -44,7 +44,8 @@ AREAS = {
 }
 # Only for the owner's own tokens, with plain `read` or `write`.
 OWNER_ONLY = (
-    *("password-resets", "tokens", "tokens/<id:token_id>"),
+    "users/me/otp/recovery-codes",
+    *("confirmations", "password-resets", "tokens", "tokens/<id:token_id>"),
     *(f"users/me/{part}" for part in ("account", "password", "email", "otp", "otp/confirm")),
     *("imports", "imports/<id:import_id>", "notices", "appeals"),
     *("exports", "exports/<id:export_id>", "exports/<id:export_id>/download"),

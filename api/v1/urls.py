@@ -64,6 +64,8 @@ ROUTES: dict[str, type[View]] = {
     "users/me/email": account.EmailAddress,
     "users/me/otp": account.TwoFactor,
     "users/me/otp/confirm": account.TwoFactorConfirmation,
+    "users/me/otp/recovery-codes": account.RecoveryCodes,
+    "confirmations": account.Confirmations,
     "users/by/<str:username>": users.UserByName,
     USER: users.User,
     f"{USER}/relationship": relationships.Relationship,

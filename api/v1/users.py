@@ -3,13 +3,14 @@ from typing import Any, cast
 from django.http import HttpResponse
 from rest_framework.request import Request
 
-from accounts import access, deletion, signup
+from accounts import access, signup
 from accounts.auth import signin
 from api.http import forms, parsing
 from api.http.responses import json, no_content
 from api.v1 import account, lookups, present, shapes
 from api.v1.schema import operation
 from api.v1.view import View
+from moderation import own_account
 from tweets import profiles
 
 
@@ -49,8 +50,7 @@ class Me(View):
 
     @operation("delete_me", "Delete your account, for good", None, takes=account.Password)
     def delete(self, request: Request) -> HttpResponse:
-        signin.confirm_password(self.viewer.id, **parsing.body(request, account.Password))
-        deletion.delete(self.viewer.id)
+        own_account.delete(self.viewer.id, **parsing.body(request, account.Password))
         return no_content()
 
 

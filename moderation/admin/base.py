@@ -48,6 +48,10 @@ class BaseAdmin(admin.ModelAdmin, Generic[M]):  # type: ignore[type-arg]
     def describe(self, row: M) -> str:
         raise NotImplementedError
 
+    def text_of(self, row: M) -> str:
+        """What a row says, for the confirmation of a bulk decision."""
+        return ""
+
     def page_context(self, request: HttpRequest, row: M) -> dict[str, Any]:
         """For `page_template`. Its `may_act` says whether decisions are offered."""
         raise NotImplementedError
@@ -130,7 +134,7 @@ class BaseAdmin(admin.ModelAdmin, Generic[M]):  # type: ignore[type-arg]
         if form.is_valid():
             self._decide(request, form, rows)
             return redirect(request.get_full_path())
-        listed = [(row.pk, self.describe(row)) for row in rows]
+        listed = [(row.pk, self.describe(row), self.text_of(row)) for row in rows]
         return self.show(
             request, "moderation/bulk.html", title=chosen[0].label, form=form, rows=listed
         )
@@ -175,17 +179,19 @@ class BaseAdmin(admin.ModelAdmin, Generic[M]):  # type: ignore[type-arg]
         groups: dict[Hashable, list[M]] = defaultdict(list)
         for row in rows:
             groups[decision.group_by(row)].append(row)
-        done = 0
+        done: list[M] = []
         for group in groups.values():
             try:
                 decision.run(submission, group)
-                done += len(group)
+                done += group
             except Problem as problem:
                 messages.error(request, f"{self.describe(group[0])}: {explain(problem)}")
         if done:
-            share = f" for {done} of {len(rows)}" if len(rows) > 1 else ""
+            share = f" for {len(done)} of {len(rows)}" if len(rows) > 1 else ""
             messages.success(request, f"{decision.label}: done{share}.")
-        return done
+        for caveat in dict.fromkeys(filter(None, map(decision.caveat, done))):
+            messages.warning(request, caveat)
+        return len(done)
 
     @property
     def _url_name(self) -> str:

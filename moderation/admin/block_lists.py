@@ -25,6 +25,9 @@ class TermsForm(forms.Form):
         widget=forms.Textarea({"rows": 8}),
         help_text=f"One on each line, and up to {blocked_terms.MAX_TERMS:,} at a time.",
     )
+    whole_domains = forms.BooleanField(
+        required=False, help_text="For a link to one page, block every link to its domain."
+    )
     reason = forms.CharField(max_length=MAX_REASON, required=False, help_text=_OPTIONAL)
 
 
@@ -59,5 +62,8 @@ class BlockLists(BaseAdmin[BlockedTerm]):
     def create(self, request: HttpRequest, **fields: Any) -> HttpResponse:
         lines = fields.pop("terms").splitlines()
         added = blocked_terms.block(moderator_of(request), lines=lines, **fields)
-        messages.success(request, f"Added {added:,} to the list.")
+        messages.success(request, f"Added {len(added):,} to the list.")
+        if added and fields["kind"] == BlockedTerm.Kind.DOMAIN:
+            named = labels.shorten(", ".join(term.text for term in added))
+            messages.info(request, f"Now blocked, with every page and subdomain: {named}")
         return redirect(self.list_url())

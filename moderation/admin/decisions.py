@@ -10,7 +10,9 @@ from django.http import HttpRequest
 
 from accounts.models import User
 from core.errors import Problem
-from moderation.models import MAX_REASON
+from core.forms import Text
+from moderation import actions, effects
+from moderation.models import MAX_REASON, Case
 
 T = TypeVar("T")
 
@@ -37,6 +39,8 @@ class Decision(Generic[T]):
     group_by: Callable[[T], Hashable] = id
     # Whether a row's page offers it. The service may still refuse.
     applies_to: Callable[[T], bool] = lambda row: True
+    # What the moderator should know about a row once it is done.
+    caveat: Callable[[T], str] = lambda row: ""
     needs_reason: bool = True
     is_timed: bool = False
     for_superusers: bool = False
@@ -61,9 +65,7 @@ class DecisionForm(forms.Form):
         initial="7 days",
         required=False,
     )
-    reason = forms.CharField(
-        max_length=MAX_REASON, required=False, widget=forms.Textarea({"rows": 3})
-    )
+    reason = Text(max_length=MAX_REASON, required=False, widget=forms.Textarea({"rows": 3}))
 
     def __init__(self, decisions: Sequence[Decision[Any]], data: Any = None) -> None:
         super().__init__(data)
@@ -93,6 +95,12 @@ class DecisionForm(forms.Form):
     def submission(self, request: HttpRequest) -> Submission:
         lasts = _SPANS.get(self.cleaned_data.get("lasts", _FOR_GOOD))
         return Submission(moderator_of(request), self.cleaned_data["reason"], lasts)
+
+
+def still_in_force(case: Case) -> str:
+    """The caveat of an undo."""
+    holding = "; ".join(map(actions.describe, effects.in_force(case.account_id, case.tweet_id)))
+    return holding and f"Still in force on @{case.account.username}: {holding}."
 
 
 def moderator_of(request: HttpRequest) -> User:

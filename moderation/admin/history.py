@@ -11,13 +11,13 @@ from django.utils.html import format_html
 from moderation import actions, appeals, parked_jobs, staff
 from moderation.admin import context, labels
 from moderation.admin.base import BaseAdmin
-from moderation.admin.decisions import Decision, calling, moderator_of
+from moderation.admin.decisions import Decision, calling, moderator_of, still_in_force
 from moderation.admin.listing import account_id_named, choice, column
 from moderation.models import Action, Appeal, AuditEntry, Kind, Outcome
 from outbox import running
 from outbox.models import Job
 
-_UNDOING = "Other actions on the same tweet or account still hold."
+_UNDOING = "You will be told if another action still holds."
 _RETRYING = "Give each a fresh set of attempts."
 
 
@@ -27,9 +27,12 @@ def _action_context(request: HttpRequest, action: Action) -> dict[str, Any]:
 
 
 def _appeal_decision(verb: str, explanation: str, *, grant: bool) -> Decision[Appeal]:
-    decide = partial(appeals.decide, grant=grant)
     return calling(
-        decide, f"{verb} the appeal", explanation, applies_to=lambda a: a.state == Outcome.PENDING
+        partial(appeals.decide, grant=grant),
+        f"{verb} the appeal",
+        explanation,
+        applies_to=lambda appeal: appeal.state == Outcome.PENDING,
+        caveat=lambda appeal: still_in_force(appeal.notice.action.case) if grant else "",
     )
 
 
@@ -63,6 +66,9 @@ class Appeals(BaseAdmin[Appeal]):
     def describe(self, row: Appeal) -> str:
         return f"An appeal by @{row.notice.user.username}"
 
+    def text_of(self, row: Appeal) -> str:
+        return row.text
+
     def page_context(self, request: HttpRequest, row: Appeal) -> dict[str, Any]:
         return {"appeal": row, **_action_context(request, row.notice.action)}
 
@@ -82,7 +88,15 @@ class Actions(BaseAdmin[Action]):
     ]
     list_filter = [choice("action", {str(each.label): Q(kind=each) for each in Kind})]
     search_help_text = "The username of the account affected."
-    decisions = [calling(actions.undo, "Undo", _UNDOING, applies_to=lambda a: not a.undone_at)]
+    decisions = [
+        calling(
+            actions.undo,
+            "Undo",
+            _UNDOING,
+            applies_to=lambda action: not action.undone_at,
+            caveat=lambda action: still_in_force(action.case),
+        )
+    ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Action]:
         allowed = staff.may_act_filter(moderator_of(request), "case__account")
@@ -93,6 +107,9 @@ class Actions(BaseAdmin[Action]):
 
     def describe(self, row: Action) -> str:
         return f"{row.get_kind_display()}: {labels.target(row.case)}"
+
+    def text_of(self, row: Action) -> str:
+        return row.reason
 
     def page_context(self, request: HttpRequest, row: Action) -> dict[str, Any]:
         return _action_context(request, row)
@@ -108,7 +125,7 @@ def _linked_target(entry: AuditEntry) -> str:
 class AuditLog(BaseAdmin[AuditEntry]):
     title = "Audit log"
     section = "Records"
-    introduction = "All that staff have done. Nobody can change it or delete from it."
+    introduction = "What staff and the operator have done. Nobody can change or delete it."
     list_display = [
         "created_at",
         column("Who", lambda entry: f"@{entry.actor_name}" if entry.actor_id else "The operator"),
@@ -116,11 +133,14 @@ class AuditLog(BaseAdmin[AuditEntry]):
         column("Target", _linked_target),
         column("Reason", lambda entry: format_html('<bdi class="excerpt">{}</bdi>', entry.reason)),
     ]
-    search_help_text = "A username: who acted, or who was acted on."
+    search_help_text = "A username, of who acted or was acted on, or part of another target."
 
     def search(self, rows: QuerySet[AuditEntry], typed: str) -> QuerySet[AuditEntry]:
-        user_id = account_id_named(typed)
-        return rows.filter(Q(actor_id=user_id) | Q(account_id=user_id))
+        user_id, name = account_id_named(typed), typed.removeprefix("@")
+        by_account = Q(actor_id=user_id) | Q(account_id=user_id)
+        # The account may have had another name since, or none, as after a rejected sign-up.
+        by_name_then = Q(actor_name__iexact=name) | Q(target__iexact=f"@{name}")
+        return rows.filter(by_account | by_name_then | Q(account_id=None, target__icontains=typed))
 
 
 class ParkedJobs(BaseAdmin[Job]):
@@ -138,3 +158,6 @@ class ParkedJobs(BaseAdmin[Job]):
 
     def describe(self, row: Job) -> str:
         return f"Job {row.id}, {row.handler}"
+
+    def text_of(self, row: Job) -> str:
+        return row.last_error

@@ -4,11 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 from django.contrib import admin
+from django.contrib.admin.templatetags.admin_list import result_headers, results
 from django.contrib.admin.views.main import PAGE_VAR, ChangeList
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
+from django.utils.html import format_html, strip_tags
+from django.utils.safestring import SafeString, mark_safe
 
-from accounts.models import User
+from accounts import names
 from idgen import MAX_ID
 
 _MAX_OFFSET = 1_000_000
@@ -39,6 +42,18 @@ class KeysetChangeList(ChangeList):
         self.full_result_count = None
         self.show_full_result_count = self.can_show_all = self.multi_page = False
         self.show_admin_actions = bool(found)
+
+    def headers(self) -> list[dict[str, Any]]:
+        return list(result_headers(self))
+
+    def rows(self) -> list[list[SafeString]]:
+        """Django's cells, each with its column's title, which a phone shows in place of a head."""
+        titles = [strip_tags(str(header["text"])) for header in self.headers()]
+        return [list(map(_titled, titles, cells)) for cells in results(self)]
+
+
+def _titled(title: str, cell: str) -> SafeString:
+    return mark_safe(cell.replace(" ", format_html(' data-title="{}" ', title), 1))
 
 
 def column(title: str, value: Callable[[Any], object]) -> Callable[[Any], Any]:
@@ -78,5 +93,5 @@ def parse_id(typed: str) -> int | None:
 
 
 def account_id_named(typed: str) -> int:
-    """The id of the account of this name, or 0, which none has."""
-    return User.objects.named(typed.removeprefix("@")).values_list("id", flat=True).first() or 0
+    """The id of the account that has or still holds this name, or 0, which none has."""
+    return names.owner(typed.removeprefix("@")) or 0

@@ -5,7 +5,7 @@ from typing import Any, cast
 import segno
 from django import forms
 from django.conf import settings
-from django.contrib import auth, messages
+from django.contrib import auth
 from django.contrib.admin import AdminSite
 from django.contrib.sessions.backends.db import SessionStore
 from django.http import HttpRequest, HttpResponse
@@ -19,7 +19,7 @@ from accounts.models import User
 from accounts.users import MAX_PASSWORD
 from core.errors import Code, Problem
 from core.ratelimit import addresses
-from moderation import audit, staff
+from moderation import own_account, staff
 from moderation.admin.decisions import explain
 
 _GAVE_CODE = "gave_code"
@@ -32,8 +32,10 @@ def _password() -> forms.CharField:
 
 
 def _code(**options: Any) -> forms.CharField:
-    widget = forms.TextInput({"autocomplete": "one-time-code", "inputmode": "numeric"})
-    return forms.CharField(label="Two-factor code", max_length=16, widget=widget, **options)
+    widget = forms.TextInput({"autocomplete": "one-time-code", "autocapitalize": "none"})
+    return forms.CharField(
+        label="Two-factor code", max_length=totp.MAX_CODE, widget=widget, **options
+    )
 
 
 class SignInForm(forms.Form):
@@ -41,7 +43,7 @@ class SignInForm(forms.Form):
         max_length=254, widget=forms.TextInput({"autocomplete": "username", "autofocus": True})
     )
     password = _password()
-    otp = _code(required=False, help_text="If you have turned two-factor sign-in on.")
+    otp = _code(required=False, help_text="If you have turned it on. A recovery code works too.")
 
 
 class PasswordForm(forms.Form):
@@ -93,15 +95,13 @@ def two_factor(site: AdminSite, request: HttpRequest) -> HttpResponse:
         request.session.pop(_ENROLMENT, None)
     is_confirming = "otp" in request.POST and _ENROLMENT in request.session
     form = (CodeForm if is_confirming else PasswordForm)(request.POST or None)
+    codes = None
     try:
         if is_confirming and form.is_valid():
-            totp.confirm(user.id, form.cleaned_data["otp"])
+            codes = own_account.turn_on_two_factor(user.id, **form.cleaned_data)
             del request.session[_ENROLMENT]
             request.session[_GAVE_CODE] = True
-            audit.record(user, "Turn on two-factor sign-in", user)
-            messages.success(request, "Two-factor sign-in is on.")
-            return redirect("admin:index")
-        if form.is_valid():
+        elif form.is_valid():
             signin.confirm_password(user.id, form.cleaned_data["password"])
             enrolment = totp.enrol(user.id)
             request.session[_ENROLMENT] = [enrolment.secret, enrolment.uri]
@@ -112,10 +112,11 @@ def two_factor(site: AdminSite, request: HttpRequest) -> HttpResponse:
         **site.each_context(request),
         "title": "Two-factor sign-in",
         "form": form,
+        "codes": codes,
         "is_enabled": totp.is_enabled(user.id),
         "is_required": settings.STAFF_OTP_REQUIRED,
     }
-    if isinstance(form, CodeForm):
+    if isinstance(form, CodeForm) and not codes:
         context["secret"], uri = request.session[_ENROLMENT]
         context["qr"] = mark_safe(segno.make(uri).svg_inline(scale=5, light="#fff"))
     return render(request, "moderation/two_factor.html", context)

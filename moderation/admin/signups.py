@@ -4,6 +4,7 @@ from datetime import timedelta
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
@@ -24,7 +25,6 @@ _REVOKING = "Nobody else can use it. Those who have keep their accounts."
 class Applicants(BaseAdmin[Applicant]):
     title = "Sign-ups"
     section = "Waiting for you"
-    introduction = "People who are waiting to be let in, the oldest first. Each is told by e-mail."
     when_empty = "Nobody is waiting for approval."
     reason_help = "Optional, for the audit log."
     ordering = ["id"]
@@ -34,11 +34,19 @@ class Applicants(BaseAdmin[Applicant]):
         calling(signups.reject, "Reject", _REJECTING, needs_reason=False),
     ]
 
+    @property
+    def introduction(self) -> str:  # type: ignore[override]
+        told = "Each is told by e-mail" if settings.CONFIRM_EMAIL else "This site mails no answer"
+        return f"People who are waiting to be let in, the oldest first. {told}."
+
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         return Applicant.objects.filter(state=State.PENDING)
 
     def describe(self, row: Applicant) -> str:
         return f"@{row.username}"
+
+    def text_of(self, row: Applicant) -> str:
+        return row.email
 
 
 class InviteForm(forms.Form):

@@ -10,10 +10,10 @@ from django.utils.html import format_html
 from accounts.cache import ANONYMOUS
 from accounts.models import State, User
 from idgen import base62
-from moderation import actions, cases, staff
+from moderation import actions, cases, evidence, staff, subjects
 from moderation.admin import context, labels
 from moderation.admin.base import BaseAdmin
-from moderation.admin.decisions import Decision, Submission, calling, moderator_of
+from moderation.admin.decisions import Decision, Submission, calling, moderator_of, still_in_force
 from moderation.admin.listing import account_id_named, choice, column, parse_id
 from moderation.models import Case, Evidence, Kind, Reason
 from search import people, results
@@ -61,6 +61,20 @@ def _act(
     )
 
 
+def _lift(kind: Kind, what: str, applies_to: Callable[[User], bool]) -> Decision[User]:
+    def run(given: Submission, rows: list[User]) -> None:
+        actions.lift(given.moderator, rows[0].id, kind, given.reason)
+
+    return Decision(
+        f"lift_{kind}",
+        f"Lift the {what}",
+        f"Undo every {what} that holds.",
+        run,
+        applies_to=applies_to,
+        caveat=lambda user: still_in_force(Case(account=user)),
+    )
+
+
 def _of_case(case: Case) -> tuple[int, int | None]:
     return case.account_id, case.tweet_id
 
@@ -74,6 +88,10 @@ def _reported(case: Any) -> str:
     if case.tweet_id:
         return labels.excerpt(seen.get("text") or _NO_TEXT)
     return format_html("{} {}", labels.tags("Profile"), labels.excerpt(seen.get("bio", "")))
+
+
+def _profile(display_name: str, bio: str) -> str:
+    return f"{display_name}\n{bio}".strip()
 
 
 class Queue(BaseAdmin[Case]):
@@ -119,6 +137,12 @@ class Queue(BaseAdmin[Case]):
     def describe(self, row: Case) -> str:
         return labels.target(row)
 
+    def text_of(self, row: Any) -> str:
+        seen = row.seen or {}
+        if row.tweet_id:
+            return subjects.in_words(seen) or _NO_TEXT
+        return _profile(seen.get("display_name", ""), seen.get("bio", ""))
+
     def page_context(self, request: HttpRequest, row: Case) -> dict[str, Any]:
         return context.of(moderator_of(request), row.account, row.tweet_id)
 
@@ -150,6 +174,8 @@ class Accounts(BaseAdmin[User]):
     ]
     search_help_text = "A name or an id. A suspended or limited account needs its whole username."
     decisions = [
+        _lift(Kind.SUSPEND, "suspension", lambda user: user.state == State.SUSPENDED),
+        _lift(Kind.LIMIT, "limit", lambda user: user.limited and user.state in actions.ADMITTED),
         *(
             _act(kind, lambda user: (user.id, None), lambda user: user.state in actions.ADMITTED)
             for kind in actions.FOR_ACCOUNTS
@@ -176,6 +202,9 @@ class Accounts(BaseAdmin[User]):
 
     def describe(self, row: User) -> str:
         return f"@{row.username}"
+
+    def text_of(self, row: User) -> str:
+        return _profile(row.display_name, row.bio)
 
     def page_context(self, request: HttpRequest, row: User) -> dict[str, Any]:
         return context.of(moderator_of(request), row, None)
@@ -214,6 +243,9 @@ class Tweets(BaseAdmin[Tweet]):
 
     def describe(self, row: Tweet) -> str:
         return f"A tweet by @{row.author.username}"
+
+    def text_of(self, row: Tweet) -> str:
+        return subjects.in_words(evidence.words(row)) or _NO_TEXT
 
     def page_context(self, request: HttpRequest, row: Tweet) -> dict[str, Any]:
         return context.of(moderator_of(request), row.author, row.id)

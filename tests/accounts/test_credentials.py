@@ -143,7 +143,7 @@ def test_a_new_name_shows_at_once_and_ends_the_badge(ada, stranger):
     assert ada.edit(username="Ada")["verified"]
     assert not ada.edit(username="lovelace")["verified"]
     assert stranger.get(f"/v1/tweets/{tweet}")["author"]["username"] == "lovelace"
-    stranger.get("/v1/users/by/ada", status=404)
+    assert stranger.get("/v1/users/by/ada")["username"] == "lovelace"
 
 
 def test_a_freed_name_is_held_for_its_last_owner(ada, bob):

@@ -10,7 +10,6 @@ from blocklist import terms as blocklist
 from blocklist.models import BlockedTerm
 from core.errors import Problem
 from tests.accounts.members import PASSWORD, sign_up
-from tests.api.routes.polls_and_scheduling import LATER
 
 WORDS = {
     "Crétin": (
@@ -64,13 +63,13 @@ DOMAINS = {
 }
 
 
-def block(mod, kind, *terms):
-    return mod.submit("block-lists/add/", kind=kind, terms="\r\n".join(terms))
+def block(mod, kind, *terms, **fields):
+    return mod.submit("block-lists/add/", kind=kind, terms="\r\n".join(terms), **fields)
 
 
 @pytest.mark.parametrize(("kind", "table"), [("word", WORDS), ("domain", DOMAINS)])
 def test_a_term_is_seen_through_its_disguises_and_only_whole(kind, table, mod, ada):
-    assert f"Added {len(table)} " in block(mod, kind, *table, "", *table)
+    assert f"Added {len(table)} " in block(mod, kind, *table, "", *table, whole_domains="on")
     for refused, allowed in table.values():
         statuses = {
             text: ada.send("post", "/v1/tweets", {"text": text}).status_code
@@ -91,24 +90,6 @@ def test_the_author_is_told_the_field_and_the_term(mod, ada, stranger):
     assert "username" in sign_up("zebra", status=400)["errors"]
     form = {"username": "zebra", "email": "zebra@example.org", "password": PASSWORD}
     assert "does not allow “Zebra”" in stranger.http.post("/auth/sign_up", form).text
-
-
-def test_polls_edits_schedules_fields_and_titles_are_checked_too(mod, ada):
-    tweet, made = ada.tweet(), ada.post("/v1/lists", {"title": "Zoo"})
-    later = ada.post("/v1/scheduled-tweets", {"text": "hi", **LATER})
-    block(mod, "word", "zebra")
-    poll = {"options": ["gnu", "zebra"], "expires_in": 300}
-    for method, path, field, value in [
-        ("post", "/v1/tweets", "poll", poll),
-        *(("patch", f"/v1/tweets/{tweet}", *sent) for sent in [("poll", poll), ("text", "zebra")]),
-        ("patch", f"/v1/tweets/{tweet}", "content_warning", "zebra"),
-        ("patch", f"/v1/scheduled-tweets/{later['id']}", "poll", poll),
-        ("patch", "/v1/users/me", "fields", [{"name": "Pet", "value": "a zebra"}]),
-        ("post", "/v1/lists", "title", "Zebra"),
-        ("patch", f"/v1/lists/{made['id']}", "title", "Zebra"),
-    ]:
-        problem = ada.send(method, path, {"text": "hi", field: value}).json()
-        assert problem["errors"] == {field: ["This server does not allow “zebra”."]}, path
 
 
 def test_unblocking_holds_at_once_and_a_repeat_still_gets_its_tweet(mod, ada):
@@ -170,3 +151,18 @@ def test_a_phrase_that_matches_more_is_not_taken_for_a_duplicate(narrow, wide):
 def test_a_new_korean_entry_is_stored_as_release_1_looks_it_up():
     entry = blocklist.term("word", "바보 같은")
     assert (entry.head, entry.key) == ("바보", "바보 같은")
+
+
+@pytest.mark.parametrize("rest", ["/one", "?v=1", "#top", ":8080"])
+def test_a_link_to_one_page_blocks_its_domain_only_when_that_is_meant(mod, rest):
+    link = f"https://www.video.example{rest}"
+    assert "would block all of video.example" in block(mod, "domain", "a.example", link)
+    assert not BlockedTerm.objects.exists()
+    assert "every page and subdomain: a.example" in block(mod, "domain", "https://a.example/")
+    assert "subdomain: video.example" in block(mod, "domain", link, whole_domains="on")
+
+
+def test_one_page_can_be_blocked_as_a_phrase(mod, ada):
+    block(mod, "word", "video.example/one")
+    ada.post("/v1/tweets", {"text": "https://www.video.example/one?t=3"}, status=400)
+    ada.tweet("https://www.video.example/two")

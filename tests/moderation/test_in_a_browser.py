@@ -115,6 +115,8 @@ def test_a_moderator_works_through_reports_and_an_appeal(stack, mona):
     mona.sees("Scan this", "two-factor")
     secret = base64.b32decode(mona.page.inner_text(".secret"))
     mona.press("Turn on", otp=f"{totp(secret):06}")
+    mona.sees("recovery codes", "recovery-codes")
+    mona.follow("I have saved them")
     mona.sees("3 Open reports")
     wait_for(lambda: mona.page.reload() and "4 in 24 hours" in mona.page.inner_text("main"))
     mona.sees("Fan-out lag", "front")
@@ -138,6 +140,7 @@ def test_a_moderator_works_through_reports_and_an_appeal(stack, mona):
     mona.page.select_option("[name=action]", "suspend")
     mona.press("Go")
     mona.sees("Length of suspension", "bulk")
+    mona.sees("W" * 200)
     mona.press("Confirm", reason=MARKUP)
     mona.sees("No report is waiting.")
     assert prankster.status("timeline/home") == 403
@@ -168,9 +171,12 @@ def test_a_moderator_works_through_reports_and_an_appeal(stack, mona):
     mona.press("Confirm", reason="Taken down in error.")
     mona.sees("Undo: done.")
     assert ada.status(f"tweets/{spam}") == 200
-    mona.page.set_viewport_size({"width": 1280, "height": 720})
-    for screen in ("Accounts", "Audit log"):
-        mona.open(screen)
-        mona.sees(MARKUP, screen.lower())
+    for width in (360, 1280):
+        mona.page.set_viewport_size({"width": width, "height": 720})
+        for screen in ("Accounts", "Actions", "Audit log"):
+            mona.open(screen)
+            mona.sees(MARKUP, f"{screen.lower()}-{width}")
+            is_whole = "list => list.scrollWidth <= list.clientWidth"
+            assert mona.page.locator(".results").evaluate(is_whole), screen
     mona.press("Sign out")
     mona.sees("Sign in")

@@ -9,6 +9,7 @@ from django_otp.plugins.otp_totp.models import TOTPDevice
 
 from accounts import limits, models, standing
 from accounts.auth import signin, totp
+from accounts.oauth.scopes import MEANINGS
 from core.ratelimit.tallies import DurableLimit
 from tests.accounts.members import NEW_PASSWORD, PASSWORD
 from tests.oauth.flow import CALLBACK, OOB, App, Browser, query_of
@@ -162,3 +163,11 @@ def test_wrong_codes_count_as_failed_sign_ins(app, otp, monkeypatch):
 def test_the_password_grant_is_no_way_round_two_factor(app, otp):
     refused = app.token(grant_type="password", username="dee", password=PASSWORD, status=400)
     assert "two-factor" in refused["error_description"]
+
+
+def test_consent_to_write_spells_out_all_that_it_covers(dee):
+    page = unescape(App().open(scope="write").text)
+    for words in ("delete your tweets", "unprotect your account", "change your username"):
+        assert words in page
+    assert all(said in page for name, said in MEANINGS.items() if name.startswith("write:"))
+    assert "private conversations" in App().open(scope="read").text

@@ -12,6 +12,8 @@ ROWS = [
     Row("ANY /auth/password/new", answering(302, ALIKE)),
     Row("GET /auth/sign_up", ALIKE),
     Row("POST /auth/sign_up", ALIKE, newcomer, as_form=True),
+    Row("GET /auth/setup", ALIKE),
+    Row("POST /auth/setup", REFUSED, as_form=True),
     Row("GET /t/<str:short_id>", ALIKE),
     Row("GET /media/<path:name>", ALIKE, path="/media/{file_name}"),
     Row("GET /confirm-email", REFUSED, path="/confirm-email?key=guess"),

@@ -78,6 +78,12 @@ ROWS = [
     Row("POST /v1/users/me/otp", answering(201, SIGNED_IN), PROOF),
     Row("DELETE /v1/users/me/otp", SIGNED_IN, {"otp": "000000", **PROOF}),
     Row("POST /v1/users/me/otp/confirm", answering(409, SIGNED_IN), {"otp": "000000"}),
+    Row("POST /v1/users/me/otp/recovery-codes", answering(409, SIGNED_IN), {"otp": "0", **PROOF}),
+    Row(
+        "POST /v1/confirmations",
+        answering(409, ALIKE),
+        {"username": "owner", "email": "owner@example.net", **PROOF},
+    ),
     Row("POST /v1/password-resets", answering(202, ALIKE), {"email": "owner@example.org"}),
     Row("POST /v1/tokens", (401, 201, 201, 201, 201), credentials),
     Row("GET /v1/tokens", SIGNED_IN),

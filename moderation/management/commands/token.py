@@ -5,6 +5,7 @@ from django.db import transaction
 
 from accounts.auth import tokens
 from accounts.models import State, User
+from moderation import audit
 
 
 class Command(BaseCommand):
@@ -20,4 +21,5 @@ class Command(BaseCommand):
             raise CommandError(f"No account is named {', '.join(unknown)}. No token was made.")
         with transaction.atomic():
             issued = [tokens.issue(ids[name.lower()], name="twite token") for name in usernames]
+            audit.record_each(None, "Make access token", found)
         self.stdout.write("\n".join(issued))

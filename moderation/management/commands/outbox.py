@@ -2,6 +2,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
+from moderation import parked_jobs
 from outbox import running
 from outbox.models import Job
 
@@ -21,7 +22,7 @@ class Command(BaseCommand):
             if unknown := set(retry) - {job.id for job in parked}:
                 raise CommandError(f"No parked job has the id {min(unknown)}.")
         if retry is not None:
-            self.stdout.write(f"Retrying {running.retry(parked)} jobs.")
+            self.stdout.write(f"Retrying {parked_jobs.retry_all(None, parked)} jobs.")
             return
         pending = Job.objects.filter(parked_at=None).count()
         self.stdout.write(f"{pending} pending, {parked.count()} parked.")

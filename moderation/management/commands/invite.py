@@ -3,8 +3,8 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from accounts import invites
 from core.errors import Problem
+from moderation import signups
 
 MAX_DAYS = 3650
 
@@ -23,7 +23,7 @@ class Command(BaseCommand):
         if not 0 <= days <= MAX_DAYS:
             raise CommandError(f"days: Give a number from 0 to {MAX_DAYS:,}.")
         try:
-            _, code = invites.create(uses=uses, lasts=timedelta(days=days) or None, note=note)
+            code = signups.invite(None, uses=uses, lasts=timedelta(days=days) or None, note=note)
         except Problem as problem:
             raise CommandError(problem.detail) from None
         self.stdout.write(code)

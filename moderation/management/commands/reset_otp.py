@@ -1,9 +1,11 @@
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.db import transaction
 
 from accounts.auth import totp
 from accounts.models import User
+from moderation import audit
 
 
 class Command(BaseCommand):
@@ -16,5 +18,8 @@ class Command(BaseCommand):
         user = User.objects.named(username).first()
         if user is None:
             raise CommandError(f"No account is named {username}.")
-        outcome = "is now off" if totp.reset(user.id) else "was not on"
+        with transaction.atomic():
+            if was_on := totp.reset(user.id):
+                audit.record(None, "Turn off two-factor sign-in", user)
+        outcome = "is now off" if was_on else "was not on"
         self.stdout.write(f"Two-factor sign-in {outcome} for {user.username}.")
