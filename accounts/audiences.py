@@ -1,4 +1,4 @@
-"""The audiences that an author can choose. `tweets.visibility` decides who is in each."""
+"""Whom an author can let see or quote a tweet. `tweets.visibility` decides who is in each group."""
 
 from enum import StrEnum
 
@@ -22,7 +22,15 @@ class Audience(StrEnum):
 RESTRICTED = (Audience.FOLLOWERS, Audience.MENTIONED)
 
 
-def require_support(audience: str) -> None:
-    """Call this before storing an audience. Release 1 takes every tweet to be public."""
-    if audience != Audience.PUBLIC:
+class QuotePolicy(StrEnum):
+    """Who may quote a tweet, besides its author. The values are stored, and are both APIs'."""
+
+    PUBLIC = "public"
+    FOLLOWERS = "followers"
+    NOBODY = "nobody"
+
+
+def require_support(*choices: str) -> None:
+    """Call this before storing audiences or quote policies. Release 1 takes all to be public."""
+    if any(choice != "public" for choice in choices):
         releases.require(2)

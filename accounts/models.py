@@ -9,7 +9,7 @@ from django.db.models import ExpressionWrapper, F, Q, Value
 from django.db.models.functions import Lower, Now
 from django.utils import timezone
 
-from accounts.audiences import Audience
+from accounts.audiences import Audience, QuotePolicy
 from core.errors import not_found
 from idgen.models import SnowflakeModel
 
@@ -120,6 +120,8 @@ class User(SnowflakeModel, AbstractBaseUser, PermissionsMixin):
     # For a tweet that names none.
     default_audience = models.TextField(db_default=Audience.PUBLIC.value)
     default_language = models.TextField(blank=True, db_default="")
+    default_quote_policy = models.TextField(db_default=QuotePolicy.PUBLIC.value)
+    default_sensitive = models.BooleanField(db_default=False)  # Only if it has media.
     delivery = models.SmallIntegerField(choices=Delivery, default=Delivery.PUSHED)
     # How often it has entered RISING, so that a late event from one time cannot end the next.
     rises = models.IntegerField(default=0)

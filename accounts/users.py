@@ -28,8 +28,8 @@ def insert(username: str, **fields: Any) -> User:
 def update(user_id: int, *, username: str | None = None, **changes: object) -> None:
     with transaction.atomic():
         user = User.objects.locked(user_id)
-        if "default_audience" in changes:
-            audiences.require_support(str(changes["default_audience"]))
+        limits = ("default_audience", "default_quote_policy")
+        audiences.require_support(*(str(changes[name]) for name in limits if name in changes))
         if username is not None:
             names.rename(user, username)
         User.objects.filter(id=user_id).update(**changes)
