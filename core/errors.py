@@ -1,6 +1,7 @@
 """Every way in which Twite refuses a request."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from enum import Enum
 
 
@@ -83,6 +84,17 @@ def invalid(field: str, *reasons: str, code: Code = Code.INVALID_INPUT) -> Probl
 def not_found(what: str) -> Problem:
     """Absent and hidden things get the same answer."""
     return Problem(Code.NOT_FOUND, f"There is no such {what}, or it is hidden from you.")
+
+
+@contextmanager
+def naming(field: str) -> Iterator[None]:
+    """Say which field's id was not found. A bare 404 reads as if the route were wrong."""
+    try:
+        yield
+    except Problem as problem:
+        if problem.code is not Code.NOT_FOUND:
+            raise
+        raise invalid(field, problem.detail, code=problem.code) from None
 
 
 def unavailable(detail: str) -> Problem:

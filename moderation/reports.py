@@ -3,7 +3,7 @@
 from accounts import access
 from accounts.cache import Viewer
 from accounts.limits import HOUR, ActionLimit, enforce
-from core.errors import Code, Problem, invalid
+from core.errors import Code, Problem, invalid, naming
 from core.outages import is_outage
 from moderation import cases, evidence
 from moderation.models import MAX_COMMENT, Reason, Report
@@ -54,10 +54,12 @@ def _store(
 def _target(viewer: Viewer, user_id: int | None, tweet_id: int | None) -> tuple[int, int | None]:
     """Only what the reporter can see. A profile is visible even across a block."""
     if tweet_id is not None:
-        tweet = hydration.visible_original(viewer, tweet_id).tweet
+        with naming("tweet_id"):
+            tweet = hydration.visible_original(viewer, tweet_id).tweet
         if user_id not in (None, tweet.author_id):
             raise invalid("user_id", "This is not the tweet's author. The tweet_id is enough.")
         return tweet.author_id, tweet.id
     if user_id is None:
         raise invalid("user_id", "Give the user_id or the tweet_id of what you are reporting.")
-    return access.profile(user_id).id, None
+    with naming("user_id"):
+        return access.profile(user_id).id, None

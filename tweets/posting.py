@@ -7,7 +7,7 @@ from accounts.audiences import Audience
 from accounts.cache import Viewer
 from attachments import redrafting
 from blocklist import terms as blocklist
-from core.errors import Code, Problem, invalid
+from core.errors import Code, Problem, invalid, naming
 from tweets import hydration, idempotency, visibility
 from tweets.drafts import Draft, content_of
 from tweets.links import tweet_id_in
@@ -80,10 +80,12 @@ def unretweet(actor: Viewer, tweet_id: int) -> bool:
 def _links(actor: Viewer, draft: Draft) -> dict[str, Any]:
     links = {}
     if draft.reply_to is not None:
-        parent = hydration.visible_original(actor, draft.reply_to).tweet
+        with naming("reply_to"):
+            parent = hydration.visible_original(actor, draft.reply_to).tweet
         links["reply_to_id"], links["conversation_id"] = parent.id, parent.conversation_id
     if draft.quote_of is not None:
-        links["quote_of_id"] = _shareable_id(actor, draft.quote_of)
+        with naming("quote_of"):
+            links["quote_of_id"] = _shareable_id(actor, draft.quote_of)
     elif linked_id := _linked_at_end(actor, draft.text):
         links["quote_of_id"] = linked_id
     return links

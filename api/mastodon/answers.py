@@ -23,6 +23,8 @@ _FIELD_NAMES = {
     "action": "filter_action",
     "header_id": "header",
     "pinned_tweet_id": "id",
+    "quote_of": "quoted_status_id",
+    "reply_to": "in_reply_to_id",
     "text": "status",
 }
 
