@@ -14,7 +14,7 @@ from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_sche
 
 from api.http import limits, parsing, problems
 from api.http.fields import ID_SCHEMA
-from api.v1 import shapes
+from api.v1 import examples, shapes
 from api.v1.view import View
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -98,7 +98,7 @@ class Schema(AutoSchema):
 
 
 def complete(result: dict[str, Any], **context: Any) -> dict[str, Any]:
-    """A drf-spectacular hook that adds the shapes, the errors and the headers."""
+    """A drf-spectacular hook that adds the shapes, the errors, the headers and the examples."""
     problem = {problems.MEDIA_TYPE: {"schema": _describe(shapes.Problem)}}
     for shape in (shapes.Gone, shapes.TweetId):
         _describe(shape)
@@ -119,6 +119,7 @@ def complete(result: dict[str, Any], **context: Any) -> dict[str, Any]:
     components["schemas"] |= _with_open_enums(_components)
     components["headers"] = _HEADERS
     components["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+    examples.add_to(result)
     return result
 
 

@@ -18,6 +18,8 @@ from transfer.exports import exporting
 from transfer.imports import importing, undoing
 
 _CHUNK_BYTES = 256 * 1024
+# Listed first: generated clients know no ZIP, and would take the file for text.
+_BYTES = "application/octet-stream"
 
 
 class Imports(View):
@@ -105,15 +107,18 @@ class Download(ExportView):
     @extend_schema(
         operation_id="download_export",
         summary="An export's file",
-        responses={(200, kind): OpenApiTypes.BINARY for kind in ("application/zip", "text/csv")},
+        responses={
+            (200, kind): OpenApiTypes.BINARY for kind in (_BYTES, "application/zip", "text/csv")
+        },
     )
     def get(self, request: Request, export_id: int) -> HttpResponseBase:
         job = self.export(export_id)
+        own_type = "text/csv" if job.list_kind else "application/zip"
         response = FileResponse(
             exporting.open_file(job),
             as_attachment=True,
             filename=exporting.file_name(job),
-            content_type="text/csv" if job.list_kind else "application/zip",
+            content_type=_BYTES if request.headers.get("Accept") == _BYTES else own_type,
             headers={"Cache-Control": "no-store"},
         )
         response.block_size = _CHUNK_BYTES
