@@ -1,36 +1,33 @@
 """Reading a file of `follower followee` pairs, as scripts and spreadsheets save them."""
 
-import codecs
-import gzip
-import io
 import itertools
 import re
-import zlib
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import IO, Any
+from typing import IO
 
 from accounts.models import USERNAME_PATTERN, USERNAME_RULE
+from transfer.follow_graph import rows, titles
+from transfer.follow_graph.rows import BadEdgeList, Line
 
-MAX_LINE = 10_000
 MAX_PAIRS = 50_000_000
+HEADER_WITHIN = 50  # Lines that are not blank.
 
 _USERNAME = re.compile(USERNAME_PATTERN)
-_SEPARATORS = re.compile(r"[\t,;]")
-_COMMENT = re.compile(r"[#%]|//|^\s*\"?sep=.\"?\s*$")
-_COLUMN_NAME = re.compile(
-    r"(follow(er|ee|ed|ing|s)|source|src|target|dst|dest|from|to|friend|node|user|account)"
-    r"_?(node|user|account)?_?(id|name)?",
-    re.IGNORECASE,
-)
-_FOLLOWEE_FIRST = re.compile(
-    r"(followe[ed]|following|target|dst|dest|to).* (follower|source|src|from)", re.I
-)
+# A data frame with a gap in it writes 7 as 7.0, which is exact up to 15 digits.
+_NUMBER = re.compile(r"([0-9]+)|([0-9]{1,15})\.0")
+_RETITLE = "Give it a header in which two columns are titled `follower` and `followee`."
+
+Pair = tuple[int, str, str]  # After the number of its line.
 
 
-class BadEdgeList(Exception):
-    """The file cannot be taken as it is. The message says where and why."""
+@dataclass
+class Header:
+    line: Line
+    titles: list[str]
+    follower: int
+    followee: int
 
 
 @dataclass
@@ -41,7 +38,8 @@ class EdgeList:
     followers: "array[int]" = field(default_factory=lambda: array("I"))
     followees: "array[int]" = field(default_factory=lambda: array("I"))
     self_follows: int = 0
-    header: str | None = None
+    header: Header | None = None
+    lines_above_header: int = 0
 
 
 def read(file: IO[bytes]) -> EdgeList:
@@ -59,15 +57,11 @@ def read(file: IO[bytes]) -> EdgeList:
             edges.usernames.append(username)
         return at
 
-    rows = _rows(file)
-    opening = list(itertools.islice(rows, 2))
-    if opening and _is_header(opening[0][1], below=opening[-1][1]):
-        edges.header = " ".join(opening.pop(0)[1])
-    for number, cells in itertools.chain(opening, rows):
-        if len(cells) != 2:
-            found = " ".join(cells)[:60]
-            raise BadEdgeList(f"Line {number} is not a follower and a followee: {found!r}.")
-        source, target = position(cells[0], number), position(cells[1], number)
+    for number, first, second in _pairs(rows.lines(file), edges):
+        is_new = first not in by_cell and second not in by_cell
+        if is_new and titles.speaks_of_following(first) and titles.speaks_of_following(second):
+            raise BadEdgeList(f"Line {number} is a header below other rows. Move it to the top.")
+        source, target = position(first, number), position(second, number)
         if source == target:
             edges.self_follows += 1
         elif len(edges.followers) == MAX_PAIRS:
@@ -75,50 +69,123 @@ def read(file: IO[bytes]) -> EdgeList:
         else:
             edges.followers.append(source)
             edges.followees.append(target)
-    if _FOLLOWEE_FIRST.match(edges.header or ""):
-        edges.followers, edges.followees = edges.followees, edges.followers
     if not edges.usernames:
         raise BadEdgeList("There is no `follower followee` pair in it.")
     return edges
 
 
-def _rows(file: IO[bytes]) -> Iterator[tuple[int, list[str]]]:
-    """The number and the cells of each line that has any."""
-    number = 0
+def _pairs(lines: Iterator[Line], edges: EdgeList) -> Iterator[Pair]:
+    opening: list[Line] = []
+    for line in lines:
+        opening = [*opening[-HEADER_WITHIN:], line]
+        if line.cells():  # Comments may go on for long.
+            break
+    opening += itertools.islice(lines, HEADER_WITHIN)
+    edges.header = header = _header(opening)
+    if header is None:
+        return _untitled(itertools.chain(opening, lines))
+    at = opening.index(header.line)
+    edges.lines_above_header = sum(bool(line.cells()) for line in opening[:at])
+    return _titled(itertools.chain(opening[at + 1 :], lines), header)
+
+
+def _header(opening: Sequence[Line]) -> Header | None:
+    """A line of the usual titles, or of words above numbers, with no pair above it."""
+    filled = [line for line in opening if line.cells()]
+    for index, line in enumerate(filled):
+        cells, below = line.cells(), filled[index + 1].cells() if filled[index + 1 :] else []
+        if _is_numbers(cells):
+            break
+        is_above_numbers = len(cells) == len(below) and _is_numbers(below) and _is_words(cells)
+        is_titles = titles.are_titles(cells) or (
+            titles.has_one(cells) and not titles.are_titles(below)  # Or it is their caption.
+        )
+        if is_titles or is_above_numbers:
+            if all(_is_caption(above, line) for above in filled[:index]):
+                return _read_header(line)
+            break
+    # Some programs write the header as the last comment above the pairs.
+    comments = opening[: opening.index(filled[0])] if filled else []
+    for line in comments[-1:]:
+        cells = line.uncommented().cells()
+        is_as_wide = len(filled[0].cells()) - len(cells) in (0, 1)  # `#` may title row numbers.
+        if is_as_wide and titles.are_titles(cells):
+            return _read_header(line)
+    return None
+
+
+def _read_header(line: Line) -> Header:
+    found = line.uncommented().columns()
     try:
-        text = _as_text(file)
-        while line := text.readline(MAX_LINE + 1):
-            number += 1
-            if len(line) > MAX_LINE or "\0" in line:
-                raise BadEdgeList(f"Line {number} is not a line of text. Save the file as CSV.")
-            line = _COMMENT.split(line.replace("\ufeff", ""), maxsplit=1)[0].strip()
-            cells = _SEPARATORS.split(line) if _SEPARATORS.search(line) else line.split()
-            if cells := [bare for cell in cells if (bare := cell.strip().strip("\"'"))]:
-                yield number, cells
-    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise BadEdgeList(f"The gzip data is damaged or cut short: {error}.") from None
+        return Header(line, found, *titles.columns(found))
+    except titles.Ambiguous:
+        shown = ", ".join(filter(None, found))[:100]
+        raise BadEdgeList(
+            f"The titles in line {line.number} do not say who follows whom: {shown!r}. {_RETITLE}"
+        ) from None
 
 
-def _as_text(file: IO[bytes]) -> io.TextIOWrapper:
-    stream: io.BufferedReader[Any] = io.BufferedReader(file)
-    if stream.peek(2).startswith(b"\x1f\x8b"):
-        stream = io.BufferedReader(gzip.GzipFile(fileobj=stream))
-    is_utf16 = stream.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    # Names are ASCII, so a byte of another encoding can only be in a comment or a bad line.
-    return io.TextIOWrapper(stream, "utf-16" if is_utf16 else "utf-8", errors="replace")
+def _is_caption(line: Line, header: Line) -> bool:
+    """A caption of two words could be a pair of usernames, unless commas part the columns."""
+    cells = line.cells()
+    if len(cells) < 2 or not all(map(_could_be_account, cells[:2])):
+        return True
+    is_plainly_header = any(map(titles.speaks_of_following, header.cells()))
+    return not line.separator and bool(header.separator or is_plainly_header)
 
 
-def _is_header(cells: list[str], *, below: list[str]) -> bool:
-    """Titles can be usernames too, so take only the usual ones, or words above numbers."""
-    if len(cells) != 2 or any(cell.isdigit() for cell in cells):
-        return False
-    are_titles = all(_COLUMN_NAME.fullmatch(cell.replace(" ", "_")) for cell in cells)
-    return are_titles or all(cell.isdigit() for cell in below)
+def _titled(lines: Iterable[Line], header: Header) -> Iterator[Pair]:
+    follower, followee, width = header.follower, header.followee, len(header.titles)
+    separator = header.line.separator
+    if width > 2 and separator:
+        table = rows.of_table(lines, separator)
+    else:
+        table = ((line.number, line.cells()) for line in lines)
+    for number, cells in table:
+        if not cells or cells == header.titles:  # Files that were joined repeat it.
+            continue
+        has_both = len(cells) > max(follower, followee) and cells[follower] and cells[followee]
+        if not has_both or any(map(_could_be_account, cells[width:])):
+            raise _not_a_pair(number, cells)
+        yield number, cells[follower], cells[followee]
+
+
+def _untitled(lines: Iterable[Line]) -> Iterator[Pair]:
+    """What follows a pair may be a date, but not a third number: the first may count the rows."""
+    is_first = True
+    for line in lines:
+        cells = line.cells()
+        if len(cells) == 2 or (len(cells) > 2 and not any(map(_could_be_account, cells[2:]))):
+            yield line.number, cells[0], cells[1]
+        elif cells:
+            raise _not_a_pair(line.number, cells, _RETITLE if is_first else "")
+        is_first = is_first and not cells
+
+
+def _not_a_pair(number: int, cells: list[str], advice: str = "") -> BadEdgeList:
+    found = " ".join(cells)[:60]
+    return BadEdgeList(
+        f"Line {number} is not a follower and a followee: {found!r}. {advice}".strip()
+    )
+
+
+def _is_numbers(cells: list[str]) -> bool:
+    return sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) > 1
+
+
+def _is_words(cells: list[str]) -> bool:
+    return not any(map(_NUMBER.fullmatch, cells))
+
+
+def _could_be_account(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell) or _USERNAME.fullmatch(cell.removeprefix("@")))
 
 
 def _username(cell: str, number: int) -> str:
-    is_number = cell.isascii() and cell.isdigit()
-    username = f"u{cell.lstrip('0') or 0}" if is_number else cell.removeprefix("@")
+    if digits := _NUMBER.fullmatch(cell):
+        username = f"u{(digits[1] or digits[2]).lstrip('0') or 0}"
+    else:
+        username = cell.removeprefix("@")
     if not _USERNAME.fullmatch(username):
         problem = f"{cell[:60]!r} is neither a whole number nor a username"
         raise BadEdgeList(f"Line {number}: {problem}. {USERNAME_RULE}")

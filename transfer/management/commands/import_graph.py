@@ -6,7 +6,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from rich.console import Console
 from rich.progress import Progress
 
-from transfer.follow_graph import edge_list, loading
+from transfer.follow_graph import edge_list, loading, rows
 
 
 class Command(BaseCommand):
@@ -23,9 +23,13 @@ class Command(BaseCommand):
             task = progress.add_task("Loading", total=len(edges.usernames) + len(edges.followers))
             done = loading.load(edges, lambda count: progress.advance(task, count))
         self.stdout.write(f"Added {done.accounts:,} accounts and {done.follows:,} follows.")
-        if edges.header:
-            self.stdout.write(f"Took {edges.header!r} for a header.")
+        if header := edges.header:
+            follower, followee = header.titles[header.follower], header.titles[header.followee]
+            self.stdout.write(
+                f"Took line {header.line.number} for a header: {follower!r} follows {followee!r}."
+            )
         skipped = {
+            "lines above the header": edges.lines_above_header,
             "self-follows": edges.self_follows,
             "follows that were there already": len(edges.followers) - done.follows - done.refused,
             "follows across a block, or that need an account's approval": done.refused,
@@ -44,5 +48,5 @@ def _read(path: Path, progress: Progress) -> edge_list.EdgeList:
             )
     except OSError as error:
         raise CommandError(f"Cannot read {path}: {error.strerror}.") from None
-    except edge_list.BadEdgeList as error:
+    except rows.BadEdgeList as error:
         raise CommandError(f"Nothing was loaded from {path}. {error}") from None
