@@ -23,6 +23,7 @@ def clear_import(event: ImportEnded) -> ImportEnded | None:
     job = Import.objects.filter(id=event.job_id).first()
     if job and job.file:
         default_storage.delete(job.file)
+        default_storage.delete(jobs.repacked_name(job.file))
         Import.objects.filter(id=job.id).update(file="")
     if job:
         indexing.index_tweets(job.unindexed)  # A job that failed may have left some.
@@ -61,6 +62,7 @@ def erase_account(event: AccountDeleted) -> AccountDeleted | None:
             outbox.emit(ImportEnded(job_id=job.id))
             if job.file:
                 outbox.emit(FileDiscarded(name=job.file))
+                outbox.emit(FileDiscarded(name=jobs.repacked_name(job.file)))
             job.delete()
     Export.objects.filter(user_id=user_id, file="").delete()
     return None

@@ -47,6 +47,11 @@ def new_file_name() -> str:
     return f"private/transfers/{secrets.token_hex(16)}"
 
 
+def repacked_name(name: str) -> str:
+    """For the ZIP that is made of an uploaded tar file."""
+    return f"{name}.zip"
+
+
 def one(jobs: QuerySet[J], user_id: int, job_id: int) -> J:
     for job in jobs.filter(user_id=user_id, id=job_id):
         return job

@@ -86,7 +86,7 @@ class Staged(models.Model):
     skip = models.TextField()  # The reason, if it is not to be added.
     target_id = models.BigIntegerField(null=True)  # An account, or someone else's tweet.
     reply_to = models.TextField()
-    version_of = models.TextField()
+    version_of = models.TextField()  # Once it is skipped as superseded, the last version's key.
     # The order of adding.
     sort_ms = models.BigIntegerField()
     rank = models.BigIntegerField()

@@ -12,7 +12,7 @@ from core.times import rfc3339
 from transfer import models
 from transfer.exports import exporting
 from transfer.imports import report
-from transfer.readers.items import CSV_KINDS, Kind, Reason
+from transfer.readers.items import CSV_KINDS, Kind, Loss, Reason
 
 _LISTS = [kind.value for kind in CSV_KINDS]
 
@@ -21,7 +21,7 @@ Day = Annotated[str, Meta(extra_json_schema={"format": "date"})]
 
 
 class NewImport(serializers.Serializer[Any]):
-    file = serializers.FileField(allow_empty_file=True, help_text="A ZIP or a CSV file.")
+    file = serializers.FileField(allow_empty_file=True, help_text="An archive or a CSV file.")
     dry_run = serializers.BooleanField(required=False, help_text="Only say what it would do.")
     since = serializers.DateField(required=False, help_text="The first day of tweets, in UTC.")
     until = serializers.DateField(required=False, help_text="The last day of tweets, in UTC.")
@@ -59,17 +59,25 @@ class Skipped(Struct):
     examples: list[str]
 
 
+class Lost(Struct):
+    what: Loss
+    detail: str
+    count: int
+    examples: list[str]
+
+
 class Import(Struct):
     id: Id
     state: Literal["queued", "running", "done", "failed", "undoing", "undone"]
     error: str | None
-    format: Literal["x", "twite", "csv"]
+    format: Literal["x", "twite", "csv", "mastodon"]
     dry_run: bool
     since: Day | None
     until: Day | None
     progress: ImportProgress
     imported: Annotated[dict[str, int], Meta(description="By kind. In a dry run, what would be.")]
     skipped: list[Skipped]
+    lost: Annotated[list[Lost], Meta(description="Each is among the `warnings` too.")]
     warnings: list[str]
     created_at: Time
 
@@ -109,7 +117,8 @@ def of_import(job: models.Import) -> Import:
             Skipped(each.kind, each.reason, report.WORDING[each.reason], each.count, each.examples)
             for each in tally.skipped
         ],
-        "warnings": tally.warnings,
+        "lost": [Lost(e.what, report.LOSSES[e.what], e.count, e.examples) for e in tally.lost],
+        "warnings": tally.all_warnings,
     }
     return convert(fields, Import)
 

@@ -103,3 +103,7 @@ def timeline(person):
 
 def texts(person):
     return [each["text"] for each in timeline(person)]
+
+
+def lost(job):
+    return {each["what"]: each["count"] for each in job["lost"]}

@@ -233,3 +233,25 @@ def test_a_list_must_be_what_it_is_said_to_be():
         read(b"bo@e.org\n")
     with pytest.raises(BadArchive, match="list of follows, not of blocks"):
         read(b"Account address,Show boosts\nbo@e.org,true\n", Kind.BLOCKS)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Café,bo@e.org\n".encode(),
+        "Cafe\u0301,bo@e.org,\r\n".encode("utf-8-sig"),
+        "\ufeffCafé\tbo@e.org\tnote\r\n".encode("utf-16-be"),
+        "sep=;\nbo@e.org;Café\n".encode(),
+    ],
+)
+def test_lists_with_titles_read_as_spreadsheets_save_them(content):
+    assert [item.label for item in read(content, Kind.LISTS)] == ["Café", "Café: bo@e.org"]
+
+
+def test_another_encoding_spares_addresses_and_is_warned_of_in_titles():
+    assert read("bo@e.org,é\n".encode("cp1252"), Kind.BLOCKS) == [
+        Contact(Kind.BLOCKS, "bo", "e.org")
+    ]
+    source = sources.of_file(io.BytesIO("A,a@e.org\nCafé,bo@e.org\n".encode("cp1252")), Kind.LISTS)
+    assert len(list(source.items())) == 4
+    assert "lost letters, first in line 2" in source.warnings[0]

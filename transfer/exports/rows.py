@@ -17,6 +17,7 @@ from tweets.links import tweet_url
 from tweets.store import lookups, marks
 
 PAGE = 500
+MAX_GAP = 200  # Tweets of others, or deleted, between two of the account's in one thread.
 
 Record = dict[str, Any]
 
@@ -34,7 +35,11 @@ def tweets(user_id: int, *, public: bool) -> Iterator[tuple[Record, list[Attachm
         ids = [tweet.id for tweet in page]
         keys, media = origins.keys_of(ids), uses.by_tweet(ids)
         linked = (each for t in page for each in (t.reply_to_id, t.quote_of_id, t.retweet_of_id))
-        links, shown_polls = references(user_id, linked), polls.of_tweets(page)
+        parent_ids = {tweet.reply_to_id for tweet in page if tweet.reply_to_id}
+        own_above = lookups.nearest_own_above(user_id, parent_ids, MAX_GAP + 1)
+        continued: dict[int | None, int] = {k: own for k, own in own_above.items() if k != own}
+        links = references(user_id, [*linked, *continued.values()])
+        shown_polls = polls.of_tweets(page)
         history = versions.of_tweets(page)
         for tweet in page:
             record = {
@@ -50,6 +55,7 @@ def tweets(user_id: int, *, public: bool) -> Iterator[tuple[Record, list[Attachm
                 "visibility": tweet.audience,
                 "language": tweet.language or None,
                 "reply_to": links.get(tweet.reply_to_id),
+                "continues": links.get(continued.get(tweet.reply_to_id)),
                 "quote_of": links.get(tweet.quote_of_id),
                 "retweet_of": links.get(tweet.retweet_of_id),
                 "poll": shown_polls.get(tweet.id),

@@ -30,7 +30,7 @@ from transfer.imports import (
     staging,
 )
 from transfer.models import UNDER_WAY, Import, Phase, State
-from transfer.readers import sources
+from transfer.readers import sources, tarball
 from transfer.readers.items import BadArchive, Kind, Source
 
 
@@ -58,7 +58,7 @@ def check_room(user_id: int) -> None:
 def start(user_id: int, upload: IO[bytes], options: Options) -> Import:
     """Keep an upload for the workers. What is plainly no archive is refused here."""
     try:
-        source = sources.of_file(upload, list_kind(options.list_kind))
+        source = _glance_at(upload, list_kind(options.list_kind))
     except BadArchive as error:
         raise invalid("file", str(error)) from None
     job = _create(user_id, source, options, file=jobs.new_file_name())
@@ -101,7 +101,13 @@ def run(event: ImportDue) -> ImportDue | None:
             jobs.fail(job, "The upload is missing from the storage. Send it again.")
         else:
             with default_storage.open(job.file, "rb") as upload:
-                _run_for_a_turn(job, sources.of_file(upload, list_kind(job.list_kind)))
+                try:
+                    if tarball.is_one(upload):
+                        _repack(job, upload)
+                    else:
+                        _run_for_a_turn(job, sources.of_file(upload, list_kind(job.list_kind)))
+                except BadArchive as error:
+                    jobs.fail(job, str(error))
     return event if job.state in UNDER_WAY else None
 
 
@@ -125,9 +131,35 @@ def list_kind(name: str) -> Kind | None:
     return Kind(name) if name else None
 
 
+def _glance_at(upload: IO[bytes], kind: Kind | None) -> Source:
+    """What a tar file holds shows only at its end, which is for a worker to reach."""
+    if tarball.is_one(upload):
+        sources.refuse_list(kind)
+        return Source(format="mastodon", fingerprint="")
+    return sources.of_file(upload, kind)
+
+
+def _repack(job: Import, upload: IO[bytes]) -> None:
+    """Put a ZIP in a tar file's place, so that no later turn has to read through all of it."""
+    tar, name = job.file, jobs.repacked_name(job.file)
+    with tarball.as_zip(upload) as repacked:
+        source = sources.of_file(repacked)
+        default_storage.delete(name)  # What a run that was killed may have left.
+        default_storage.save(name, File(repacked))
+    try:
+        with jobs.step(job):
+            job.file, job.format, job.fingerprint = name, source.format, source.fingerprint
+            outbox.emit(FileDiscarded(name=tar))
+    except jobs.Overtaken:
+        if not Import.objects.filter(id=job.id, file=name).exists():
+            default_storage.delete(name)
+        raise
+
+
 def _create(user_id: int, source: Source, options: Options, file: str = "") -> Import:
-    if source.has_non_public_tweets:
-        releases.require(2)  # A worker of release 1 would leave them out without a word.
+    # A worker of release 1 would leave such tweets out without a word, and cannot read the other.
+    if source.has_non_public_tweets or source.format == "mastodon":
+        releases.require(2)
     with jobs.only_one_active(Import):
         return Import.objects.create(
             user_id=user_id,

@@ -37,7 +37,7 @@ _EDITS = """
         FROM transfer_staged
         WHERE job_id = %(job)s AND skip IN ('', 'not_allowed') AND version_of <> ''
     ), superseded AS (
-        UPDATE transfer_staged staged SET skip = 'superseded' FROM version
+        UPDATE transfer_staged staged SET skip = 'superseded', version_of = latest FROM version
         WHERE staged.id = version.id AND version.key <> latest RETURNING version.key, latest
     )
     SELECT key, latest FROM superseded
@@ -159,3 +159,8 @@ def _warn(job: Import, source: Source, result: Report) -> None:
             )
     if source.profile and source.profile.protected:
         result.warnings.append("The exported account is protected, so this one becomes protected.")
+    if source.format == "mastodon" and not source.profile and not job.user.protected:
+        result.warnings.append(
+            "Without actor.json, nothing says whether you approved your followers. Anyone can"
+            " follow this account and read its followers-only tweets, unless you protect it."
+        )

@@ -1,7 +1,8 @@
 """Adding staged tweets, oldest first and in bulk. They get no fan-out and notify nobody."""
 
 import contextlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import outbox
 from attachments import limits
@@ -9,12 +10,12 @@ from core import sql
 from core.times import from_unix_us
 from transfer import jobs
 from transfer.events import HistoryChanged
-from transfer.imports import content, media, origins, staging, versions
+from transfer.imports import content, links, media, staging, versions
 from transfer.imports.origins import OwnTweet
 from transfer.imports.past_ids import PastIds
 from transfer.models import Import, Staged
-from transfer.readers.items import Kind, Post, Reason, Source
-from tweets import drafts, text
+from transfer.readers.items import Kind, Loss, Post, Reason, Source
+from tweets import text
 from tweets.store import rows
 from tweets.store.content import Content
 
@@ -22,6 +23,12 @@ BATCH = 1000
 BATCH_CHARACTERS = 500_000
 
 _ORIGINS = "COPY transfer_origin (tweet_id, user_id, key, job_id) FROM STDIN"
+
+
+class _Ready(NamedTuple):
+    post: Post
+    content: Content
+    lost: list[Loss]
 
 
 def add_next(job: Import, source: Source) -> bool:
@@ -34,16 +41,17 @@ def add_next(job: Import, source: Source) -> bool:
     by_name = dict(zip((file.name for file in last.files), stored, strict=True))
     removed = last.removed_files[: limits.MAX_IN_ALL_VERSIONS]
     by_name |= {file.name: media.store(job, source, file) for file in removed}
-    contents = _contents(job, source, posts, len(upload_ids))
-    added = [post for post in posts if post.key in contents]
+    earlier = links.earlier(job, posts)
+    added = list(_prepare(job, source, posts, set(earlier), len(upload_ids)))
     with jobs.step(job) as result, rows.locked(job.user_id) as own:
         # Or Postgres checks each reply's parent by a plan that it cached while the table was small.
         sql.execute("SET LOCAL enable_seqscan = off")
         jobs.check_account(job)
-        ids, linked_ids = _insert(job, own, added, contents)
+        ids, linked_ids = _insert(job, own, added, earlier)
         if upload_ids:
             media.attach(upload_ids, ids[-1])
-        for post, tweet_id in zip(added, ids, strict=True):
+        for (post, _, lost), tweet_id in zip(added, ids, strict=True):
+            result.lose(lost, post.key)
             if post.versions:
                 versions.restore(post, tweet_id, by_name)
         outbox.emit(HistoryChanged(user_id=job.user_id, stale_tweet_ids=tuple(linked_ids)))
@@ -62,8 +70,7 @@ def _next_batch(job: Import) -> tuple[list[Staged], list[Post]]:
     """A batch ends at the first tweet with files, so that a step converts few of them."""
     staged, posts, characters = [], [], 0
     for row in staging.waiting(job, Kind.TWEETS).only("reply_to", "item")[:BATCH]:
-        post = staging.post_in(row.item)
-        post.reply_to = row.reply_to  # Planning may have moved it to a later edit.
+        post = staging.post_of(row)
         staged.append(row)
         posts.append(post)
         characters += sum(len(each.text) for each in (post, *post.versions))
@@ -72,50 +79,41 @@ def _next_batch(job: Import) -> tuple[list[Staged], list[Post]]:
     return staged, posts
 
 
-def _contents(
-    job: Import, source: Source, posts: Sequence[Post], files_stored: int
-) -> dict[str, Content]:
-    """By key. A post that is left with neither text nor media has no entry."""
-    named = drafts.active_ids_by_name([name for post in posts for name in post.mentions])
-    # Link a mention only if the name still has the same id, or is the exporter's new account.
-    moved = {source.profile.id: job.user_id} if source.profile else {}
-    contents = {}
-    for post in posts:
-        body = post.text
+def _prepare(
+    job: Import, source: Source, posts: Sequence[Post], known: set[str], files_stored: int
+) -> Iterator[_Ready]:
+    """All but a post that is left with neither text nor media. Each joins the `known` keys."""
+    for post, mentioned in zip(posts, content.mentioned(job, source, posts), strict=True):
         if post.media_link and (post.missing_files or len(post.files) > files_stored):
-            body = f"{body} {post.media_link}".lstrip()
-        body = text.normalize(body)
-        if not text.is_blank(body) or (post.files and files_stored):
-            mentioned = {
-                name: named[name]
-                for name, old_id in post.mentions.items()
-                if named.get(name) in (old_id, moved.get(old_id, old_id))
-            }
-            contents[post.key] = content.of(post, body, mentioned)
-    return contents
+            post.text = f"{post.text} {post.media_link}".lstrip()
+        linked = links.of(post, known)
+        body = text.normalize(linked.text)
+        if not text.is_blank(body) or (post.files and files_stored) or post.poll or linked.quote_of:
+            known.add(post.key)
+            post.reply_to, post.quote_of = linked.reply_to, linked.quote_of
+            lost = [*linked.lost, *content.losses(post, mentioned)]
+            yield _Ready(post, content.of(post, body, mentioned), lost)
 
 
 def _insert(
-    job: Import, own: rows.AuthorRows, posts: Sequence[Post], contents: Mapping[str, Content]
+    job: Import, own: rows.AuthorRows, ready: Sequence[_Ready], earlier: Mapping[str, OwnTweet]
 ) -> tuple[list[int], set[int]]:
     """Returns the ids of the new tweets, and of the tweets that they answer or quote."""
-    earlier = origins.find(job.user_id, {key for p in posts for key in (p.reply_to, p.quote_of)})
+    posts = [each.post for each in ready]
     while True:
         known, tweets = dict(earlier), []
         ids = PastIds(post.created_ms for post in posts)
-        for post in posts:
+        for post, stored, _ in ready:
             parent, quoted = known.get(post.reply_to), known.get(post.quote_of)
             tweet_id = ids.draw(post.created_ms, above=parent.id if parent else 0)
             conversation_id = parent.conversation_id if parent else tweet_id
             known[post.key] = OwnTweet(tweet_id, conversation_id)
-            links = rows.Links(
+            linked = rows.Links(
                 tweet_id, parent and parent.id, quoted and quoted.id, audience=post.audience.value
             )
             posted_at = from_unix_us(post.created_ms * 1000)
             edited_at = from_unix_us(post.edited_ms * 1000) if post.edited_ms else None
-            tweets.append(
-                rows.ImportedTweet(links, posted_at, conversation_id, contents[post.key], edited_at)
-            )
+            tweets.append(rows.ImportedTweet(linked, posted_at, conversation_id, stored, edited_at))
         with contextlib.suppress(rows.IdTaken):
             linked_ids = own.insert_imported(tweets)
             break

@@ -7,14 +7,14 @@ from msgspec.structs import asdict
 from accounts import users
 from accounts.audiences import Audience
 from accounts.cache import viewer_of
-from accounts.models import User
+from accounts.models import MAX_BIO, MAX_DISPLAY_NAME, MAX_FIELD_LENGTH, MAX_FIELDS, User
 from core.errors import Problem
 from notifications import filtered, policy
 from transfer import jobs
 from transfer.imports import media, origins
 from transfer.imports.report import Report
 from transfer.models import Addition, Import, State
-from transfer.readers.items import File, Kind, Profile, Reason, Source
+from transfer.readers.items import File, Kind, Loss, Profile, Reason, Source
 from tweets import pins, profiles
 
 _PICTURES = ("avatar", "header")
@@ -39,10 +39,12 @@ def fields_to_fill(job: Import, profile: Profile, result: Report) -> dict[str, A
     user = User.objects.get(id=job.user_id)
     is_public = profile.default_audience is Audience.PUBLIC
     unset = {"display_name": user.username, "default_audience": Audience.PUBLIC}
+    fields = [list(field) for field in profile.fields]
+    whole = {"display_name": profile.display_name, "bio": profile.bio, "fields": fields}
     offered = {
-        "display_name": profile.display_name[:50],
-        "bio": profile.bio[:160],
-        "fields": [list(field) for field in profile.fields],
+        "display_name": profile.display_name[:MAX_DISPLAY_NAME],
+        "bio": profile.bio[:MAX_BIO],
+        "fields": [[part[:MAX_FIELD_LENGTH] for part in each] for each in fields[:MAX_FIELDS]],
         "bot": profile.bot,
         "pins": profile.pins,
         "avatar": profile.avatar,
@@ -61,6 +63,7 @@ def fields_to_fill(job: Import, profile: Profile, result: Report) -> dict[str, A
                 result.skip(Kind.PROFILE, Reason.NOT_ALLOWED, [field])
             else:
                 wanted[field] = value
+                result.lose([Loss.SHORTENED] if value != whole.get(field, value) else [], field)
     return wanted
 
 

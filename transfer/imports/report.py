@@ -1,4 +1,4 @@
-"""The result of an import: what was added, and what was skipped and why."""
+"""The result of an import: what was added, what that lost, and what was skipped and why."""
 
 from collections.abc import Iterable
 
@@ -6,7 +6,7 @@ import msgspec
 
 from transfer import limits
 from transfer.models import Import
-from transfer.readers.items import Kind, Reason
+from transfer.readers.items import MAX_FILES, Kind, Loss, Reason
 
 EXAMPLES = 20
 
@@ -37,6 +37,28 @@ WORDING = {
     Reason.EXPIRED: "it has ended",
     Reason.ALREADY_SET: "you have set it here",
 }
+LOSSES = {
+    Loss.REPLY: "Replies to a tweet that is not yours here, with its link if the archive has one",
+    Loss.QUOTE: "Quotes of a tweet that is not yours here, with its link in place of the quote",
+    Loss.MENTION: "Tweets whose mentions are now plain text, and reach nobody",
+    Loss.POLL: "Polls that became text, being past the limits here",
+    Loss.OPEN_POLL: "Polls that were open, and have ended",
+    Loss.EMOJI: "Tweets whose custom emoji are now their :names:",
+    Loss.EXTRA_FILES: f"Tweets that kept only their first {MAX_FILES} files",
+    Loss.EARLIER_VERSIONS: "Tweets that lost earlier versions",
+    Loss.SHORTENED: "Content warnings, alt texts and profile fields cut to the limits here",
+    Loss.LOCAL_ONLY: "Posts that were for their own server only, and are now visible only to you",
+    Loss.LONG_POST: "Long posts whose whole text fits none of the tweets",
+    Loss.COMMUNITY_POST: "Posts in Communities, which are not imported",
+    Loss.FOLLOWER: "Followers, who have to follow this account themselves",
+    Loss.VOTE: "Votes in polls, which are not imported",
+}
+
+
+class Lost(msgspec.Struct):
+    what: Loss
+    count: int = 0
+    examples: list[str] = []
 
 
 class Skips(msgspec.Struct):
@@ -52,6 +74,12 @@ class Report(msgspec.Struct):
     imported: dict[Kind, int] = {}
     skipped: list[Skips] = []
     warnings: list[str] = []
+    lost: list[Lost] = []
+
+    @property
+    def all_warnings(self) -> list[str]:
+        """With a sentence for each loss, so that a client which shows only these misses none."""
+        return [*self.warnings, *(f"{LOSSES[each.what]}: {each.count:,}." for each in self.lost)]
 
     def add(self, kind: Kind, count: int = 1) -> None:
         if count:
@@ -65,6 +93,15 @@ class Report(msgspec.Struct):
             self.skipped.append(skips := Skips(kind, reason))
         skips.count += count
         skips.examples = [*skips.examples, *filter(None, examples)][:EXAMPLES]
+
+    def lose(self, losses: Iterable[Loss], example: str = "", count: int = 1) -> None:
+        for what in dict.fromkeys(losses) if count else ():
+            lost = next((each for each in self.lost if each.what == what), None)
+            if lost is None:
+                self.lost.append(lost := Lost(what))
+            lost.count += count
+            if example and len(lost.examples) < EXAMPLES:
+                lost.examples.append(example)
 
 
 def of(job: Import) -> Report:

@@ -12,7 +12,7 @@ from transfer import jobs
 from transfer.imports import matching, media, origins
 from transfer.imports.report import Report
 from transfer.models import Addition, Import
-from transfer.readers.items import Kind, Planned, Reason, Source
+from transfer.readers.items import Kind, Loss, Planned, Reason, Source
 from tweets import drafts
 from tweets.scheduling import schedule
 
@@ -83,6 +83,8 @@ def _add(user_id: int, planned: Planned, stored: list[int | None], result: Repor
         result.skip(Kind.TWEETS, Reason.UNPOSTABLE, [post.key])
         return 0
     result.add(Kind.TWEETS, 1)
+    result.lose([Loss.REPLY] if planned.reply_to_id and not draft.reply_to else [], post.key)
+    result.lose([Loss.QUOTE] if planned.quote_of_id and not draft.quote_of else [], post.key)
     result.add(Kind.MEDIA, len(upload_ids))
     result.skip(Kind.MEDIA, Reason.REFUSED, [post.key], len(stored) - len(upload_ids))
     result.skip(Kind.MEDIA, Reason.MISSING, [post.key], post.missing_files)

@@ -20,6 +20,7 @@ from transfer.readers.items import (
     Contact,
     Item,
     Kind,
+    Loss,
     Mark,
     Post,
     Preference,
@@ -40,7 +41,7 @@ _COPY = """
     FROM STDIN
 """
 _encode = msgspec.msgpack.Encoder().encode
-post_in = msgspec.msgpack.Decoder(Post).decode
+_post_in = msgspec.msgpack.Decoder(Post).decode
 mark_in = msgspec.msgpack.Decoder(Mark).decode
 
 
@@ -65,6 +66,8 @@ def read(job: Import, source: Source) -> Iterator[None]:
         yield
     with jobs.step(job) as report:
         report.warnings = list(source.warnings)
+        for loss, count in source.left_behind.items():
+            report.lose([loss], count=count)
         job.state, job.phase = State.RUNNING, Phase.PLANNING
 
 
@@ -72,6 +75,18 @@ def waiting(job: Import, kind: Kind) -> QuerySet[Staged]:
     """What is still to be added, in order."""
     rows = Staged.objects.filter(job_id=job.id, kind=kind, skip="")
     return rows.order_by("sort_ms", "rank", "depth", "id")
+
+
+def post_of(row: Staged) -> Post:
+    post = _post_in(row.item)
+    post.reply_to = row.reply_to  # Planning may have moved it to a later edit.
+    return post
+
+
+def latest_versions(job: Import, keys: Sequence[str]) -> dict[str, str]:
+    """For those of the keys that a later edit has replaced, the key of the last."""
+    rows = Staged.objects.filter(job_id=job.id, kind=Kind.TWEETS, skip=Reason.SUPERSEDED)
+    return dict(rows.filter(key__in=keys).values_list("key", "version_of"))
 
 
 def cross_off(job: Import, rows: Sequence[Staged]) -> None:
@@ -134,17 +149,28 @@ def _rows(job: Import, batch: list[Item]) -> Iterator[tuple[object, ...]]:
             case Post():
                 links, order = (item.reply_to, item.version_of), (item.created_ms, item.rank)
                 skip = Reason.NOT_ALLOWED if any(map(blocked.blocks, _texts(item))) else ""
-                if blocked.blocks(item.media_link):  # It is only a stand-in for a lost file.
-                    item.media_link = ""
-                item.edited_ms = item.edited_ms if item.edited_ms in dates else 0
-                item.versions = tuple(
-                    version
-                    for version in item.versions
-                    if item.edited_ms
-                    and version.created_ms in dates
-                    and not any(map(blocked.blocks, _texts(version)))
-                )
+                _drop_what_cannot_stay(item, blocked, dates)
                 yield Kind.TWEETS, item.key, skip, None, *links, *order, _encode(item)
+
+
+def _drop_what_cannot_stay(post: Post, blocked: blocklist.Snapshot, dates: range) -> None:
+    # These three links are only stand-ins.
+    if blocked.blocks(post.media_link):
+        post.media_link = ""
+    if blocked.blocks(post.reply_link):
+        post.reply_link, post.lost = "", post.lost if post.reply_to else (*post.lost, Loss.REPLY)
+    if blocked.blocks(post.quote_link):
+        post.quote_link, post.lost = "", post.lost if post.quote_of else (*post.lost, Loss.QUOTE)
+    post.edited_ms = post.edited_ms if post.edited_ms in dates else 0
+    kept = tuple(
+        version
+        for version in post.versions
+        if post.edited_ms
+        and version.created_ms in dates
+        and not any(map(blocked.blocks, _texts(version)))
+    )
+    if len(kept) < len(post.versions):
+        post.versions, post.lost = kept, (*post.lost, Loss.EARLIER_VERSIONS)
 
 
 def _preference(job: Import, item: Preference, account: int | Reason) -> tuple[object, ...]:
@@ -163,8 +189,8 @@ def _fault(post: Post) -> Reason | None:
         len(each.text) > limits.MAX_TEXT for each in (post, *post.versions)
     ):
         return Reason.TOO_LONG
-    is_empty = text.is_blank(post.text) and not (post.files or post.media_link)
-    return Reason.EMPTY if is_empty else None
+    has_more = post.files or post.media_link or post.quote_link or post.poll
+    return Reason.EMPTY if text.is_blank(post.text) and not has_more else None
 
 
 def _skipped(kind: Kind, label: str, reason: Reason) -> tuple[object, ...]:

@@ -1,10 +1,12 @@
-"""A ZIP, a folder or a lone file as a set of named files. Nothing is ever unpacked to disk."""
+"""A ZIP, a folder or a lone file as a set of named files. None of them is ever unpacked to disk."""
 
+import gzip
 import hashlib
 import io
 import os
 import re
 import struct
+import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -18,14 +20,18 @@ from transfer.readers.items import BadArchive
 
 # zipfile holds the list of a ZIP's files in memory. This is room for about 200,000.
 MAX_LISTING_BYTES = 24 * 2**20
+MAX_DATA_BYTES = 4 * 2**30
 MAX_FOLDER_FILES = 500_000
 # Tweets shrink 10 to 30 times, and deflate cannot do better than 1,032.
 MAX_RATIO = 400
 RATIO_FROM_BYTES = 4 * 2**20
 MAX_EXPANSION = 20  # For pictures and videos, which hardly shrink at all.
 
-# What zipfile raises for a damaged file.
-DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, struct.error, UnicodeError)
+# What zipfile, tarfile and gzip raise for a damaged file.
+DAMAGE = (
+    *(zipfile.BadZipFile, tarfile.TarError, gzip.BadGzipFile, zlib.error),
+    *(EOFError, NotImplementedError, struct.error, UnicodeError),
+)
 
 _ESCAPING = re.compile(r"^/|^[A-Za-z]:|(^|/)\.\.(/|$)")
 _MAC_METADATA = re.compile(r"(^|/)(__MACOSX/|\._)")
@@ -53,16 +59,14 @@ class Container:
         for name in names:
             member = self.members[name]
             total += member.size
-            if member.size > max(RATIO_FROM_BYTES, member.packed_size * MAX_RATIO):
-                raise _bomb(name, member.packed_size, member.size)
+            check_growth(name, member.packed_size, member.size, MAX_RATIO)
         if total > max_bytes:
             raise BadArchive(f"Its data files hold {total:,} bytes. The limit is {max_bytes:,}.")
 
     def check_media(self, names: Iterable[str]) -> None:
         members = [self.members[name] for name in names]
         size, packed_size = sum(m.size for m in members), sum(m.packed_size for m in members)
-        if size > max(RATIO_FROM_BYTES, packed_size * MAX_EXPANSION):
-            raise _bomb("The media", packed_size, size)
+        check_growth("The media", packed_size, size, MAX_EXPANSION)
 
     def open(self, name: str) -> IO[bytes]:
         if name not in self.members:
@@ -76,6 +80,15 @@ def reading(name: str) -> Iterator[None]:
         yield
     except DAMAGE as error:
         raise BadArchive(f"{name} is damaged or cut short ({error}). Download it again.") from None
+
+
+def check_growth(name: str, packed_size: int, size: int, ratio: int) -> None:
+    if size > max(RATIO_FROM_BYTES, packed_size * ratio):
+        raise BadArchive(f"{name} would grow from {packed_size:,} to {size:,} bytes: a ZIP bomb.")
+
+
+def too_many_files() -> BadArchive:
+    return BadArchive("The archive lists too many files. Zip only the tweets and their media.")
 
 
 def of_zip(file: IO[bytes]) -> Container:
@@ -134,10 +147,6 @@ def _open_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:
     return archive.open(info)
 
 
-def _bomb(name: str, packed_size: int, size: int) -> BadArchive:
-    return BadArchive(f"{name} would grow from {packed_size:,} to {size:,} bytes: a ZIP bomb.")
-
-
 class _Bounded(io.RawIOBase):
     """Wraps a file without closing it, and refuses a ZIP's out-of-range offsets and sizes."""
 
@@ -160,7 +169,7 @@ class _Bounded(io.RawIOBase):
 
     def read(self, size: int = -1) -> bytes:
         if size > MAX_LISTING_BYTES:
-            raise BadArchive("The ZIP lists too many files. Zip only the tweets and their media.")
+            raise too_many_files()
         return self._file.read(size)
 
     def readinto(self, buffer: Any) -> int:

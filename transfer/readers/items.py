@@ -11,6 +11,8 @@ from accounts.audiences import Audience
 from notifications.policy import Policy
 from tweets.polls.definition import Poll, PollDraft
 
+MAX_FILES = 4  # Of one post.
+
 
 class BadArchive(Exception):
     """The file cannot be taken as it is. The message says why."""
@@ -69,6 +71,25 @@ class Reason(StrEnum):
     EXPIRED = "expired"
 
 
+class Loss(StrEnum):
+    """What is missing from something that is imported. `transfer.imports.report` has the words."""
+
+    REPLY = "reply"
+    QUOTE = "quote"
+    MENTION = "mention"
+    POLL = "poll"
+    OPEN_POLL = "open_poll"
+    EMOJI = "emoji"
+    EXTRA_FILES = "extra_files"
+    EARLIER_VERSIONS = "earlier_versions"
+    SHORTENED = "shortened"
+    LOCAL_ONLY = "local_only"
+    LONG_POST = "long_post"
+    COMMUNITY_POST = "community_post"
+    FOLLOWER = "follower"
+    VOTE = "vote"
+
+
 class File(Struct, frozen=True, array_like=True):
     name: str
     alt_text: str = ""
@@ -95,6 +116,11 @@ class Post(Struct, kw_only=True, array_like=True):
     poll: Poll | None = None
     edited_ms: int = 0
     versions: "tuple[Post, ...]" = ()  # Those that edits have replaced, oldest first.
+    # For its text, if what it answers or quotes is not one of the account's tweets here.
+    reply_link: str = ""
+    quote_link: str = ""
+    continues: str = ""  # The account's nearest tweet above it, if that is not the one it answers.
+    lost: tuple[Loss, ...] = ()
 
     @property
     def removed_files(self) -> list[File]:
@@ -194,7 +220,9 @@ class Source:
     fingerprint: str
     profile: Profile | None = None
     has_non_public_tweets: bool = False
-    warnings: list[str] = field(default_factory=list)  # Complete once `items` has ended.
+    # These two are complete once `items` has ended.
+    warnings: list[str] = field(default_factory=list)
+    left_behind: dict[Loss, int] = field(default_factory=dict)
 
     def items(self) -> Iterator[Item]:
         """The same items in the same order each time, so that reading can resume."""

@@ -1,13 +1,12 @@
 """JSON, bare or after a JavaScript assignment, read one record at a time."""
 
-import codecs
-import io
 import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, Any
 
+from core.text.decoding import decoded
 from transfer.readers import container
 from transfer.readers.container import Container
 from transfer.readers.items import BadArchive
@@ -22,13 +21,29 @@ _decode = json.JSONDecoder(strict=False).raw_decode
 def each(files: Container, name: str, variable: str = ".*") -> Iterator[Any]:
     """The elements of an array. If it is assigned, that must be to a matching `variable`."""
     with _opened(files, name, variable) as text:
-        text.expect("[")
-        while not text.take("]"):
+        for _ in text.parts("[", "]"):
             yield text.value()
-            if not text.take(","):
-                text.expect("]")
-                break
         text.finish()
+
+
+def each_under(files: Container, name: str, key: str) -> Iterator[Any]:
+    """The elements of the array that an object has under this key."""
+    with _opened(files, name, ".*") as text:
+        is_found = False
+        for _ in text.parts("{", "}"):
+            is_wanted = text.value() == key
+            text.expect(":")
+            if is_wanted:
+                is_found = True
+                for _ in text.parts("[", "]"):
+                    yield text.value()
+            else:
+                text.value()
+        text.finish()
+        if not is_found:
+            raise BadArchive(
+                f"This JSON has no `{key}`, so it is no {name}. Give the whole archive."
+            )
 
 
 def whole(files: Container, name: str) -> Any:
@@ -36,11 +51,6 @@ def whole(files: Container, name: str) -> Any:
         value = text.value()
         text.finish()
     return value
-
-
-def encoding_of(head: bytes) -> str:
-    is_utf16 = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return "utf-16" if is_utf16 else "utf-8-sig"
 
 
 @contextmanager
@@ -59,9 +69,7 @@ class _Text:
     """A buffer over a file. It holds at least the next `MAX_RECORD` characters, or all the rest."""
 
     def __init__(self, name: str, file: IO[bytes]) -> None:
-        buffered = io.BufferedReader(file)  # type: ignore[type-var]
-        self._file = io.TextIOWrapper(buffered, encoding_of(buffered.peek(2)), newline="")
-        self._name = name
+        self._chunks, self._name = decoded(file, "strict"), name
         self._text, self._at, self._lines_before, self._has_all = "", 0, 0, False
 
     def assignment(self) -> str | None:
@@ -80,6 +88,15 @@ class _Text:
     def expect(self, mark: str) -> None:
         if not self.take(mark):
             raise self._broken(f"Expecting '{mark}'", self._at)
+
+    def parts(self, opening: str, closing: str) -> Iterator[None]:
+        """Stops before each part of an array or object, for the caller to read it."""
+        self.expect(opening)
+        while not self.take(closing):
+            yield
+            if not self.take(","):
+                self.expect(closing)
+                break
 
     def value(self) -> Any:
         self._skip_space()
@@ -112,7 +129,9 @@ class _Text:
 
     def _refill(self) -> None:
         if not self._has_all and len(self._text) - self._at < MAX_RECORD:
-            more = self._file.read(MAX_RECORD)
+            more = ""
+            while len(more) < MAX_RECORD and (chunk := next(self._chunks, "")):
+                more += chunk
             self._lines_before += self._text.count("\n", 0, self._at)
             self._text, self._at = self._text[self._at :] + more, 0
             self._has_all = len(more) < MAX_RECORD

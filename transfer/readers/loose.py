@@ -9,6 +9,7 @@ from core.times import to_unix_ms
 
 # Postgres stores neither. X cuts text in the middle of a surrogate pair at times.
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_LINK = re.compile(r"https?://\S{1,2000}", re.IGNORECASE)
 _NUMBER = re.compile("[0-9]{1,19}")
 
 
@@ -22,8 +23,23 @@ def many(value: Any) -> list[Any]:
     return value if isinstance(value, list) else []
 
 
+def one_or_many(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value] if value else []
+
+
 def text(value: Any) -> str:
     return _UNSTORABLE.sub("", value) if isinstance(value, str) else ""
+
+
+def link(value: Any) -> str:
+    return text(value) if _LINK.fullmatch(text(value)) else ""
+
+
+def focus(value: Any) -> tuple[float, float] | None:
+    match value:
+        case [int() | float() as x, int() | float() as y] if abs(x) <= 1 and abs(y) <= 1:
+            return float(x), float(y)
+    return None
 
 
 def flag(value: Any) -> bool:

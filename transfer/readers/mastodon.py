@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import IO, Any
 
 from accounts.preferences.writing import MAX_TITLE
-from transfer.readers import json_stream
+from core.text.decoding import decoded
+from core.text.normalization import normalize
 from transfer.readers.items import (
     BadArchive,
     Contact,
@@ -43,7 +44,6 @@ _COLUMNS = {
 _ADDRESS_COLUMN = "Account address"
 _ADDRESS = re.compile(r"'?(?:acct:|mailto:)?@?(\w[\w.-]{0,99})(?:@([\w.:\[\]-]{1,255}))?")
 _PROFILE_URL = re.compile(r"https?://([\w.:\[\]-]{1,255})/(?:@|users/)(\w[\w.-]{0,99})/?")
-_NOT_A_ROW = re.compile(r"#|sep=")
 _HEADER_WITHIN = 20
 _FLAGS = {"true": True, "1": True, "false": False, "0": False}
 _FORMULA = re.compile(r"'*[=+@-]")
@@ -83,14 +83,25 @@ class Memberships(Source):
         data = file.read(MAX_BYTES + 1)
         super().__init__(format="csv", fingerprint=hashlib.sha256(data).hexdigest())
         self._rows = _rows(data, has_titles=True)
-        if self._rows and not any(len(cells) == 2 for _, cells in self._rows[:_HEADER_WITHIN]):
+        opening = [cells for _, cells in self._rows[:_HEADER_WITHIN] if len(cells) > 1]
+        if self._rows and not opening:
             raise BadArchive("Each row of a file of lists has a title and then an address.")
+        # A title may look like an address, so the first column holds them only if no other does.
+        columns = {at for cells in opening for at, cell in enumerate(cells) if _is_address(cell)}
+        self._column = min(columns - {0} or columns, default=1)
+        if line := next((n for n, cells in self._rows if "\ufffd" in "".join(cells[:2])), None):
+            self.warnings.append(
+                f"The file is not UTF-8, so titles have lost letters, first in line {line}."
+                ' Undo the import, and save the file as "CSV UTF-8".'
+            )
 
     def items(self) -> Iterator[Item]:
         titles = set()
-        for line, (title, *rest) in self._rows:
+        for line, cells in self._rows:
+            title = normalize("".join(cells[:1] if self._column else cells[1:2]))
+            address = "".join(cells[self._column : self._column + 1])
             title = (title.removeprefix("'") if _FORMULA.match(title) else title)[:MAX_TITLE]
-            member = _contact(Kind.LIST_MEMBERS, "".join(rest[:1]), Terms())
+            member = _contact(Kind.LIST_MEMBERS, address, Terms())
             if not (title and member):
                 yield Skipped(Kind.LIST_MEMBERS, Reason.UNREADABLE, f"line {line}")
                 continue
@@ -146,8 +157,8 @@ def _contact(kind: Kind, cell: str, terms: Terms) -> Contact | None:
 
 
 def _rows(data: bytes, *, has_titles: bool = False) -> list[tuple[int, list[str]]]:
-    """The rows and their line numbers. Addresses are ASCII, so a wrong encoding does no harm."""
-    text = data.decode(json_stream.encoding_of(data), "replace").rstrip("\x1a")
+    """The rows and their line numbers. Addresses are ASCII, so they survive another encoding."""
+    text = "".join(decoded(io.BytesIO(data), "replace")).rstrip("\x1a")
     if "\0" in text:
         raise _unknown()
     if len(data) > MAX_BYTES:
@@ -162,7 +173,7 @@ def _rows(data: bytes, *, has_titles: bool = False) -> list[tuple[int, list[str]
             cells = [cell.strip().strip("\u200b\ufeff") for cell in row]
             if any("\n" in cell and "@" in cell.partition("\n")[2] for cell in cells):
                 raise BadArchive(f"A quotation mark is left open before line {reader.line_num}.")
-            if any(cells) and (has_titles or not _NOT_A_ROW.match(cells[0])):
+            if any(cells) and not cells[0].startswith("sep=" if has_titles else ("sep=", "#")):
                 rows.append((reader.line_num, cells))
             if len(rows) > MAX_ROWS:
                 raise BadArchive(f"A list has at most {MAX_ROWS:,} rows.")
@@ -174,11 +185,16 @@ def _rows(data: bytes, *, has_titles: bool = False) -> list[tuple[int, list[str]
 def _column_of_addresses(rows: list[tuple[int, list[str]]], *, is_list: bool) -> int:
     for _, cells in rows[:_HEADER_WITHIN]:
         for column, cell in enumerate(cells):
-            if "@" in cell and (_ADDRESS.fullmatch(cell) or _PROFILE_URL.fullmatch(cell)):
+            if _is_address(cell):
                 return column
     if is_list and all(_ADDRESS.fullmatch(cells[0]) for _, cells in rows):
         return 0  # Bare usernames, or nobody.
     raise _unknown()
+
+
+def _is_address(cell: str) -> bool:
+    """With its server, or an @ before it."""
+    return "@" in cell and bool(_ADDRESS.fullmatch(cell) or _PROFILE_URL.fullmatch(cell))
 
 
 def _kind(header: list[str], asked: Kind | None) -> Kind:
@@ -199,4 +215,6 @@ def _simplified(name: str) -> str:
 
 
 def _unknown() -> BadArchive:
-    return BadArchive("This is no archive from X, export from Twite or CSV list of accounts.")
+    return BadArchive(
+        "This is no archive from X or Mastodon, export from Twite or CSV list of accounts."
+    )

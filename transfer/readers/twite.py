@@ -13,13 +13,15 @@ from accounts.models import MAX_FIELDS, MAX_PINS
 from core.text import languages
 from notifications.policy import Policy
 from transfer.readers import json_stream, loose, twite_polls, twite_preferences
-from transfer.readers.container import Container
+from transfer.readers.container import MAX_DATA_BYTES, Container
 from transfer.readers.items import (
     LISTS,
+    MAX_FILES,
     BadArchive,
     File,
     Item,
     Kind,
+    Loss,
     Mark,
     Planned,
     Post,
@@ -28,8 +30,6 @@ from transfer.readers.items import (
     Skipped,
     Source,
 )
-from transfer.readers.x import MAX_FILES
-from transfer.readers.x_layout import MAX_DATA_BYTES
 from tweets.edits.versions import MAX_EDITS
 
 INDEX = "twite.json"
@@ -40,7 +40,8 @@ VERSION = 1
 KINDS = (Kind.TWEETS, Kind.LIKES, Kind.BOOKMARKS, *LISTS)
 
 _YEAR_9000_MS = 221_845_392_000_000
-_KEY = re.compile(r"(x|twite):(0|[1-9][0-9]{0,18})")
+_KEY = re.compile(r"(x|twite):(0|[1-9][0-9]{0,18})|mastodon:[0-9A-Za-z-]{1,64}@[a-z0-9.:-]{1,255}")
+_LEFT_BEHIND = {Loss.FOLLOWER: "followers.json", Loss.VOTE: "votes.json"}
 
 
 def media_prefix(key: str) -> str:
@@ -68,7 +69,9 @@ class TwiteExport(Source):
         self._preferences = {kind: name for kind, name in files_of.items() if name in files.members}
         names += self._preferences.values()
         self._scheduled = [name for name in [prefix + SCHEDULED_TWEETS] if name in files.members]
-        files.check_data(names + self._scheduled, MAX_DATA_BYTES)
+        left = {loss: prefix + name for loss, name in _LEFT_BEHIND.items()}
+        self._left = {loss: name for loss, name in left.items() if name in files.members}
+        files.check_data([*names, *self._scheduled, *self._left.values()], MAX_DATA_BYTES)
         files.check_media(name for name in files.members if name.startswith(f"{prefix}media/"))
         index = json_stream.whole(files, prefix + INDEX)
         if loose.number(loose.at(index, "version")) != VERSION:
@@ -91,6 +94,8 @@ class TwiteExport(Source):
         for kind, name in self._preferences.items():
             for record in json_stream.each(self._files, name):
                 yield from twite_preferences.items(kind, record, self._domain)
+        for loss, name in self._left.items():
+            self.left_behind[loss] = sum(1 for _ in json_stream.each(self._files, name))
 
     def scheduled(self) -> Iterator[Planned]:
         for record in (
@@ -100,7 +105,7 @@ class TwiteExport(Source):
             audience = _audience(loose.at(record, "visibility"))
             if key and audience and due_ms and 0 < due_ms < _YEAR_9000_MS:
                 yield Planned(
-                    self._post(key, 0, due_ms, audience, record),
+                    self._post(key, 0, due_ms, audience, record | {"poll": None}),
                     twite_polls.draft(record.get("poll")),
                     self._domain,
                     loose.number(loose.at(record, "reply_to", "id")),
@@ -146,7 +151,7 @@ class TwiteExport(Source):
         listed = loose.many(record.get("media"))[:MAX_FILES]
         found = (self._file(each, media_prefix(key)) for each in listed)
         files = tuple(filter(None, found))
-        return Post(
+        post = Post(
             key=key,
             rank=rank,
             created_ms=created_ms,
@@ -155,8 +160,10 @@ class TwiteExport(Source):
             sensitive=loose.flag(record.get("sensitive")),
             reply_to=_key(record.get("reply_to")),
             quote_of=_key(record.get("quote_of")),
+            reply_link=_link(record.get("reply_to")),
+            quote_link=_link(record.get("quote_of")),
+            continues=_key(record.get("continues")),
             audience=audience,
-            poll=twite_polls.ended(record.get("poll")),
             language=_language(record.get("language")),
             files=files,
             missing_files=len(listed) - len(files),
@@ -166,6 +173,8 @@ class TwiteExport(Source):
                 if (account_id := loose.number(loose.at(mention, "user_id")))
             },
         )
+        twite_polls.add_ended(post, record.get("poll"))
+        return post
 
     def _profile(self, record: Any) -> Profile:
         pins = [loose.at(record, "pinned_tweet"), *loose.many(loose.at(record, "older_pins"))]
@@ -191,7 +200,8 @@ class TwiteExport(Source):
     def _file(self, record: Any, prefix: str) -> File | None:
         name = loose.text(loose.at(record, "file"))
         if name.startswith(prefix) and self._prefix + name in self._files.members:
-            return File(name, loose.text(loose.at(record, "alt_text")), _focus(record))
+            focus = loose.focus(loose.at(record, "focus"))
+            return File(name, loose.text(loose.at(record, "alt_text")), focus)
         return None
 
 
@@ -202,16 +212,14 @@ def _policy(record: Any) -> Policy:
         return Policy()
 
 
-def _focus(record: Any) -> tuple[float, float] | None:
-    match loose.at(record, "focus"):
-        case [int() | float() as x, int() | float() as y] if abs(x) <= 1 and abs(y) <= 1:
-            return float(x), float(y)
-    return None
-
-
 def _key(record: Any) -> str:
     key = loose.text(loose.at(record, "key"))
     return key if _KEY.fullmatch(key) else ""
+
+
+def _link(record: Any) -> str:
+    """Only to another's tweet: one's own comes with the export, unless it has been deleted."""
+    return "" if _key(record) else loose.link(loose.at(record, "url"))
 
 
 def _audience(value: Any) -> Audience | None:

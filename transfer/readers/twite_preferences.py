@@ -60,4 +60,4 @@ def items(kind: Kind, record: Any, domain: str) -> Iterator[Preference]:
 
 
 def _reference(record: Any) -> tuple[int, str]:
-    return loose.number(loose.at(record, "id")) or 0, loose.text(loose.at(record, "key"))[:30]
+    return loose.number(loose.at(record, "id")) or 0, loose.text(loose.at(record, "key"))[:400]

@@ -4,14 +4,17 @@ from collections.abc import Iterator, Sequence
 from posixpath import basename, splitext
 from typing import IO, Any
 
+from core.text import languages
 from transfer.readers import json_stream, loose, x_text
 from transfer.readers.container import Container
-from transfer.readers.items import File, Item, Kind, Post, Reason, Skipped, Source
+from transfer.readers.items import MAX_FILES, File, Item, Kind, Loss, Post, Reason, Skipped, Source
 from transfer.readers.x_layout import Layout
 
 # Not deleted_tweets, whatever the file has been renamed to.
 VARIABLE = r"(window\.)?YTD\.tweets?\.part\d+|Grailbird\.data\.tweets_\w+"
-MAX_FILES = 4
+# X's codes for a tweet in no language, such as one of only pictures or hashtags.
+_NO_LANGUAGE = ("und", "zxx", "art", "qam", "qct", "qht", "qme", "qst")
+_RENAMED_LANGUAGES = {"in": "id", "iw": "he"}
 
 
 class XArchive(Source):
@@ -42,6 +45,10 @@ class XArchive(Source):
                     f"manifest.js counts {expected:,} tweets in {basename(name)},"
                     f" which has {count:,}."
                 )
+        self.left_behind = {
+            Loss.LONG_POST: notes.unmatched,
+            Loss.COMMUNITY_POST: sum(1 for _ in self._records(self._layout.community)),
+        }
 
     def _records(self, names: Sequence[str]) -> Iterator[Any]:
         for name in names:
@@ -61,15 +68,29 @@ class XArchive(Source):
         )[:MAX_FILES]
         media_links = x_text.links(media)
         targets = x_text.links(loose.many(loose.at(tweet, "entities", "urls")))
-        text = notes.whole(written, created_ms) or written
+        whole = notes.whole(written, created_ms)
+        text = x_text.expand(whole or written, targets | dict.fromkeys(media_links, "")).strip()
+        own = {tweet_id, _first_version(tweet)}  # A tweet that was cut links to itself.
+        links = [
+            link
+            for code, link in targets.items()
+            if code not in media_links and x_text.tweet_id_in(link) not in own - {None}
+        ]
+        # X shows the last of the tweets that one links to as its quote.
+        quote_link = next(filter(x_text.tweet_id_in, reversed(links)), "")
+        # A long post's own text lacks the link to what it quotes.
+        absent = [link for link in links if link not in text and (whole or link == quote_link)]
         files = _files(media, self._layout.media.get(tweet_id, []))
         return Post(
             key=key,
             rank=tweet_id,
             created_ms=created_ms,
-            text=x_text.expand(text, targets | dict.fromkeys(media_links, "")).strip(),
+            text=" ".join([text, *absent]).lstrip(),
             sensitive=loose.flag(tweet.get("possibly_sensitive")),
             reply_to=_key(_id(tweet, "in_reply_to_status_id")),
+            quote_of=_key(x_text.tweet_id_in(quote_link)),
+            quote_link=quote_link,
+            language=_language(loose.text(tweet.get("lang"))),
             version_of=_key(_first_version(tweet)),
             files=files,
             missing_files=max(0, len(media) - len(files)),
@@ -89,6 +110,10 @@ def _id(tweet: dict[str, Any], field: str = "id") -> int | None:
 
 def _key(tweet_id: int | None) -> str:
     return "" if tweet_id is None else f"x:{tweet_id}"
+
+
+def _language(code: str) -> str:
+    return "" if code in _NO_LANGUAGE else languages.parse(_RENAMED_LANGUAGES.get(code, code)) or ""
 
 
 def _is_for_circle(tweet: dict[str, Any]) -> bool:

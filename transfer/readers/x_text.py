@@ -17,7 +17,11 @@ _OPENING = 1000
 _ESCAPES = {"&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&#39;": "'"}
 _ESCAPE = re.compile("|".join(_ESCAPES))
 _SHORT_LINK = re.compile(r"https?://t\.co/([A-Za-z0-9]{1,20})")
-_WEB_ADDRESS = re.compile(r"https?://\S{1,2000}", re.IGNORECASE)
+_TWEET_LINK = re.compile(
+    r"https?://(?:www\.|mobile\.)?(?:twitter|x)\.com/(?:#!/)?(?:\w+|i/web)/status(?:es)?"
+    r"/([0-9]{1,19})/?(?:[?#].*)?",
+    re.IGNORECASE,
+)
 _ADDRESSEES = re.compile(r"(?:@\w++\s++)*+")
 
 
@@ -33,10 +37,15 @@ def links(entities: Iterable[Any]) -> dict[str, str]:
         short = _SHORT_LINK.fullmatch(
             loose.text(loose.at(entity, "url") or loose.at(entity, "shortUrl"))
         )
-        full = loose.text(loose.at(entity, "expanded_url") or loose.at(entity, "expandedUrl"))
+        full = loose.link(loose.at(entity, "expanded_url") or loose.at(entity, "expandedUrl"))
         if short:
-            found[short[1]] = full if _WEB_ADDRESS.fullmatch(full) else short[0]
+            found[short[1]] = full or short[0]
     return found
+
+
+def tweet_id_in(link: str) -> int | None:
+    match = _TWEET_LINK.fullmatch(link)
+    return loose.number(match[1]) if match else None
 
 
 def expand(text: str, targets: Mapping[str, str]) -> str:
@@ -62,6 +71,7 @@ class Notes:
 
     def __init__(self, records: Iterable[Any]) -> None:
         self._by_second: dict[int, list[_Note]] = defaultdict(list)
+        self._unmatched: set[_Note] = set()
         size = 0
         for record in records:
             note = loose.at(record, "noteTweet") or record
@@ -72,9 +82,14 @@ class Notes:
             text = expand(written, links(loose.many(loose.at(note, "core", "urls"))))
             kept = _Note(_wording(unescape(written[:_OPENING])), text.encode())
             self._by_second[created_ms // 1000].append(kept)
+            self._unmatched.add(kept)
             size += len(kept.opening) + len(kept.text) + 400
             if size > MAX_NOTE_BYTES:
                 raise BadArchive(f"Its long posts are over the limit of {MAX_NOTE_BYTES:,} bytes.")
+
+    @property
+    def unmatched(self) -> int:
+        return len(self._unmatched)
 
     def whole(self, cut: str, created_ms: int) -> str | None:
         """The long post of which this unescaped text is the start."""
@@ -84,6 +99,7 @@ class Notes:
         for note in nearby:
             # A short tweet may happen to begin as its neighbour does. A cut one ends in "…".
             if opening and note.opening.startswith(opening) and _may_be_cut(cut, opening, note):
+                self._unmatched.discard(note)
                 text = note.text.decode()
                 addressees = _addressees(cut)  # A reply's note leaves them out.
                 return addressees.removesuffix(_addressees(text)) + text

@@ -41,6 +41,10 @@ _FOR_CACHE = """
     WHERE t.id = ANY(%(ids)s)
 """
 _AUTHORS = sql.Prepared("SELECT id, author_id FROM tweets_tweet WHERE id = ANY(%(ids)s)")
+_PARENTS = """
+    SELECT id, author_id, reply_to_id, deleted_at IS NULL AND NOT taken_down AS stands
+    FROM tweets_tweet WHERE id = ANY(%(ids)s)
+"""
 _LOCK_LIVE = sql.Prepared(
     "SELECT id FROM tweets_tweet WHERE id = %(id)s AND deleted_at IS NULL FOR SHARE"
 )
@@ -71,6 +75,22 @@ def get_many(ids: Collection[int]) -> list[Tweet]:
 def author_ids(ids: Collection[int]) -> dict[int, int]:
     """By the id of the tweet."""
     return dict(sql.rows(_AUTHORS, ids=ids))
+
+
+def nearest_own_above(author_id: int, tweet_ids: Collection[int], steps: int) -> dict[int, int]:
+    """For each tweet, the first of the author's that stands, from itself up through its thread."""
+    found, reached = {}, {each: each for each in tweet_ids}
+    for _ in range(steps):
+        if not reached:
+            break
+        rows = {row.id: row for row in sql.named(_PARENTS, ids=set(reached.values()))}
+        walking, reached = reached, {}
+        for start, row in ((start, rows[at]) for start, at in walking.items() if at in rows):
+            if row.author_id == author_id and row.stands:
+                found[start] = row.id
+            elif row.reply_to_id:
+                reached[start] = row.reply_to_id
+    return found
 
 
 def lock_if_live(tweet_id: int) -> bool:

@@ -23,11 +23,11 @@ _NOUNS = {Kind.MEDIA: "media files", Kind.PROFILE: "profile fields"}
 
 
 class Command(BaseCommand):
-    help = "Import an archive from X, an export from Twite or a CSV list. Safe to kill and repeat."
+    help = "Import an archive from X, Mastodon or Twite, or a CSV list. Safe to kill and repeat."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("username")
-        parser.add_argument("file", type=Path, nargs="?", help="a ZIP, a folder or a CSV file")
+        parser.add_argument("file", type=Path, nargs="?", help="a ZIP, tar.gz, folder or CSV")
         parser.add_argument("--dry-run", action="store_true", help="only say what it would do")
         for name, meaning in {"--since": "first", "--until": "last"}.items():
             parser.add_argument(
@@ -124,7 +124,7 @@ def _summary(job: Import, username: str) -> Iterator[str]:
         more = ", ..." if skips.count > 3 else ""
         why = report.WORDING[skips.reason]
         yield f"{skipped} {_counted(skips.count, skips.kind)}: {why} ({examples}{more})."
-    for warning in result.warnings:
+    for warning in result.all_warnings:
         yield f"Warning: {warning}"
     if result.imported and not job.dry_run:
         yield f"To take it back: twite import_archive {username} --undo {job.id}"
