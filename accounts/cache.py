@@ -5,7 +5,13 @@ from datetime import datetime
 
 import msgspec
 
-from accounts.events import ConnectionsErased, RelationshipChanged, TokenRevoked, UserChanged
+from accounts.events import (
+    ConnectionsErased,
+    FollowsAdded,
+    RelationshipChanged,
+    TokenRevoked,
+    UserChanged,
+)
 from accounts.models import Delivery, Token, User, pins_of
 from accounts.preferences import expiry
 from core import sql
@@ -36,6 +42,7 @@ class Profile(msgspec.Struct, frozen=True, array_like=True, gc=False, cache_hash
     follower_count: int
     following_count: int
     tweet_count: int
+    metadata: str
 
 
 class MuteTerms(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -73,6 +80,7 @@ class Grant(msgspec.Struct, frozen=True, array_like=True, gc=False):
     user_id: int  # 0 for an app's own token.
     scopes: frozenset[str]
     app_id: int | None = None
+    expires_at: datetime | None = None
 
 
 ANONYMOUS = Viewer(0, True, frozenset(), frozenset(), frozenset(), frozenset())
@@ -139,7 +147,10 @@ def _load_viewers(ids: Collection[int]) -> dict[int, Viewer]:
 
 def _load_grants(digests: Collection[str]) -> dict[str, Grant]:
     tokens = Token.objects.filter(digest__in=digests)
-    return {t.digest: Grant(t.id, t.user_id or 0, frozenset(t.scopes), t.app_id) for t in tokens}
+    return {
+        t.digest: Grant(t.id, t.user_id or 0, frozenset(t.scopes), t.app_id, t.expires_at)
+        for t in tokens
+    }
 
 
 PROFILES = Records("profile", Profile, _load_profiles)
@@ -167,6 +178,12 @@ def refresh_relationship(event: RelationshipChanged) -> None:
 def forget_connected(event: ConnectionsErased) -> None:
     VIEWERS.forget(*event.user_ids)
     PROFILES.forget(*event.user_ids)
+
+
+def forget_followers(event: FollowsAdded) -> None:
+    user_ids = {user_id for pair in event.follows for user_id in pair}
+    VIEWERS.forget(*user_ids)
+    PROFILES.forget(*user_ids)
 
 
 def forget_token(event: TokenRevoked) -> None:

@@ -17,6 +17,8 @@ from accounts.events import AccountDeleted, ConnectionsErased, EverySweepDue, Sw
 from accounts.graph import counts
 from accounts.mail import links
 from accounts.models import Block, Edge, Follow, FollowRequest, Letter, Mute, State, User
+from eventfeed import recording
+from eventfeed.models import Type
 
 SWEEP_AFTER = timedelta(minutes=10)
 EDGES_A_BATCH = 1000
@@ -37,13 +39,15 @@ def delete(user_id: int) -> None:
             **dict.fromkeys(["email", "unconfirmed_email", "display_name", "bio"], ""),
             fields=[],
             older_pins=[],
-            **dict.fromkeys(["avatar", "header"], ""),
+            **dict.fromkeys(["avatar", "header", "metadata"], ""),
             **dict.fromkeys(["verified", "is_staff", "is_superuser"], False),
             **dict.fromkeys(["pinned_tweet_id", "suspended_until", "last_login"]),
         )
         user.groups.clear()
         user.user_permissions.clear()
         Letter.objects.filter(user=user).delete()
+        if was_public:
+            recording.record(Type.USER_DELETED, user_id=user_id)
         outbox.emit(AccountDeleted(user_id=user_id))
 
 
@@ -95,6 +99,8 @@ def _erase_edges(kind: type[Edge], user_id: int, mine: str, theirs: str) -> bool
             count = {"source_id": "following_count", "target_id": "follower_count"}
             _lower([user_id], count[mine], by=len(other_ids))
             _lower(other_ids, count[theirs], by=1)
+            pairs = ((user_id, i) if is_own_follow else (i, user_id) for i in other_ids)
+            recording.record_follows(Type.FOLLOW_DELETED, pairs)
         if is_own_follow:
             for other_id in other_ids:
                 outbox.emit(Unfollowed(source_id=user_id, target_id=other_id))

@@ -51,3 +51,10 @@ class Followed(RelationshipChanged, frozen=True):
 
 class Unfollowed(RelationshipChanged, frozen=True):
     pass
+
+
+class FollowsAdded(Event, frozen=True):
+    """Many at once, each as its source and target. A worker gives each an event of its own."""
+
+    follows: tuple[tuple[int, int], ...]
+    requests: tuple[tuple[int, int], ...]

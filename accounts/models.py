@@ -4,13 +4,15 @@ from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.models import PermissionsMixin
 from django.contrib.postgres.fields import ArrayField
 from django.core.validators import RegexValidator
-from django.db import models
+from django.db import models, transaction
 from django.db.models import ExpressionWrapper, F, Q, Value
 from django.db.models.functions import Lower, Now
 from django.utils import timezone
 
 from accounts.audiences import Audience, QuotePolicy
 from core.errors import not_found
+from eventfeed import recording
+from eventfeed.models import Type
 from idgen.models import SnowflakeModel
 
 USERNAME_PATTERN = "[A-Za-z0-9_]{1,30}"
@@ -60,7 +62,9 @@ class UserManager(BaseUserManager["User"]):
     def create_superuser(self, username: str, password: str | None, **fields: Any) -> "User":
         user = self.model(username=username, is_staff=True, is_superuser=True, **fields)
         user.set_password(password)
-        user.save(force_insert=True)
+        with transaction.atomic():
+            user.save(force_insert=True)
+            recording.record(Type.USER_CREATED, user_id=user.id)
         return user
 
 
@@ -85,6 +89,7 @@ class User(SnowflakeModel, AbstractBaseUser, PermissionsMixin):
     # Pairs of a name and a value.
     fields = ArrayField(ArrayField(models.TextField()), blank=True, default=list, db_default=[])
     bot = models.BooleanField(default=False, db_default=False)
+    metadata = models.TextField(blank=True, db_default="")  # See `core.metadata`.
     discoverable = models.BooleanField(default=True, db_default=True)
     # Names in the media storage. Empty for the default picture.
     avatar = models.TextField(blank=True, db_default="")
@@ -257,13 +262,23 @@ class Token(SnowflakeModel):
     name = models.CharField(max_length=100, blank=True)
     scopes = models.JSONField()
     created_at = models.DateTimeField(default=timezone.now)
+    # Only a token that an app's server asked for has these two. Keys are in a layer above.
+    server_key_id = models.BigIntegerField(null=True)
+    expires_at = models.DateTimeField(null=True)
 
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["digest"], name="token_unique_digest"),
             models.CheckConstraint(condition=~Q(user=None, app=None), name="token_has_holder"),
         ]
-        indexes = [models.Index(fields=["user", "id"], name="token_by_user")]
+        indexes = [
+            models.Index(fields=["user", "id"], name="token_by_user"),
+            models.Index(
+                fields=["expires_at"],
+                condition=Q(expires_at__isnull=False),
+                name="token_expires_at",
+            ),
+        ]
 
 
 class Edge(models.Model):

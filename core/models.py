@@ -35,6 +35,12 @@ class OlderRelease(models.Model):
     is_shut_out = models.BooleanField(db_default=False)
 
 
+class Switch(models.Model):
+    """A feature that is turned on. See `core.switches`."""
+
+    name = models.TextField(primary_key=True)
+
+
 class Tally(models.Model):
     """One window of a rate limit that must hold without Redis. See `core.ratelimit.tallies`."""
 

@@ -10,6 +10,7 @@ import outbox
 from accounts.models import State, User
 from core.errors import Code, Problem, invalid
 from moderation import audit, cases, effects, evidence, notices, staff
+from moderation.audit import Actor, AppServer
 from moderation.events import ReportsDismissed
 from moderation.models import MAX_REASON, Action, Appeal, Case, Kind, Outcome, Report
 
@@ -19,7 +20,7 @@ ADMITTED = (State.ACTIVE, State.SUSPENDED)
 
 
 def take(
-    moderator: User,
+    moderator: Actor,
     case: Case,
     kind: Kind,
     reason: str,
@@ -44,7 +45,8 @@ def take(
             reason=reason,
             until=timezone.now() + lasts if lasts and kind == Kind.SUSPEND else None,
             username=account.username,
-            moderator=moderator,
+            moderator=moderator if isinstance(moderator, User) else None,
+            server_name=moderator.name if isinstance(moderator, AppServer) else "",
         )
         effects.apply(action, account)
         for each in settled:
@@ -58,7 +60,7 @@ def take(
     return action
 
 
-def undo(moderator: User, action: Action, reason: str) -> None:
+def undo(moderator: Actor, action: Action, reason: str) -> None:
     """This grants the appeals against it. Undoing a dismissal opens its reports again."""
     reason = checked_reason(reason)
     with cases.locked(action.case) as account:
@@ -116,11 +118,11 @@ def _undo(moderator: User, account: User, undone: Sequence[Action], reason: str)
         audit.record(moderator, f"Undo: {describe(action)}", account, reason)
 
 
-def _check(moderator: User, case: Case, kind: Kind, account: User) -> None:
+def _check(moderator: Actor, case: Case, kind: Kind, account: User) -> None:
     staff.check(moderator, account)
     if kind in FOR_TWEETS and case.tweet_id is None:
         raise Problem(Code.WRONG_STATE, "This is an account, and that is an action for tweets.")
-    if kind == Kind.SUSPEND and account.id == moderator.id:
+    if kind == Kind.SUSPEND and account == moderator:
         raise Problem(Code.SELF_TARGET, "You cannot suspend yourself.")
     if kind == Kind.DISMISS and not cases.open_reports(case).exists():
         raise Problem(Code.WRONG_STATE, "No report is open. Someone may have got there first.")

@@ -77,13 +77,19 @@ class Action(SnowflakeModel):
     until = models.DateTimeField(null=True)
     # The account's name at the time, which is what a badge vouches for.
     username = models.TextField()
-    moderator = models.ForeignKey(User, models.PROTECT, related_name="+")
+    # Null if an app's server took it, whose name is then kept.
+    moderator = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    server_name = models.TextField(blank=True, db_default="")
     created_at = models.DateTimeField(db_default=Now())
     undone_at = models.DateTimeField(null=True)
 
     class Meta:
         indexes = [models.Index(fields=["kind", "id"], name="action_by_kind")]
         default_permissions = ()
+
+    @property
+    def taken_by(self) -> str:
+        return f"@{self.moderator.username}" if self.moderator else f"the server {self.server_name}"
 
 
 class Reason(models.TextChoices):
@@ -140,7 +146,7 @@ class AuditEntry(SnowflakeModel):
     """One thing that staff did. A trigger forbids changing it, so it has no foreign key."""
 
     created_at = models.DateTimeField("when", db_default=Now())
-    # Null, with an empty name, for a command that the operator ran.
+    # Null for an app's server. With an empty name too, for a command that the operator ran.
     actor_id = models.BigIntegerField(null=True, db_index=True)
     actor_name = models.TextField(blank=True)
     verb = models.TextField()
@@ -151,6 +157,12 @@ class AuditEntry(SnowflakeModel):
     class Meta:
         verbose_name = "audit log entry"
         default_permissions = ()
+
+    @property
+    def actor(self) -> str:
+        if self.actor_id:
+            return f"@{self.actor_name}"
+        return f"The server {self.actor_name}" if self.actor_name else "The operator"
 
 
 class Reading(models.Model):

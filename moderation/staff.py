@@ -10,6 +10,7 @@ from accounts import users
 from accounts.models import User
 from core.errors import Code, Problem
 from moderation import audit
+from moderation.audit import Actor
 
 GROUP = "Moderator"
 PERMISSION = "moderation.moderate"
@@ -20,8 +21,9 @@ def is_moderator(user: User) -> bool:
     return bool(user.is_active and user.is_staff and user.has_perm(PERMISSION))
 
 
-def may_act_on(moderator: User, account: User) -> bool:
-    return moderator.is_superuser or not (account.is_staff or account.is_superuser)
+def may_act_on(moderator: Actor, account: User) -> bool:
+    is_superuser = isinstance(moderator, User) and moderator.is_superuser
+    return is_superuser or not (account.is_staff or account.is_superuser)
 
 
 def may_act_filter(moderator: User, account: str) -> Q:
@@ -31,8 +33,8 @@ def may_act_filter(moderator: User, account: str) -> Q:
     return Q(**{f"{account}__is_staff": False, f"{account}__is_superuser": False})
 
 
-def check(moderator: User, account: User | None = None) -> None:
-    if not is_moderator(moderator):
+def check(moderator: Actor, account: User | None = None) -> None:
+    if isinstance(moderator, User) and not is_moderator(moderator):
         raise Problem(Code.NOT_OWNER, "Only a moderator can do this.")
     if account and not may_act_on(moderator, account):
         raise Problem(Code.NOT_OWNER, "Only a superuser can act on staff.")

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from accounts.events import Followed
+from accounts.events import Followed, FollowsAdded
 from core.cache import generation
 from core.cache.generation import Cache
 from timelines import hashtags, queries, windows
@@ -46,3 +46,10 @@ def deliver_to_followers(event: TweetPosted) -> TweetPosted | None:
 def drop_home_window(event: Followed) -> None:
     """It lacks the new account's tweets. The next read builds another."""
     generation.update(lambda cache: cache.run([("DEL", windows.home_key(cache, event.source_id))]))
+
+
+def drop_home_windows(event: FollowsAdded) -> None:
+    followers = {source_id for source_id, _ in event.follows}
+    generation.update(
+        lambda cache: cache.run([("DEL", windows.home_key(cache, f)) for f in followers])
+    )

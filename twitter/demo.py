@@ -73,12 +73,10 @@ def build(password: str) -> dict[str, int]:
 def _account(name: str, password: str) -> int:
     display_name, bio = CAST[name]
     email = f"{name}@twite.invalid"
-    user = User.objects.named(name).first() or User.objects.create(
-        username=name, email=email, display_name=display_name, bio=bio
-    )
+    user = User.objects.named(name).first() or users.insert(name, email=email, bio=bio)
     if user.email != email:
         raise CommandError(f"The demo needs the name {name}, which a real account has.")
-    users.update(user.id, password=make_password(password))
+    users.update(user.id, display_name=display_name, password=make_password(password))
     return user.id
 
 

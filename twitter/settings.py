@@ -60,6 +60,7 @@ INSTALLED_APPS = [
     "core",
     "idgen",
     "outbox",
+    "eventfeed",
     "blocklist",
     "attachments",
     "accounts",
@@ -71,6 +72,7 @@ INSTALLED_APPS = [
     "community",
     "moderation",
     "transfer",
+    "integrations",
     "pages",
     "twitter",
 ]

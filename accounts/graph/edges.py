@@ -17,6 +17,8 @@ from accounts.events import Followed, RelationshipChanged, Unfollowed
 from accounts.models import Block, Edge, Follow, FollowRequest, Mute, State, User
 from accounts.preferences import expiry, follows
 from core.errors import Code, Problem, not_found
+from eventfeed import recording
+from eventfeed.models import Type
 
 MUTE_LIMIT = 5_000  # Each request loads all of the viewer's mutes.
 
@@ -27,14 +29,14 @@ def follow(actor_id: int, target_id: int, **options: Unpack[follows.Options]) ->
         if not target.is_active:
             raise not_found("account")
         if _exists(Block, actor_id, target_id) or _exists(Block, target_id, actor_id):
-            raise Problem(Code.BLOCKED, "One of you has blocked the other.")
+            raise blocked()
         is_following = _exists(Follow, actor_id, target_id)
         if not is_following:
             _check_follow_limit(actor, target_id)
             if actor.preferences_version and not _exists(FollowRequest, actor_id, target_id):
                 options = follows.DEFAULTS | options  # Release 1 leaves them when it unfollows.
         follows.set_options(actor, target_id, options)
-        if (target.protected or actor.limited) and not is_following:
+        if needs_consent(actor, target) and not is_following:
             _change(_add, FollowRequest, actor_id, target_id)
         else:
             _start_following(actor_id, target_id)
@@ -91,11 +93,28 @@ def unmute(actor_id: int, target_id: int) -> None:
         _change(_remove, Mute, actor_id, target_id)
 
 
+def needs_consent(follower: User, target: User) -> bool:
+    return target.protected or follower.limited
+
+
+def self_target() -> Problem:
+    return Problem(Code.SELF_TARGET, "You cannot do this to your own account.")
+
+
+def blocked() -> Problem:
+    return Problem(Code.BLOCKED, "One of you has blocked the other.")
+
+
+def over_follow_limit() -> Problem:
+    detail = f"You can follow, or ask to follow, at most {settings.FOLLOW_LIMIT:,} accounts."
+    return Problem(Code.FOLLOW_LIMIT, detail)
+
+
 @contextmanager
 def _locked(actor_id: int, target_id: int) -> Iterator[tuple[User, User]]:
     """A transaction that locks both accounts, in id order. Yields actor and target."""
     if actor_id == target_id:
-        raise Problem(Code.SELF_TARGET, "You cannot do this to your own account.")
+        raise self_target()
     with transaction.atomic():
         pair = User.objects.filter(id__in=[actor_id, target_id]).exclude(state=State.DELETED)
         pair = pair.only(
@@ -111,14 +130,14 @@ def _check_follow_limit(actor: User, target_id: int) -> None:
     requests = FollowRequest.objects.filter(source_id=actor.id)
     is_full = actor.following_count + requests.count() >= settings.FOLLOW_LIMIT
     if is_full and not _exists(FollowRequest, actor.id, target_id):
-        detail = f"You can follow, or ask to follow, at most {settings.FOLLOW_LIMIT:,} accounts."
-        raise Problem(Code.FOLLOW_LIMIT, detail)
+        raise over_follow_limit()
 
 
 def _start_following(source_id: int, target_id: int) -> None:
     _remove(FollowRequest, source_id, target_id)
     if added := _add(Follow, source_id, target_id):
         _count_follow(source_id, target_id, +1)
+        recording.record_follows(Type.FOLLOW_CREATED, [(source_id, target_id)])
     outbox.emit(Followed(source_id=source_id, target_id=target_id), is_repeat=not added)
 
 
@@ -129,6 +148,7 @@ def _stop_following(source: User, target_id: int) -> None:
         outbox.emit(RelationshipChanged(source_id=source_id, target_id=target_id))
     if removed := _remove(Follow, source_id, target_id):
         _count_follow(source_id, target_id, -1)
+        recording.record_follows(Type.FOLLOW_DELETED, [(source_id, target_id)])
     outbox.emit(Unfollowed(source_id=source_id, target_id=target_id), is_repeat=not removed)
 
 

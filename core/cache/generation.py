@@ -34,7 +34,8 @@ TRUST_SECONDS = 1.0
 # Plain SQL, as every process reads the row four times a second. `core.models` describes it.
 _READ = sql.Prepared(f"""
     SELECT name, server, shards, {leases.VERSION}, ({releases.OLDEST_RUNNING}),
-        postgres_started_at IS NOT DISTINCT FROM pg_postmaster_start_time()
+        postgres_started_at IS NOT DISTINCT FROM pg_postmaster_start_time(),
+        ARRAY(SELECT name FROM core_switch)
     FROM core_generations WHERE core_check_in({releases.CURRENT})
 """)
 _CREATE = """
@@ -90,6 +91,7 @@ class _State:
     cache: Cache | None  # None: the generation is retired.
     expires: float
     since: float  # When this process first saw it in this state.
+    switches: Sequence[str] = ()  # Not the cache's, but they come with the same read.
 
     @property
     def unused_at(self) -> float:
@@ -125,6 +127,12 @@ def for_chores() -> Cache | None:
         return for_reading()
     state = _latest if time.monotonic() <= _latest.expires else poll()
     return None if redis.is_down() else state.cache
+
+
+def known_switches() -> Sequence[str] | None:
+    """For `core.switches`. None if the last read is too old to go by."""
+    state = _latest
+    return state.switches if time.monotonic() <= state.expires else None
 
 
 def update(change: Callable[[Cache], object]) -> None:
@@ -237,7 +245,7 @@ def _read_state(first_server: str | None = None) -> _State:
     if not (rows := sql.rows(_READ)):
         sql.execute(_CREATE, name=_new_name(), server=first_server or "")
         return _read_state()
-    ((name, server, stored_shards, version, oldest_release, is_same_postgres),) = rows
+    ((name, server, stored_shards, version, oldest_release, is_same_postgres, switches),) = rows
     if not is_same_postgres:
         _check_for_failover()
         return _read_state()
@@ -245,7 +253,7 @@ def _read_state(first_server: str | None = None) -> _State:
     previous = _latest
     since = previous.since if previous.version == version else time.monotonic()
     cache = Cache(name, server, known, is_logged=oldest_release >= 2) if server else None
-    state = _latest = _State(name, version, cache, asked_at + TRUST_SECONDS, since)
+    state = _latest = _State(name, version, cache, asked_at + TRUST_SECONDS, since, switches)
     return state
 
 

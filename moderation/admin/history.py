@@ -82,7 +82,7 @@ class Actions(BaseAdmin[Action]):
         column("Action", lambda action: action.get_kind_display()),
         column("Account", lambda action: labels.account(action.case.account)),
         column("Reason", lambda action: labels.excerpt(action.reason)),
-        column("By", lambda action: f"@{action.moderator.username}"),
+        column("By", lambda action: action.taken_by),
         column("When", lambda action: action.created_at),
         column("State", lambda action: labels.tags(action.undone_at and "Undone")),
     ]
@@ -128,7 +128,7 @@ class AuditLog(BaseAdmin[AuditEntry]):
     introduction = "What staff and the operator have done. Nobody can change or delete it."
     list_display = [
         "created_at",
-        column("Who", lambda entry: f"@{entry.actor_name}" if entry.actor_id else "The operator"),
+        column("Who", lambda entry: entry.actor),
         column("What", lambda entry: entry.verb),
         column("Target", _linked_target),
         column("Reason", lambda entry: format_html('<bdi class="excerpt">{}</bdi>', entry.reason)),

@@ -10,6 +10,8 @@ from accounts.graph import counts
 from accounts.models import User
 from core import sql
 from core.cache import generation
+from eventfeed import recording
+from eventfeed.models import Type
 from timelines import celebrities
 from transfer.follow_graph.edge_list import EdgeList
 
@@ -48,7 +50,9 @@ _ADD_FOLLOWS = """
     ), answered AS (
         DELETE FROM accounts_followrequest WHERE (source_id, target_id) IN (SELECT * FROM added)
     )
-    SELECT (SELECT count(*) FROM added), (SELECT count(*) FROM missing WHERE NOT is_allowed)
+    SELECT array_agg(source_id), array_agg(target_id),
+        (SELECT count(*) FROM missing WHERE NOT is_allowed)
+    FROM added
 """
 
 
@@ -86,20 +90,23 @@ def _account_ids(usernames: Sequence[str], result: Result) -> list[int]:
 
     ids = existing()
     if new := [name for name in usernames if name.lower() not in ids]:
-        User.objects.bulk_create(
-            [User(username=n, display_name=n, password=UNUSABLE_PASSWORD_PREFIX) for n in new],
-            ignore_conflicts=True,
-        )
+        made = [User(username=n, display_name=n, password=UNUSABLE_PASSWORD_PREFIX) for n in new]
+        with transaction.atomic():
+            User.objects.bulk_create(made, ignore_conflicts=True)
+            ids = existing()
+            # Not one whose name somebody has taken just now.
+            ours = ({"user_id": u.id} for u in made if ids[u.username.lower()] == u.id)
+            recording.record_many(Type.USER_CREATED, ours)
         result.accounts += len(new)
-        ids = existing()
     return [ids[name.lower()] for name in usernames]
 
 
 def _add_follows(sources: list[int], targets: list[int], result: Result) -> None:
     with transaction.atomic():
         counts.lock({*sources, *targets})
-        ((added, refused),) = sql.rows(_ADD_FOLLOWS, sources=sources, targets=targets)
+        ((added, followed, refused),) = sql.rows(_ADD_FOLLOWS, sources=sources, targets=targets)
         if added:
+            recording.record_follows(Type.FOLLOW_CREATED, zip(added, followed, strict=True))
             generation.retire()  # Cheaper than an event for each follow.
-    result.follows += added
+    result.follows += len(added or ())
     result.refused += refused

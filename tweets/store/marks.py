@@ -5,6 +5,8 @@ from datetime import datetime
 from typing import Any, Literal
 
 from core import sql
+from eventfeed import recording
+from eventfeed.models import Type
 
 # A retweet is a tweet, and is written by `tweets.store.rows`.
 Kind = Literal["like", "bookmark"]
@@ -15,7 +17,9 @@ _ADD = """
     FROM unnest(%(ids)s::bigint[], %(times)s::timestamptz[]) mark(id, made_at)
     ON CONFLICT DO NOTHING RETURNING tweet_id
 """
-_REMOVE = "DELETE FROM tweets_{} WHERE user_id = %(user)s AND tweet_id = ANY(%(ids)s)"
+_REMOVE = """
+    DELETE FROM tweets_{} WHERE user_id = %(user)s AND tweet_id = ANY(%(ids)s) RETURNING tweet_id
+"""
 _OLDEST = """
     SELECT id, tweet_id, created_at FROM tweets_{}
     WHERE user_id = ANY(ARRAY[%(user)s::bigint]) AND id > %(after)s
@@ -43,12 +47,16 @@ _ALL_AMONG = f"""
 def add(kind: Kind, user_id: int, times: Mapping[int, datetime | None]) -> list[int]:
     """`times` has each tweet's id, and when it was marked (None for now). Returns the new ones."""
     insert = sql.Prepared(_ADD.format(kind))
-    return sql.column(insert, user=user_id, ids=list(times), times=list(times.values()))
+    added = sql.column(insert, user=user_id, ids=list(times), times=list(times.values()))
+    _record(kind, Type.LIKE_CREATED, user_id, added)
+    return added
 
 
 def remove(kind: Kind, user_id: int, tweet_ids: Collection[int]) -> bool:
     """False if there was none to remove."""
-    return sql.execute(sql.Prepared(_REMOVE.format(kind)), user=user_id, ids=tweet_ids) > 0
+    removed = sql.column(sql.Prepared(_REMOVE.format(kind)), user=user_id, ids=tweet_ids)
+    _record(kind, Type.LIKE_DELETED, user_id, removed)
+    return bool(removed)
 
 
 def among(kind: Kind, user_id: int, tweet_ids: Collection[int]) -> list[int]:
@@ -72,3 +80,8 @@ def pages(kind: Kind, user_id: int, size: int) -> Iterator[list[Any]]:
     while page := sql.named(_OLDEST.format(kind), user=user_id, after=after, count=size):
         yield page
         after = page[-1].id
+
+
+def _record(kind: Kind, event: Type, user_id: int, tweet_ids: list[int]) -> None:
+    if kind == "like":  # Bookmarks are private.
+        recording.record_many(event, ({"tweet_id": i, "user_id": user_id} for i in tweet_ids))

@@ -1,0 +1,1 @@
+"""For an app's own server: its keys, the accounts that it makes, and its webhooks."""
