@@ -91,6 +91,7 @@ class User(SnowflakeModel, AbstractBaseUser, PermissionsMixin):
     bot = models.BooleanField(default=False, db_default=False)
     metadata = models.TextField(blank=True, db_default="")  # See `core.metadata`.
     discoverable = models.BooleanField(default=True, db_default=True)
+    in_directory = models.BooleanField(default=False, db_default=False)
     # Names in the media storage. Empty for the default picture.
     avatar = models.TextField(blank=True, db_default="")
     header = models.TextField(blank=True, db_default="")
@@ -158,6 +159,7 @@ class User(SnowflakeModel, AbstractBaseUser, PermissionsMixin):
             models.Index(
                 fields=["sweep_at"], condition=Q(sweep_at__isnull=False), name="user_sweep_at"
             ),
+            models.Index(fields=["id"], condition=Q(in_directory=True), name="user_in_directory"),
         ]
 
     @property

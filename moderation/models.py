@@ -65,6 +65,9 @@ class Kind(models.TextChoices):
     LIMIT = "limit", "Limit"
     SUSPEND = "suspend", "Suspend"
     VERIFY = "verify", "Verify"
+    CLEAR_AVATAR = "clear_avatar", "Clear avatar"
+    CLEAR_HEADER = "clear_header", "Clear header"
+    CLEAR_BIO = "clear_bio", "Clear bio"
 
 
 class Action(SnowflakeModel):
@@ -82,6 +85,8 @@ class Action(SnowflakeModel):
     server_name = models.TextField(blank=True, db_default="")
     created_at = models.DateTimeField(db_default=Now())
     undone_at = models.DateTimeField(null=True)
+    # The target as it was just before. A plain id, because evidence expires.
+    evidence_id = models.BigIntegerField(null=True)
 
     class Meta:
         indexes = [models.Index(fields=["kind", "id"], name="action_by_kind")]
@@ -104,6 +109,8 @@ class Report(SnowflakeModel):
     reporter = models.ForeignKey(User, models.PROTECT, related_name="+")
     reason = models.TextField(choices=Reason)
     comment = models.TextField(blank=True)
+    # Those that it cites, each as `{"id", "text"}`: a rule may be reworded or removed later.
+    rules = models.JSONField(default=list, db_default=[])
     created_at = models.DateTimeField(db_default=Now())
     # Null while the report is open.
     settled_by = models.ForeignKey(Action, models.PROTECT, null=True, related_name="+")

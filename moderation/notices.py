@@ -25,6 +25,9 @@ _SUMMARIES = {
     Kind.LIMIT: "Your account was limited",
     Kind.SUSPEND: "Your account was suspended",
     Kind.VERIFY: "Your account was verified",
+    Kind.CLEAR_AVATAR: "Your profile picture was removed",
+    Kind.CLEAR_HEADER: "Your header picture was removed",
+    Kind.CLEAR_BIO: "Your bio was removed",
 }
 _ENDINGS = {"undo": "This has been undone: ", "appeal_denied": "Your appeal of this was denied: "}
 
