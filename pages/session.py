@@ -1,5 +1,6 @@
 """Who is signed in, by the member's cookie. The admin and the APIs never read it."""
 
+import time
 from dataclasses import dataclass
 
 from django.conf import settings
@@ -23,6 +24,7 @@ class Member:
     viewer: Viewer
     profile: Profile
     token_id: int  # Of this sign-in.
+    loaded_at: float  # A monotonic time from before the viewer was.
 
     @property
     def id(self) -> int:
@@ -36,10 +38,10 @@ class Member:
 
 def identify(request: HttpRequest) -> Member | None:
     """Check the cookie. `pages.frame` does, once for each request."""
-    key = request.COOKIES.get(settings.MEMBER_COOKIE_NAME)
+    key, now = request.COOKIES.get(settings.MEMBER_COOKIE_NAME), time.monotonic()
     if key and (found := browsers.authenticate(key)):
         viewer, grant = found
-        request.META[_MEMBER] = Member(viewer, access.own_profile(viewer.id), grant.token_id)
+        request.META[_MEMBER] = Member(viewer, access.own_profile(viewer.id), grant.token_id, now)
     return member_of(request)
 
 

@@ -2,17 +2,21 @@
 
 from collections.abc import Callable
 
+from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from accounts.cache import Viewer
 from accounts.limits import POSTING
 from core import once
-from core.errors import invalid, not_found
-from idgen import base62
+from core.errors import invalid
 from pages import frame
+from pages.forms import Form
+from pages.members.addresses import tweet_id_of
 from pages.session import Member
 from tweets import bookmarks, hydration, likes, muting, pins, posting
+from tweets.polls import voting
+from tweets.polls.definition import MAX_OPTIONS
 
 # Each with what to say, where the button itself does not show the result.
 ACTIONS: dict[str, tuple[Callable[[Viewer, int], bool], str]] = {
@@ -29,10 +33,10 @@ ACTIONS: dict[str, tuple[Callable[[Viewer, int], bool], str]] = {
 }
 
 
-def tweet_id_of(short_id: str) -> int:
-    if (tweet_id := base62.parse(short_id)) is None:
-        raise not_found("tweet")
-    return tweet_id
+class Vote(Form):
+    choices = forms.TypedMultipleChoiceField(
+        choices=[(index, index) for index in range(MAX_OPTIONS)], coerce=int
+    )
 
 
 @once.exempt
@@ -50,3 +54,16 @@ def react(request: HttpRequest, member: Member, short_id: str) -> HttpResponse:
         return frame.redirect(f"{back}#t-{short_id}", message)
     shown = hydration.visible_original(member.viewer, tweet_id)
     return render(request, "pages/reactions.html", {"shown": shown, "here": back})
+
+
+@once.exempt
+@frame.member_action
+def vote(request: HttpRequest, member: Member, short_id: str) -> HttpResponse:
+    tweet_id, back = tweet_id_of(short_id), frame.next_path(request, f"/t/{short_id}")
+    if not (form := Vote.of(request)).is_valid():
+        raise invalid("choices", "Choose an answer first.")
+    voting.vote(member.viewer, tweet_id, form.cleaned_data["choices"])
+    if not frame.is_partial(request):
+        return frame.redirect(f"{back}#t-{short_id}")
+    shown = hydration.visible_original(member.viewer, tweet_id)
+    return render(request, "pages/poll.html", {"poll": shown.poll})

@@ -55,3 +55,11 @@ def change(request: HttpRequest, member: Member, user_id: int) -> HttpResponse:
         return frame.redirect(back, message.format(account.username))
     (row,) = rows(member.viewer, [account])
     return render(request, "pages/follow.html", {"row": row, "here": back})
+
+
+@frame.member_page
+def confirm_block(request: HttpRequest, member: Member, username: str) -> HttpResponse:
+    """A block ends follows, which unblocking does not bring back."""
+    account = access.profile_named(username)
+    context = {"account": account, "back": frame.next_path(request, f"/@{account.username}")}
+    return render(request, "pages/members/block.html", context)

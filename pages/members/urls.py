@@ -1,10 +1,53 @@
 from django.urls import path
 
-from pages.members import home, reactions, relationships
+from pages import tags
+from pages.members import (
+    attaching,
+    composing,
+    conversations,
+    feeds,
+    listing,
+    lists,
+    notifications,
+    reactions,
+    relationships,
+    reporting,
+    revising,
+    searching,
+)
 
 # `api.http.parsing` registers the converter `id`.
 urlpatterns = [
-    path("home", home.show),
+    path("home", feeds.home_page),
+    path("news", feeds.news),
+    path("bookmarks", listing.bookmarks),
+    path("compose", composing.compose),
+    path("compose/length", composing.length),
+    path("compose/attachments", attaching.attachments),
+    path("notifications", notifications.show),
+    path("conversations", conversations.index),
+    path("conversations/<id:conversation_id>", conversations.show),
+    path("conversations/<id:conversation_id>/remove", conversations.remove),
+    path("search", searching.search),
+    path("tags/<str:name>/follow", tags.follow),
+    path("lists", lists.index),
+    path("lists/<id:list_id>", feeds.list_page),
+    path("lists/<id:list_id>/edit", lists.edit),
+    path("lists/<id:list_id>/delete", lists.delete),
+    path("lists/<id:list_id>/members", lists.members),
     path("t/<str:short_id>/react", reactions.react),
+    path("t/<str:short_id>/vote", reactions.vote),
+    path("t/<str:short_id>/edit", revising.edit),
+    path("t/<str:short_id>/delete", revising.delete),
+    path("t/<str:short_id>/history", revising.history_page),
+    path("t/<str:short_id>/report", reporting.tweet),
+    path("t/<str:short_id>/likes", listing.likers),
+    path("t/<str:short_id>/retweets", listing.retweeters),
+    path("t/<str:short_id>/quotes", listing.quotes),
+    path("@<str:username>/followers", listing.followers),
+    path("@<str:username>/following", listing.following),
+    path("@<str:username>/lists", lists.of_account),
+    path("@<str:username>/block", relationships.confirm_block),
+    path("@<str:username>/report", reporting.account),
     path("accounts/<id:user_id>/relationship", relationships.change),
 ]

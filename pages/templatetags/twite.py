@@ -6,9 +6,12 @@ from typing import Any
 from django import template
 from django.utils import dateformat, timezone
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.text import Truncator
 
 from accounts import pictures
+from accounts.preferences.models import FilterAction
 from idgen import base62
+from pages.members import unread
 from pages.members.relationships import Row
 from tweets import visibility
 from tweets.cache import CachedTweet
@@ -49,6 +52,14 @@ def ago(rfc3339: str) -> str:
 
 
 @register.filter
+def gist(tweet: CachedTweet) -> str:
+    """A line that stands for it, and shows nothing that a warning covers."""
+    if tweet.content_warning:
+        return f"Content warning: {tweet.content_warning}"
+    return Truncator(tweet.text).chars(140) or "Media"
+
+
+@register.filter
 def may_share(shown: ShownTweet) -> bool:
     return visibility.may_share(shown.tweet, shown.author)
 
@@ -63,7 +74,14 @@ def tweet_card(
 ) -> dict[str, Any]:
     if isinstance(shown, ShownTweet) and shown.original:
         shown, note = shown.original, f"Retweeted by @{shown.author.username}"
-    return _shared(context) | {"shown": shown, "kind": kind, "note": note, "in_thread": in_thread}
+    card = _shared(context)
+    card |= {"shown": shown, "kind": kind, "note": note, "in_thread": in_thread}
+    if isinstance(shown, ShownTweet) and (member := card["member"]):
+        card["is_own"] = shown.author.id == member.id
+        matched = [] if card["is_own"] else [match.filter for match in shown.filtered]
+        card["filters"] = [each.title for each in matched if each.action != FilterAction.BLUR]
+        card["is_blurred"] = len(matched) > len(card["filters"])
+    return card
 
 
 @register.inclusion_tag("pages/account.html", takes_context=True, name="account")
@@ -78,6 +96,19 @@ def _shared(context: template.Context) -> dict[str, Any]:
 
 
 @register.inclusion_tag("pages/nav_link.html", takes_context=True)
-def nav_link(context: template.Context, path: str, symbol: str, label: str) -> dict[str, Any]:
+def nav_link(
+    context: template.Context, path: str, symbol: str, label: str, count: str | None = None
+) -> dict[str, Any]:
     is_current = f"{context['request'].path}/".startswith(f"{path}/")
-    return {"path": path, "symbol": symbol, "label": label, "is_current": is_current}
+    return {
+        "path": path,
+        "symbol": symbol,
+        "label": label,
+        "is_current": is_current,
+        "count": count,
+    }
+
+
+@register.simple_tag(takes_context=True, name="unread")
+def unread_counts(context: template.Context) -> unread.Unread:
+    return unread.of(context["member"].viewer)

@@ -3,7 +3,7 @@ from django.contrib.staticfiles import finders
 
 from accounts import limits, standing
 from core.ratelimit.rates import RateLimit
-from pages import views
+from pages import profiles, tags, threads
 from tests.jobs import drain
 from tests.media.calls import upload
 from tests.pages.reading import Page, path_of
@@ -76,7 +76,7 @@ def test_a_hidden_tweet_is_on_no_page_and_looks_absent(ada, bob, how):
 
 
 def test_replies_stand_under_what_they_answer_and_page_on(ada, monkeypatch):
-    monkeypatch.setattr(views, "REPLIES_A_PAGE", 3)
+    monkeypatch.setattr(threads, "REPLIES_A_PAGE", 3)
     focus = None
     for text in ("far", "near", "nearer", "focus"):
         focus = ada.tweet(text, reply_to=focus)
@@ -89,7 +89,7 @@ def test_replies_stand_under_what_they_answer_and_page_on(ada, monkeypatch):
 
 
 def test_a_profile_pages_through_each_tweet_once_with_the_pinned_first(ada, bob, monkeypatch):
-    monkeypatch.setattr(views, "TWEETS_A_PAGE", 3)
+    monkeypatch.setattr(profiles, "TWEETS_A_PAGE", 3)
     ids = [ada.tweet(str(n)) for n in range(4)]
     ada.retweet(bob.tweet("shared"))
     ada.edit(pinned_tweet_id=ids[1])
@@ -99,7 +99,7 @@ def test_a_profile_pages_through_each_tweet_once_with_the_pinned_first(ada, bob,
 
 
 def test_a_tag_pages_whatever_its_case_and_script(ada, monkeypatch):
-    monkeypatch.setattr(views, "TWEETS_A_PAGE", 2)
+    monkeypatch.setattr(tags, "TWEETS_A_PAGE", 2)
     for text in ("1 #été", "2 #ÉTÉ", "3 #hiver", "4 #Été"):
         ada.tweet(text)
     drain()

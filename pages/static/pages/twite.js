@@ -1,23 +1,67 @@
 // What every members' page gains from a script. All of them work without it.
-"use strict";
+
+const POLL_MS = 10_000;
 
 function say(message) {
   const flash = document.getElementById("flash");
-  flash.replaceWith(Object.assign(flash.cloneNode(), { textContent: message }));
+  flash.textContent = message;
+  flash.getAnimations().forEach((each) => each.play());
 }
 
-// The second click of a double click would undo the first.
+// Times
+
+function localize(root) {
+  for (const time of root.querySelectorAll("time[datetime]")) {
+    const style = { dateStyle: "medium", timeStyle: "short" };
+    const local = new Date(time.dateTime).toLocaleString(undefined, style);
+    if (time.matches(".exact")) time.textContent = local;
+    else time.title = local;
+  }
+}
+
+localize(document);
+document.addEventListener("htmx:load", (event) => localize(event.target));
+
+// Clicks and keys
+
+function closeMenus(except) {
+  for (const menu of document.querySelectorAll(".menu[open]")) {
+    if (menu !== except) menu.open = false;
+  }
+}
+
 document.addEventListener("click", (event) => {
-  if (event.detail > 1 && event.target.closest("[hx-post] button")) event.preventDefault();
+  const { target } = event;
+  // The second click of a double click would undo the first.
+  if (event.detail > 1 && target.closest(".reactions button, .follow button")) event.preventDefault();
+  if (document.querySelector(".menu[open]")) return closeMenus(target.closest(".menu"));
+  const isControl = target.closest("a, button, summary, form, video");
+  if (!isControl && getSelection().isCollapsed) {
+    target.closest(".tweet")?.querySelector(":scope > header .permalink")?.click();
+  }
 });
 
-// Nobody asked for a poll, so its failure is not worth a message.
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "Escape") return;
+  document.querySelector(".menu[open] > summary")?.focus();
+  closeMenus();
+});
+
+// Requests. Nobody asked for a poll, so its failure neither shows nor leads to the sign-in page.
+
 const isPoll = (event) => event.detail.elt.matches("[data-poll]");
 
-document.addEventListener("htmx:responseError", (event) => {
-  const { xhr } = event.detail;
+document.addEventListener("htmx:beforeOnLoad", (event) => {
+  if (!isPoll(event)) return;
+  const { elt, xhr } = event.detail;
+  // The same again would take the focus away, and be read out again.
+  if (xhr.status >= 400 || xhr.responseText === elt.lastAnswer) event.preventDefault();
+  else elt.lastAnswer = xhr.responseText;
+});
+
+document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
   const isText = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
-  if (!isPoll(event)) say(isText ? xhr.responseText : "That did not work. Try again shortly.");
+  say(isText ? xhr.responseText : "That did not work. Try again shortly.");
 });
 
 for (const name of ["htmx:sendError", "htmx:timeout"]) {
@@ -25,3 +69,11 @@ for (const name of ["htmx:sendError", "htmx:timeout"]) {
     if (!isPoll(event)) say("The server did not answer. Check your connection, and try again.");
   });
 }
+
+function poll() {
+  const poller = document.getElementById("poller");
+  if (poller && !document.hidden) htmx.trigger(poller, "poll");
+}
+
+setInterval(poll, POLL_MS);
+document.addEventListener("visibilitychange", poll);

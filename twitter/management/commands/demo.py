@@ -18,6 +18,7 @@ class Command(BaseCommand):
         self.stdout.write(
             f"Demo accounts: {', '.join(ids)}\n"
             f"Their password: {password}\n"
+            f"Sign in as {demo.READER} at {settings.BASE_URL}/auth/sign_in\n"
             f"The API in a browser: {settings.BASE_URL}/v1/docs\n"
             f"The home of {demo.READER}, with the celebrity {demo.CELEBRITY} merged in:\n"
             f"  curl -H 'Authorization: Bearer {token}' {settings.BASE_URL}/v1/timeline/home"
