@@ -99,3 +99,10 @@ def test_a_link_to_a_blocked_domain_is_not_added(ada, bob, cy, settings):
     terms.term("domain", "example.org").save()
     assert lost(bring(cy, export)) == {"reply": 1}
     assert texts(cy) == ["answer"]
+
+
+def test_nor_is_a_link_to_a_tweet_that_was_deleted_here(ada, bob, cy):
+    ada.tweet("answer", reply_to=(his := bob.tweet()))
+    bob.delete(f"/v1/tweets/{his}")
+    assert lost(bring(cy, take(ada))) == {"reply": 1}
+    assert texts(cy) == ["answer"]

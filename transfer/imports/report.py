@@ -43,7 +43,7 @@ LOSSES = {
     Loss.MENTION: "Tweets whose mentions are now plain text, and reach nobody",
     Loss.POLL: "Polls that became text, being past the limits here",
     Loss.OPEN_POLL: "Polls that were open, and have ended",
-    Loss.EMOJI: "Tweets whose custom emoji are now their :names:",
+    Loss.EMOJI: "Tweets whose custom emoji are now only their names",
     Loss.EXTRA_FILES: f"Tweets that kept only their first {MAX_FILES} files",
     Loss.EARLIER_VERSIONS: "Tweets that lost earlier versions",
     Loss.SHORTENED: "Content warnings, alt texts and profile fields cut to the limits here",

@@ -30,7 +30,9 @@ from transfer.readers.items import (
     Terms,
 )
 from tweets import text
+from tweets.links import tweet_id_in
 from tweets.polls import lifetime as polls
+from tweets.store import lookups
 
 BATCH = 2000
 BATCH_CHARACTERS = 2**21
@@ -127,6 +129,7 @@ def _rows(job: Import, batch: list[Item]) -> Iterator[tuple[object, ...]]:
     named = [item.contact if isinstance(item, Preference) else item for item in batch]
     accounts = matching.accounts(job, [each for each in named if isinstance(each, Contact)])
     blocked = blocklist.Snapshot()
+    dead = _dead_links(item for item in batch if isinstance(item, Post))
     dates = range(past_ids.EARLIEST_MS, to_unix_ms(job.created_at) + 1)
     for item in batch:
         match item:
@@ -149,17 +152,26 @@ def _rows(job: Import, batch: list[Item]) -> Iterator[tuple[object, ...]]:
             case Post():
                 links, order = (item.reply_to, item.version_of), (item.created_ms, item.rank)
                 skip = Reason.NOT_ALLOWED if any(map(blocked.blocks, _texts(item))) else ""
-                _drop_what_cannot_stay(item, blocked, dates)
+                _drop_what_cannot_stay(item, blocked, dead, dates)
                 yield Kind.TWEETS, item.key, skip, None, *links, *order, _encode(item)
 
 
-def _drop_what_cannot_stay(post: Post, blocked: blocklist.Snapshot, dates: range) -> None:
+def _dead_links(posts: Iterable[Post]) -> set[str]:
+    """Those to tweets that were on this very server, and have been deleted."""
+    links = {link for post in posts for link in (post.reply_link, post.quote_link) if link}
+    by_id = {tweet_id: link for link in links if (tweet_id := tweet_id_in(link))}
+    return {by_id[tweet.id] for tweet in lookups.get_many(by_id) if tweet.deleted_at}
+
+
+def _drop_what_cannot_stay(
+    post: Post, blocked: blocklist.Snapshot, dead: set[str], dates: range
+) -> None:
     # These three links are only stand-ins.
     if blocked.blocks(post.media_link):
         post.media_link = ""
-    if blocked.blocks(post.reply_link):
+    if post.reply_link in dead or blocked.blocks(post.reply_link):
         post.reply_link, post.lost = "", post.lost if post.reply_to else (*post.lost, Loss.REPLY)
-    if blocked.blocks(post.quote_link):
+    if post.quote_link in dead or blocked.blocks(post.quote_link):
         post.quote_link, post.lost = "", post.lost if post.quote_of else (*post.lost, Loss.QUOTE)
     post.edited_ms = post.edited_ms if post.edited_ms in dates else 0
     kept = tuple(
