@@ -46,7 +46,6 @@ SEARCH_ENGINE = engines.search_engine()
 INSTALLED_APPS = [
     # Without discovery: the apps' own admin pages would go round the services.
     "django.contrib.admin.apps.SimpleAdminConfig",
-    "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.messages",
     "django.contrib.sessions",
@@ -75,6 +74,7 @@ INSTALLED_APPS = [
     "integrations",
     "pages",
     "twitter",
+    "django.contrib.auth",  # After `moderation`, whose commands of the same names must win.
 ]
 SUBSCRIPTIONS = "twitter.subscriptions.SUBSCRIPTIONS"
 

@@ -9,7 +9,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from blocklist.models import BlockedTerm
-from core.forms import Text
 from moderation import blocked_terms
 from moderation.admin import labels
 from moderation.admin.base import BaseAdmin
@@ -22,7 +21,7 @@ _OPTIONAL = "Optional, for the audit log."
 
 class TermsForm(forms.Form):
     kind = forms.ChoiceField(label="Block", choices=BlockedTerm.Kind.choices)
-    terms = Text(
+    terms = forms.CharField(
         widget=forms.Textarea({"rows": 8}),
         help_text=f"One on each line, and up to {blocked_terms.MAX_TERMS:,} at a time.",
     )
