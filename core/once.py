@@ -15,7 +15,7 @@ import threading
 import time
 from collections.abc import Callable
 from datetime import timedelta
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import msgspec
 from django.conf import settings
@@ -55,12 +55,31 @@ class Answer(msgspec.Struct, array_like=True):
     headers: dict[str, str]
     cookies: list[str]
     content: bytes
+    note: str = ""
 
 
 def exempt(view: V) -> V:
     """For a view that sets a state, such as a like, which doing again does not change."""
     view.is_repeatable = True  # type: ignore[attr-defined]
     return view
+
+
+def if_repeated(page: Callable[..., HttpResponse]) -> Callable[[V], V]:
+    """For a view whose answer can go stale, and which leaves a `note` with such an answer.
+
+    A repeat then gets `page(request, earlier=the answer, note=the note)`, which must not act.
+    """
+
+    def mark(view: V) -> V:
+        view.if_repeated = page  # type: ignore[attr-defined]
+        return view
+
+    return mark
+
+
+def note(request: HttpRequest, text: str) -> None:
+    if claim := request.META.get("twite.once"):
+        claim.note = text
 
 
 class Middleware:
@@ -84,20 +103,23 @@ class Middleware:
                 return None
             outages.check_room_for(request.method)
             claim = _Claim(request)
-            if earlier := claim.take_or_wait():
-                return earlier
+            earlier = claim.take_or_wait()
         except Exception as error:
             if not outages.is_outage(error):
                 raise
             return None  # The view meets the same outage, and says so without losing the form.
-        request.META["twite.once"] = claim
-        return None
+        if earlier is None:
+            request.META["twite.once"] = claim
+        elif claim.note:
+            return cast(HttpResponse, view.if_repeated(request, earlier=earlier, note=claim.note))
+        return earlier
 
 
 class _Claim:
     def __init__(self, request: HttpRequest) -> None:
-        self._secret = salted_hmac(__name__, _identity(request), algorithm="sha256").digest()
-        self._key = hashlib.sha256(self._secret).hexdigest()
+        self._form, self._cookies = _form_of(request), request.COOKIES
+        self._key, self._secret = _keys(self._form, self._cookies)
+        self.note = ""
 
     def take_or_wait(self) -> HttpResponse | None:
         """None if this request is the one to act. Otherwise, what the first was answered."""
@@ -105,7 +127,9 @@ class _Claim:
         while not sql.execute(_CLAIM, key=self._key, lifetime=LIFETIME):
             stored = SentForm.objects.filter(key=self._key).values_list("answer", flat=True).first()
             if stored:
-                return _replay(self._cipher().decrypt(bytes(stored)))
+                answer = _unseal(bytes(stored), self._secret)
+                self.note = answer.note
+                return _replay(answer)
             if time.monotonic() > deadline or not _waiting.acquire(blocking=False):
                 headers = {"Cache-Control": "no-store", "Retry-After": "1"}
                 return HttpResponse(_UNFINISHED, "text/plain", status=503, headers=headers)
@@ -118,30 +142,48 @@ class _Claim:
             sql.execute(_RELEASE, key=self._key)
             return
         cookies = [each.OutputString() for each in response.cookies.values()]
-        answer = Answer(response.status_code, dict(response.headers), cookies, response.content)
-        sealed = self._cipher().encrypt(msgspec.msgpack.encode(answer))
-        sql.execute(_STORE, key=self._key, answer=sealed)
+        status, headers = response.status_code, dict(response.headers)
+        answer = Answer(status, headers, cookies, response.content, self.note)
+        sql.execute(_STORE, key=self._key, answer=_seal(answer, self._secret))
+        # On a slow line, a second click can come after the answer's cookies and before its page.
+        changed = {name: each.value for name, each in response.cookies.items()}
+        key, secret = _keys(self._form, self._cookies | changed)
+        if key != self._key and sql.execute(_CLAIM, key=key, lifetime=LIFETIME):
+            sql.execute(_STORE, key=key, answer=_seal(answer, secret))
 
-    def _cipher(self) -> Any:
-        from cryptography.fernet import Fernet  # Only a process that gets a form loads it.
 
-        return Fernet(base64.urlsafe_b64encode(self._secret))
-
-
-def _identity(request: HttpRequest) -> bytes:
-    """With the cookies, so that nobody is given the answer to another's form."""
-    names = settings.CSRF_COOKIE_NAME, settings.SESSION_COOKIE_NAME, settings.MEMBER_COOKIE_NAME
+def _form_of(request: HttpRequest) -> str:
     files = []
     for field, uploads in request.FILES.lists():
         for upload in uploads:
             files.append((field, upload.name, upload.size, upload.read(_FILE_HEAD_BYTES)))
             upload.seek(0)
-    cookies = [request.COOKIES.get(name) for name in names]
-    return repr((request.get_full_path(), [*request.POST.lists()], files, cookies)).encode()
+    return repr((request.get_full_path(), [*request.POST.lists()], files))
 
 
-def _replay(encoded: bytes) -> HttpResponse:
-    answer = msgspec.msgpack.decode(encoded, type=Answer)
+def _keys(form: str, cookies: dict[str, str]) -> tuple[str, bytes]:
+    """The row's and the cipher's. With the cookies, so that nobody is given another's answer."""
+    names = settings.CSRF_COOKIE_NAME, settings.SESSION_COOKIE_NAME, settings.MEMBER_COOKIE_NAME
+    identity = repr((form, [cookies.get(name, "") for name in names]))
+    secret = salted_hmac(__name__, identity, algorithm="sha256").digest()
+    return hashlib.sha256(secret).hexdigest(), secret
+
+
+def _seal(answer: Answer, secret: bytes) -> bytes:
+    return cast(bytes, _cipher(secret).encrypt(msgspec.msgpack.encode(answer)))
+
+
+def _unseal(sealed: bytes, secret: bytes) -> Answer:
+    return msgspec.msgpack.decode(_cipher(secret).decrypt(sealed), type=Answer)
+
+
+def _cipher(secret: bytes) -> Any:
+    from cryptography.fernet import Fernet  # Only a process that gets a form loads it.
+
+    return Fernet(base64.urlsafe_b64encode(secret))
+
+
+def _replay(answer: Answer) -> HttpResponse:
     response = HttpResponse(answer.content, status=answer.status, headers=answer.headers)
     for cookie in answer.cookies:
         response.cookies.load(cookie)

@@ -7,10 +7,18 @@ from django.views.decorators.debug import sensitive_post_parameters
 
 from accounts.auth import signin
 from accounts.oauth import grants, redirects, scopes
+from core import once
 from core.errors import Code, Problem
 from pages import credentials, frame
 
 
+@frame.form_page
+def _allowed_again(request: HttpRequest, earlier: HttpResponse, note: str) -> HttpResponse:
+    """An app that exchanged its code a second time would lose its token."""
+    return earlier if grants.is_unused(note) else render(request, "pages/allowed.html")
+
+
+@once.if_repeated(_allowed_again)
 @sensitive_post_parameters()
 @frame.form_page
 def authorize(request: HttpRequest) -> HttpResponse:
@@ -36,9 +44,9 @@ def _authorize(request: HttpRequest) -> HttpResponse:
     if "deny" in request.POST:
         return _return_to_app(request, caller, error="access_denied")
     try:
-        return _return_to_app(
-            request, caller, code=grants.consent(requested, credentials.signed_in(request))
-        )
+        code = grants.consent(requested, credentials.signed_in(request))
+        once.note(request, code)
+        return _return_to_app(request, caller, code=code)
     except signin.OtpRequired as needs_code:
         return _form(request, requested, ticket=needs_code.ticket)
     except Problem as problem:

@@ -24,7 +24,7 @@ class PasswordForm(forms.Form):
 
 
 def _page(view: frame.Page) -> frame.Page:
-    """These forms use no cookie, so they need no CSRF token."""
+    """These forms need no cookie. Their CSRF token is not checked, and is for `core.once`."""
     wrapped = frame.form_page(view)
 
     @csrf_exempt

@@ -1,4 +1,4 @@
-"""Reading and appealing moderators' decisions, for people whose app cannot. Leaves no session."""
+"""Reading and appealing moderators' decisions. It has its own sign-in, for suspended accounts."""
 
 from django import forms
 from django.http import HttpRequest, HttpResponse
@@ -7,13 +7,14 @@ from django.views.decorators.debug import sensitive_post_parameters
 
 from accounts.auth import signin
 from accounts.cache import Viewer, viewer_of
+from core import once
 from core.errors import Code, Problem
 from core.forms import Text
 from core.paging.bounds import TOP
 from core.paging.cursors import Kind, PageQuery
 from moderation import appeals, notices
 from moderation.models import MAX_APPEAL
-from pages import credentials, frame
+from pages import credentials, frame, session
 
 
 class NewAppeal(forms.Form):
@@ -21,12 +22,24 @@ class NewAppeal(forms.Form):
     text = Text(required=False)
 
 
+@frame.form_page
+def _show_again(request: HttpRequest, earlier: HttpResponse, note: str) -> HttpResponse:
+    """A reload shows the notices as they are now, for as long as the visit lasts."""
+    try:
+        return _list(request, viewer_of(signin.visitor(note).id), note, [])
+    except Problem as problem:
+        return _render(request, action_id="", errors=frame.reasons(problem))
+
+
+@once.if_repeated(_show_again)
 @sensitive_post_parameters()
 @frame.form_page
 def show(request: HttpRequest) -> HttpResponse:
+    visit = request.POST.get("visit", "")
+    if (member := session.member_of(request)) and not (visit or "password" in request.POST):
+        return _for(request, member.viewer, "")
     if request.method != "POST":
         return _render(request)
-    visit = request.POST.get("visit")
     try:
         user = signin.visitor(visit) if visit else credentials.signed_in(request)
     except signin.OtpRequired as needs_code:
@@ -35,12 +48,20 @@ def show(request: HttpRequest) -> HttpResponse:
         ticket = credentials.ticket_to_retry(request, problem)
         response = _render(request, ticket=ticket, errors=frame.reasons(problem))
         return frame.refused(response, problem)
-    viewer, visit = viewer_of(user.id), visit or signin.start_visit(user)
+    visit = visit or signin.start_visit(user)
+    once.note(request, visit)
+    return _for(request, viewer_of(user.id), visit)
+
+
+def _for(request: HttpRequest, viewer: Viewer, visit: str) -> HttpResponse:
+    """`visit` is empty for a member, whose cookie is enough."""
     if "action_id" in request.POST:
         try:
             _appeal(request, viewer)
         except Problem as problem:
             return frame.refused(_list(request, viewer, visit, frame.reasons(problem)), problem)
+        if not visit:
+            return frame.redirect(request.path, "Your appeal is sent.")
     return _list(request, viewer, visit, [])
 
 
@@ -55,6 +76,7 @@ def _list(request: HttpRequest, viewer: Viewer, visit: str, errors: list[str]) -
     page = notices.of(viewer, asked.bounds())
     return _render(
         request,
+        is_known=True,
         visit=visit,
         errors=errors,
         notices=page.items,

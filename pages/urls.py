@@ -18,6 +18,7 @@ urlpatterns = [
     path("reset-password", mailed.reset_password),
     path("notices", notices.show),
     path("", include("pages.members.urls")),
+    path("", include("pages.settings.urls")),
     # Where Mastodon's apps send people.
     re_path(r"^@[^/]+/(?P<tweet_id>[0-9]{1,19})\Z", views.status),
     path("auth/password/new", RedirectView.as_view(url="/reset-password")),

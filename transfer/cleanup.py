@@ -13,6 +13,7 @@ from search import indexing
 from transfer import jobs, limits
 from transfer.events import FileDiscarded, ImportEnded
 from transfer.exports import exporting
+from transfer.imports import previews
 from transfer.models import ACTIVE, Addition, Export, Import, Origin, Staged, State
 
 BATCH = 20_000
@@ -21,7 +22,7 @@ _JOBS_A_ROUND = 50
 
 def clear_import(event: ImportEnded) -> ImportEnded | None:
     job = Import.objects.filter(id=event.job_id).first()
-    if job and job.file:
+    if job and job.file and not previews.is_waiting(job):
         default_storage.delete(job.file)
         default_storage.delete(jobs.repacked_name(job.file))
         Import.objects.filter(id=job.id).update(file="")
@@ -36,7 +37,7 @@ def remove_file(event: FileDiscarded) -> None:
 
 
 def end_overdue() -> None:
-    """Fail stalled jobs and expire old exports. The relay runs this; a worker deletes the files."""
+    """Fail stalled jobs, and expire exports and previews. A worker then deletes their files."""
     now = timezone.now()
     stalled = ACTIVE & Q(updated_at__lt=now - limits.STALLED_AFTER)
     for job in Import.objects.filter(stalled)[:_JOBS_A_ROUND]:
@@ -45,6 +46,7 @@ def end_overdue() -> None:
     exporting.end(Export.objects.filter(stalled), State.FAILED, "It never finished.")
     old = Export.objects.filter(updated_at__lt=now - limits.EXPORT_LIFETIME).exclude(file="")
     exporting.end(old, State.EXPIRED)
+    previews.close_overdue()
 
 
 def erase_account(event: AccountDeleted) -> AccountDeleted | None:

@@ -9,6 +9,7 @@ MAX_TEXT = 50_000  # Twice the longest post on X, which leaves room for its link
 IMPORTS_A_DAY = 20
 EXPORTS_A_DAY = 10
 EXPORT_LIFETIME = timedelta(days=7)
+PREVIEW_LIFETIME = timedelta(days=1)
 # A job that has not moved for this long is given up, so that its account can start another.
 STALLED_AFTER = timedelta(hours=12)
 

@@ -57,6 +57,7 @@ class Import(Job):
     format = models.TextField()
     fingerprint = models.TextField()
     dry_run = models.BooleanField(default=False)
+    keeps_file = models.BooleanField(default=False, db_default=False)  # See `imports.previews`.
     since = models.DateField(null=True)
     until = models.DateField(null=True)
     list_kind = models.TextField(blank=True)

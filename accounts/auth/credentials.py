@@ -10,12 +10,15 @@ from accounts.models import Letter, State, User
 from core.errors import Code, invalid
 
 
-def change_password(user_id: int, *, password: str, new_password: str, token_id: int) -> None:
-    """Revokes every token but `token_id`."""
+def change_password(
+    user_id: int, *, password: str, new_password: str, token_id: int | None
+) -> User:
+    """Revokes every token but `token_id`, and returns the account with its new password."""
     checked = signin.confirm_password(user_id, password)
     hashed = users.hashed(new_password, field="new_password")
     with transaction.atomic():
         _set_password(_lock_if_unchanged(checked), hashed, kept_token_id=token_id)
+        return User.objects.get(id=user_id)
 
 
 def request_reset(*, email: str, address: str) -> None:

@@ -102,6 +102,11 @@ def consent(requested: AuthorizationRequest, user: User) -> str:
     return code
 
 
+def is_unused(code: str) -> bool:
+    live = AuthorizationCode.objects.filter(digest=keys.digest(code), expires_at__gt=Now())
+    return live.filter(token_digest="").exists()
+
+
 def authenticate(client_id: str, secret: str) -> App:
     app = registration.find(client_id)
     if app is None or not secrets.compare_digest(app.secret_digest, keys.digest(secret)):

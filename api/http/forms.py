@@ -18,7 +18,7 @@ from accounts.models import (
     USERNAME_RULE,
 )
 from accounts.users import MAX_PASSWORD
-from api.http.fields import Email, Flag, Id, Language, Text, Verbatim, Visibility, Whole
+from api.http.fields import Email, Flag, Id, Language, Text, Visibility, Whole
 from attachments import formats, limits
 from tweets.drafts import MAX_CONTENT_WARNING
 from tweets.polls import definition as polls
@@ -33,8 +33,8 @@ def username_field(**options: Any) -> Text:
     return Text(validators=[RegexValidator(rf"^{USERNAME_PATTERN}$", USERNAME_RULE)], **options)
 
 
-def password_field(help_text: str = "Your present password.") -> Verbatim:
-    return Verbatim(max_length=MAX_PASSWORD, trim_whitespace=False, help_text=help_text)
+def password_field(help_text: str = "Your present password.") -> Text:
+    return Text(max_length=MAX_PASSWORD, trim_whitespace=False, help_text=help_text)
 
 
 def otp_field(**options: Any) -> Text:

@@ -49,7 +49,7 @@ class Accounts(View):
         self._spend(limits.CREDENTIALS, self.address)
         if not self.params.flag("agreement"):
             raise invalid("agreement", "You must agree to this server's rules.")
-        sent = {name: self.params.verbatim(name) for name in _SIGN_UP_FIELDS}
+        sent = {name: self.params.text(name) for name in _SIGN_UP_FIELDS}
         fields = parsing.checked(forms.SignUp, sent)
         user = signup.sign_up(address=self.address, **fields)
         users.update(user.id, display_name="")  # Or apps would show the name twice.

@@ -78,9 +78,10 @@ class Update(OwnAccount):
         privacy = audiences.asked(params, "source[privacy]")
         if quotes.asks_for_limit(params, policy := "source[quote_policy]"):
             quotes.check_limit(privacy or audiences.default_of(self.viewer.id), policy)
+        note = params.text("note")
         sent = {
             "display_name": params.text("display_name"),
-            "bio": params.text("note"),
+            "bio": note and note.replace("\r\n", "\n"),
             "fields": fields and [each for each in fields if "".join(each.values()).strip()],
             "bot": params.flag("bot"),
             "discoverable": params.flag("discoverable"),

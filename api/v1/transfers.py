@@ -1,6 +1,6 @@
 """Imports and exports."""
 
-from django.http import FileResponse, HttpResponse, HttpResponseBase
+from django.http import HttpResponse, HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
@@ -11,13 +11,11 @@ from api.http.responses import json, no_content
 from api.v1 import transfer_shapes as shapes
 from api.v1.schema import operation
 from api.v1.view import View
-from core import downloads
 from core.paging.cursors import Kind
 from transfer import jobs, limits, models
-from transfer.exports import exporting
+from transfer.exports import downloading, exporting
 from transfer.imports import importing, undoing
 
-_CHUNK_BYTES = 256 * 1024
 # Listed first: generated clients know no ZIP, and would take the file for text.
 _BYTES = "application/octet-stream"
 
@@ -112,15 +110,5 @@ class Download(ExportView):
         },
     )
     def get(self, request: Request, export_id: int) -> HttpResponseBase:
-        job = self.export(export_id)
-        own_type = "text/csv" if job.list_kind else "application/zip"
-        response = FileResponse(
-            exporting.open_file(job),
-            as_attachment=True,
-            filename=exporting.file_name(job),
-            content_type=_BYTES if request.headers.get("Accept") == _BYTES else own_type,
-            headers={"Cache-Control": "no-store"},
-        )
-        response.block_size = _CHUNK_BYTES
-        downloads.offload(request._request, response, job.file)
-        return response
+        asked_type = _BYTES if request.headers.get("Accept") == _BYTES else None
+        return downloading.response(request._request, self.export(export_id), asked_type)

@@ -29,7 +29,7 @@ def test_a_repeat_gets_the_same_answer_and_cookie_which_are_not_stored_in_the_cl
     assert second.cookies[settings.MEMBER_COOKIE_NAME].OutputString() == cookie.OutputString()
     assert (second.status_code, second["Location"]) == (303, "/home")
     assert Token.objects.filter(scopes=["browser"]).count() == 1
-    assert cookie.value.encode() not in bytes(SentForm.objects.get().answer)
+    assert {cookie.value.encode() in bytes(row.answer) for row in SentForm.objects.all()} == {False}
 
 
 def test_another_browser_is_not_given_the_answer():

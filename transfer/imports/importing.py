@@ -41,6 +41,7 @@ class Options:
     until: date | None = None
     list_kind: str = ""
     match_names: bool = False
+    keeps_file: bool = False
 
     def __post_init__(self) -> None:
         if self.since and self.until and self.since > self.until:

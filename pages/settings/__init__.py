@@ -1,0 +1,1 @@
+"""A member's settings, under /settings. Each page parses a form and calls a service."""
