@@ -40,6 +40,7 @@ class Code(Enum):
     EMAIL_TAKEN = "email_taken", 409
     IDEMPOTENCY_CONFLICT = "idempotency_conflict", 409
     WRONG_STATE = "wrong_state", 409
+    CURSOR_EXPIRED = "cursor_expired", 410
     TOO_LARGE = "too_large", 413
     UNSUPPORTED_MEDIA_TYPE = "unsupported_media_type", 415
     RATE_LIMITED = "rate_limited", 429

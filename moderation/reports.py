@@ -5,6 +5,8 @@ from accounts.cache import Viewer
 from accounts.limits import HOUR, ActionLimit, enforce
 from core.errors import Code, Problem, invalid, naming
 from core.outages import is_outage
+from eventfeed import recording
+from eventfeed.models import Type
 from moderation import cases, evidence
 from moderation.models import MAX_COMMENT, Reason, Report
 from tweets import hydration
@@ -46,7 +48,15 @@ def _store(
     fields = {"reporter_id": viewer.id, "reason": reason, "comment": comment}
     with cases.locked(case):
         report = cases.open_reports(case).filter(**fields).first()
-        report = report or Report.objects.create(case=case, **fields)
+        if report is None:
+            report = Report.objects.create(case=case, **fields)
+            recording.record(
+                Type.REPORT_CREATED,
+                report_id=report.id,
+                user_id=viewer.id,
+                target_id=account_id,
+                tweet_id=tweet_id,
+            )
         cases.update_summary(case)
     return report
 

@@ -9,6 +9,7 @@ from rest_framework.fields import empty
 
 from accounts.audiences import Audience
 from api.http.parsing import ID_RULE, parse_id
+from core import metadata
 from core.text import languages
 
 ID_SCHEMA = {"type": "string", "pattern": "^[0-9]{1,19}$", "example": "1860383419210817897"}
@@ -119,3 +120,21 @@ class Language(Text):
         if written:
             raise serializers.ValidationError(languages.RULE)
         return ""
+
+
+@extend_schema_field({"type": "object", "additionalProperties": {}})
+class Metadata(serializers.Field):  # type: ignore[type-arg]
+    """Optional. It becomes the text that is stored, which is blank for null."""
+
+    def __init__(self) -> None:
+        help_text = f"Your app's own data, shown to whoever sees the rest. {metadata.RULE}"
+        super().__init__(required=False, allow_null=True, help_text=help_text)
+
+    def run_validation(self, data: Any = empty) -> Any:
+        return super().run_validation(data) or ""
+
+    def to_internal_value(self, data: Any) -> str:
+        try:
+            return metadata.to_stored(data)
+        except ValueError as error:
+            raise serializers.ValidationError(str(error)) from None

@@ -34,7 +34,7 @@ RESERVE_BYTES = 2**30
 
 
 class Pass(NamedTuple):
-    user_id: int
+    sender_id: int  # An account, or a server key.
     max_bytes: int
 
 
@@ -75,7 +75,7 @@ def _verdict(request: HttpRequest) -> dict[str, str]:
         log.warning("Refused a body of up to %s bytes: the disk is nearly full.", f"{size:,}")
         return {"X-Twite-Spool": "full"}
     spool = f"{next(mib for mib in SPOOLS_MIB if size <= mib * 2**20)}m"
-    uploader = f"{allowed.user_id}-{spool}" if settings.RATE_LIMITS else ""
+    uploader = f"{allowed.sender_id}-{spool}" if settings.RATE_LIMITS else ""
     return {"X-Twite-Spool": spool, "X-Twite-Uploader": uploader}
 
 
@@ -89,6 +89,8 @@ def _pass_of(request: HttpRequest) -> Pass | None:
     max_bytes = getattr(view_class, "max_body_bytes", 0)
     if view_class is None or max_bytes <= parsing.MAX_BODY_BYTES:
         return None
+    if server_key_id := getattr(view_class(), "server_key_id", None):
+        return Pass(server_key_id(request), max_bytes)
     viewer = _sender(request, view_class())
     return Pass(viewer.id, max_bytes) if viewer else None
 

@@ -8,6 +8,7 @@ from core.ratelimit.rates import Allowance, RateLimit
 from core.times import rfc3339
 
 USER = RateLimit("user", limit=3000, seconds=60)
+SERVER = RateLimit("server", limit=12_000, seconds=60)  # For all the keys of an app's server.
 ADDRESS = RateLimit("address", limit=1200, seconds=60)
 # Each of these requests hashes a password, or may be a guess at one.
 CREDENTIALS = RateLimit("credentials", limit=60, seconds=60)

@@ -81,8 +81,8 @@ def _instance_of(form: type[Serializer[Any]]) -> Serializer[Any]:
     return form()
 
 
-def json_object(request: HttpRequest) -> dict[str, Any]:
-    raw = raw_body(request)
+def json_object(request: HttpRequest, max_bytes: int = MAX_BODY_BYTES) -> dict[str, Any]:
+    raw = raw_body(request, max_bytes)
     if raw and request.content_type != "application/json":
         raise Problem(Code.UNSUPPORTED_MEDIA_TYPE, "Send `Content-Type: application/json`.")
     return decode_object(raw or b"{}")
@@ -100,9 +100,9 @@ def decode_object(raw: bytes) -> dict[str, Any]:
     return value
 
 
-def raw_body(request: HttpRequest) -> bytes:
-    check_size(request, MAX_BODY_BYTES)
-    return BodyStream(request, MAX_BODY_BYTES).read(MAX_BODY_BYTES + 1)
+def raw_body(request: HttpRequest, max_bytes: int = MAX_BODY_BYTES) -> bytes:
+    check_size(request, max_bytes)
+    return BodyStream(request, max_bytes).read(max_bytes + 1)
 
 
 class BodyStream:

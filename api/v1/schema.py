@@ -1,7 +1,7 @@
 """The OpenAPI schema: how views describe themselves, and what every operation has in common."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar, cast
 
 import msgspec
@@ -16,6 +16,7 @@ from api.http import limits, parsing, problems
 from api.http.fields import ID_SCHEMA
 from api.v1 import examples, shapes
 from api.v1.view import View
+from core.errors import Code
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -55,16 +56,26 @@ def operation(
     takes: Any = None,
     status: int = 200,
     parameters: Sequence[OpenApiParameter] = (),
+    refusals: Mapping[Code, str] = {},
 ) -> Callable[[F], F]:
-    """Describe a view's method. `returns` is one of `shapes`, or None; a list takes `PAGING`."""
+    """Describe a view's method. `returns` is one of `shapes`, or None; a list takes `PAGING`.
+
+    `refusals` are those that only this operation has.
+    """
     if "next_cursor" in getattr(returns, "__struct_fields__", ()):
-        parameters = [*PAGING, *parameters]
+        own = {each.name for each in parameters}
+        parameters = [*(each for each in PAGING if each.name not in own), *parameters]
+    problem = _describe(shapes.Problem)
+    errors = {
+        (code.status, problems.MEDIA_TYPE): OpenApiResponse(problem, meaning)
+        for code, meaning in refusals.items()
+    }
     success = OpenApiResponse(_describe(returns), "Done.") if returns else None
     return extend_schema(
         operation_id=name,
         summary=summary,
         request=takes,
-        responses={status if returns else 204: success},
+        responses={status if returns else 204: success, **errors},
         parameters=parameters,
     )
 
@@ -74,12 +85,15 @@ class Schema(AutoSchema):
         view = cast(View, self.view)
         if self.method in view.by_password:
             return [{}]
+        if view.security_scheme != "token":
+            return [{view.security_scheme: []}]
         scope = view.scope_for(self.method)
         token = {"token": [scope] if scope else []}
         return [token, {}] if self.method in view.public else [token]
 
     def get_override_parameters(self) -> list[Any]:
         ids = [part[1:-1] for part in self.path.split("/") if part.endswith("_id}")]
+        ids = [name for name in ids if f"<id:{name}>" in self.path_regex]
         return [OpenApiParameter(name, ID_SCHEMA, OpenApiParameter.PATH) for name in ids]
 
     def _get_request_body(self, direction: Any = "request") -> Any:
@@ -118,7 +132,15 @@ def complete(result: dict[str, Any], **context: Any) -> dict[str, Any]:
     components = result["components"]
     components["schemas"] |= _with_open_enums(_components)
     components["headers"] = _HEADERS
-    components["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+    components["securitySchemes"] = {
+        "token": {"type": "http", "scheme": "bearer"},
+        "server_key": {
+            "type": "http",
+            "scheme": "bearer",
+            "description": "For /v1/server only. `twite server_key NAME` prints one. "
+            f"A server may make {limits.SERVER.limit:,} requests a minute.",
+        },
+    }
     examples.add_to(result)
     return result
 

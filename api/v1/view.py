@@ -12,6 +12,7 @@ class View(BaseView):
     """After authentication, the size of the body and the ids in the path are checked."""
 
     max_body_bytes = parsing.MAX_BODY_BYTES
+    security_scheme = "token"  # In the OpenAPI schema.
 
     http_method_names = ["get", "head", "post", "patch", "delete"]
 
