@@ -4,10 +4,33 @@ import json
 from functools import partialmethod
 
 import django.test
+from django.http import HttpResponse
 
 from accounts.auth import tokens
 from accounts.models import User
+from api.express import Express
 from tests import contract
+
+
+class ThroughExpress:
+    """The test client's handler behind the express lane, as Django is in a web process."""
+
+    def __init__(self, handler):
+        self._handler, self._express = handler, Express(self._pass_on)
+
+    def _pass_on(self, environ, start_response):
+        response = self._handler(environ)
+        start_response(f"{response.status_code} {response.reason_phrase}", list(response.items()))
+        return response
+
+    def __call__(self, environ):
+        started = []
+        answer = self._express(environ, lambda *head: started.extend(head))
+        if not isinstance(answer, list):
+            return answer
+        response = HttpResponse(answer, headers=started[1])
+        response.wsgi_request = None
+        return response
 
 
 class Client:
@@ -16,6 +39,7 @@ class Client:
         self.http = django.test.Client(
             headers={"Authorization": f"Bearer {token}"} if token else {}
         )
+        self.http.handler = ThroughExpress(self.http.handler)
 
     def send(self, method, path, body=None, *, headers=None, **query):
         """The response, whatever its status. A body of bytes goes as it is."""

@@ -32,6 +32,7 @@ class WindowSource(ABC):
 
     is_polled = False
     horizon: int | None = None  # If it is polled: as it stood before the first batch was read.
+    _sent: tuple[object, Pipeline] = None, ()  # A prefetch and its read need the same.
 
     @abstractmethod
     def keys(self, cache: Cache) -> list[str]:
@@ -61,7 +62,10 @@ class WindowSource(ABC):
 
     def commands(self, cache: Cache, before: int, count: int) -> Pipeline:
         """What `fetch` sends."""
-        return ("GET", horizon.key(cache)), *windows.read(self.keys(cache), before, count)
+        if self._sent[0] != (asked := (cache.name, before, count)):
+            reads = windows.read(self.keys(cache), before, count)
+            self._sent = asked, (("GET", horizon.key(cache)), *reads)
+        return self._sent[1]
 
     def _from_windows(self, cache: Cache, before: int, count: int) -> Page[int, int] | None:
         commands = self.commands(cache, before, count)

@@ -10,6 +10,7 @@ from django.core.signals import request_finished, request_started
 from django.core.wsgi import get_wsgi_application
 from django.db import close_old_connections, reset_queries
 from django.http import HttpResponse
+from django.utils.module_loading import import_string
 
 from core import metrics
 from core.cache import leases
@@ -30,7 +31,7 @@ request_finished.disconnect(reset_urlconf)  # No request sets another.
 _NOT_THE_BOUNDARY = re.compile(r";(?!\s*boundary=)[^;]*", re.IGNORECASE)
 
 
-def application(environ: dict[str, Any], start_response: Any) -> Any:
+def _through_django(environ: dict[str, Any], start_response: Any) -> Any:
     # Django would decode even the query string by `charset`, and fail ahead of all middleware.
     if ";" in (content_type := environ.get("CONTENT_TYPE", "")):
         environ["CONTENT_TYPE"] = _NOT_THE_BOUNDARY.sub("", content_type)
@@ -43,3 +44,4 @@ def application(environ: dict[str, Any], start_response: Any) -> Any:
 
 
 preloading.for_requests()
+application = import_string("api.express.Express")(_through_django)  # Only once Django is set up.

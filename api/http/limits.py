@@ -4,6 +4,11 @@ import math
 import time
 from datetime import UTC, datetime
 
+from django.conf import settings
+
+from accounts.cache import Viewer
+from core.cache.generation import Cache
+from core.cache.prefetch import Pipeline
 from core.ratelimit.rates import Allowance, RateLimit
 from core.times import rfc3339
 
@@ -14,6 +19,12 @@ ADDRESS = RateLimit("address", limit=1200, seconds=60)
 CREDENTIALS = RateLimit("credentials", limit=60, seconds=60)
 
 HEADERS = ("X-RateLimit-Limit", "X-RateLimit-Remaining", "X-RateLimit-Reset")
+
+
+def expected(cache: Cache, viewer: Viewer) -> Pipeline:
+    """The commands that spend the viewer's limit, if they can go with the first round trip."""
+    # On a cluster, a rate limit's key is outside the epochs that the other commands go by.
+    return USER.commands(viewer.id) if settings.RATE_LIMITS and not cache.shards else ()
 
 
 def headers(allowance: Allowance, *, reset_as_date: bool) -> dict[str, str]:

@@ -1,7 +1,6 @@
 """What every request goes through, whichever view answers it."""
 
 import functools
-import logging
 import re
 import time
 from collections.abc import Callable
@@ -14,14 +13,10 @@ from django.http import HttpRequest, HttpResponseBase
 from django.template.response import SimpleTemplateResponse
 from django.urls import resolve
 from django.utils.cache import patch_vary_headers
-from django.utils.encoding import escape_uri_path
 
-from api.http import gate
-from core import metrics
-from core.logs import request_id, without_keys
+from api.http import access_log, gate
+from core.logs import request_id
 from idgen import next_tid
-
-log = logging.getLogger("twite.access")
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
@@ -29,9 +24,7 @@ Handler = Callable[[HttpRequest], HttpResponseBase]
 API_PREFIXES = ("/v1/", "/api/")
 # Anything else that a client makes up would be a new time series.
 METHODS = frozenset(["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"])
-LONGEST_LOGGED_PATH = 300
 _LONGEST_CACHED_PATH = 100
-_PLAIN_PATH = re.compile(r"[\w/.-]*", re.ASCII)
 
 
 def identify_request(get_response: Handler) -> Handler:
@@ -55,17 +48,7 @@ def identify_request(get_response: Handler) -> Handler:
 def _record(request: HttpRequest, status: int, seconds: float) -> None:
     method = request.method if request.method in METHODS else "other"
     route = _label(request.resolver_match.route) if request.resolver_match else "other"
-    metrics.count_request(method, route, status, seconds)
-    if log.isEnabledFor(logging.INFO):
-        # Never the query, which holds what people search for and the keys of mailed links.
-        path = request.path[:LONGEST_LOGGED_PATH]
-        path = without_keys(path if _PLAIN_PATH.fullmatch(path) else escape_uri_path(path))
-        ms = round(seconds * 1000, 1)
-        # As `log.info` would, but without its search of the stack for a file and a line.
-        line = f"{method} {path} {status} {ms} ms"
-        record = logging.LogRecord(log.name, logging.INFO, "", 0, line, None, None)
-        record.fields = {"method": method, "path": path, "route": route, "status": status, "ms": ms}
-        log.handle(record)
+    access_log.record(method, request.path, route, status, seconds)
 
 
 @functools.cache

@@ -1,5 +1,6 @@
 """Reading `cursor` and `limit` from a query string."""
 
+from django.http import QueryDict
 from rest_framework.request import Request
 
 from api.http.parsing import DEFAULT_LIMIT, MAX_LIMIT, parse_id
@@ -8,8 +9,11 @@ from core.paging.cursors import PageQuery
 
 
 def page_request(request: Request, kind: str) -> PageQuery:
-    query = request.query_params
-    limit = parse_id(query["limit"]) if query.get("limit") else DEFAULT_LIMIT
+    return page_query(request.query_params, kind)
+
+
+def page_query(query: QueryDict, kind: str) -> PageQuery:
+    limit = parse_id(asked) if (asked := query.get("limit")) else DEFAULT_LIMIT
     if not limit:
         raise invalid("limit", f"Give a whole number from 1 to {MAX_LIMIT}.")
     return PageQuery(kind, query.get("cursor"), min(limit, MAX_LIMIT))

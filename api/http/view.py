@@ -148,9 +148,7 @@ class BaseView(APIView):
         token = self.request._request.META.get("HTTP_AUTHORIZATION", "").removeprefix("Bearer ")
         if not (viewer := tokens.likely_owner(token)):
             return []
-        # On a cluster, a rate limit's key is outside the epochs that the other commands go by.
-        is_limited = settings.RATE_LIMITS and not cache.shards
-        limit = limits.USER.commands(viewer.id) if is_limited else ()
+        limit = limits.expected(cache, viewer)
         with contextlib.suppress(Problem):  # The view says so, once the caller is known.
             return [limit, self.expected_reads(cache, viewer)]
         return [limit]

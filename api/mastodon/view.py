@@ -4,9 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import partial
 from typing import Any, TypeVar
-from urllib.parse import quote, urlencode
 
-from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.utils.functional import cached_property
 from rest_framework.request import Request
@@ -15,9 +13,9 @@ from accounts.cache import Profile
 from api.http import bearer, params, parsing
 from api.http.params import Params
 from api.http.view import BaseView
-from api.mastodon import answers, entities, present
+from api.mastodon import answers, entities, paging, present
 from core.errors import Code, Problem
-from core.paging.bounds import TOP, Bounds, Page
+from core.paging.bounds import Bounds, Page
 from core.paging.scan import fill
 from tweets.hydration import ShownTweet
 
@@ -26,9 +24,6 @@ T = TypeVar("T")
 # By default. Twice as many may be asked for.
 STATUSES_A_PAGE = 20
 OTHERS_A_PAGE = 40
-
-_PAGING = ("max_id", "since_id", "min_id")
-_NOT_IN_LINKS = (*_PAGING, bearer.PARAMETER)
 
 
 class View(BaseView):
@@ -69,16 +64,10 @@ class View(BaseView):
         return params.add_body(Params(http.GET), http, self.max_body_bytes)
 
     def limit(self, usual: int) -> int:
-        return min(self.params.number("limit") or usual, 2 * usual)
+        return paging.limit(self.params, usual)
 
     def bounds(self, usual_limit: int) -> Bounds:
-        max_id, since_id, min_id = map(self.params.number, _PAGING)
-        return Bounds(
-            above=max(since_id or 0, min_id or 0),
-            below=TOP if max_id is None else max_id,
-            limit=self.limit(usual_limit),
-            from_oldest=min_id is not None,
-        )
+        return paging.bounds(self.params, usual_limit)
 
     def status(self, shown: ShownTweet) -> HttpResponse:
         return answers.json(self.readable_status(shown))
@@ -112,19 +101,10 @@ class View(BaseView):
     def with_links(
         self, response: HttpResponse, found: Page[Any, int], bounds: Bounds
     ) -> HttpResponse:
-        if found.keys:
-            here = self._address_without_paging()
-            links = [f'<{here}min_id={max(found.keys)}>; rel="prev"']
-            if found.next is not None or bounds.above:
-                links.insert(0, f'<{here}max_id={min(found.keys)}>; rel="next"')
-            response["Link"] = ", ".join(links)
-        return response
-
-    def _address_without_paging(self) -> str:
         http = self.request._request
-        kept = [(name, values) for name, values in http.GET.lists() if name not in _NOT_IN_LINKS]
-        query = f"{urlencode(kept, doseq=True)}&" if kept else ""
-        return f"{settings.BASE_URL}{quote(http.path_info)}?{query}"
+        if link := paging.link(paging.address(http.path_info, http.GET), found, bounds):
+            response["Link"] = link
+        return response
 
 
 class OpenView(View):

@@ -1,13 +1,13 @@
 from collections.abc import Callable
 
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.utils.functional import cached_property
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework.request import Request
 
 from accounts.cache import Viewer
 from accounts.preferences.models import Context
-from api.http.paging import page_request
+from api.http.paging import page_query, page_request
 from api.http.params import Params
 from api.http.responses import json
 from api.v1 import present, shapes
@@ -40,16 +40,10 @@ NARROWING = [
 class FeedView(View):
     @cached_property
     def asked(self) -> tuple[PageQuery, feed.Position]:
-        page = page_request(self.request, Kind.HOME)
-        return page, home_position(page.cursor, self.request.query_params.get("since"))
+        return feed_query(self.request.query_params)
 
     def page_of(self, timeline: feed.Feed) -> HttpResponse:
-        asked, start = self.asked
-        page, polled_to = timeline.read(start, asked.limit, viewer_as_of=self.began)
-        shown, rest = filter_contexts.apply(self.viewer, Context.HOME, page.items), page.next
-        next_cursor = asked.cursor_at(rest and (rest.before, rest.since, *rest.held))
-        poll_cursor = cursors.encode(Kind.POLL, polled_to)
-        return json(shapes.Home(present.encoded(shown), next_cursor, poll_cursor))
+        return json(feed_page(timeline, *self.asked, self.began))
 
 
 class Home(FeedView):
@@ -94,6 +88,20 @@ def _narrowing(request: Request) -> Callable[[CachedTweet], bool] | None:
         return bool(tweet.media) or not only_media
 
     return wanted if no_replies or no_retweets or only_media else None
+
+
+def feed_query(query: QueryDict) -> tuple[PageQuery, feed.Position]:
+    page = page_query(query, Kind.HOME)
+    return page, home_position(page.cursor, query.get("since"))
+
+
+def feed_page(
+    timeline: feed.Feed, asked: PageQuery, start: feed.Position, began: float
+) -> shapes.Home:
+    page, polled_to = timeline.read(start, asked.limit, viewer_as_of=began)
+    shown, rest = filter_contexts.apply(timeline.viewer, Context.HOME, page.items), page.next
+    next_cursor = asked.cursor_at(rest and (rest.before, rest.since, *rest.held))
+    return shapes.Home(present.encoded(shown), next_cursor, cursors.encode(Kind.POLL, polled_to))
 
 
 def home_position(cursor: str | None, poll_cursor: str | None) -> feed.Position:
