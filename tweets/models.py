@@ -131,6 +131,15 @@ class HashtagUse(models.Model):
     tweet_id = models.BigIntegerField()
 
 
+class Revision(SnowflakeModel):
+    """A tweet was edited, deleted or moderated. Kept for a day, for streams that resume."""
+
+    tweet_id = models.BigIntegerField()
+    # A deleted tweet no longer says whom its hashtags and mentions reached.
+    tags = ArrayField(models.BigIntegerField())
+    mentioned = ArrayField(models.BigIntegerField())
+
+
 class HashtagBackfill(models.Model):
     """Release 1 writes no `HashtagUse`. A backfill has been queued for its tweets up to here."""
 

@@ -82,6 +82,7 @@ from tweets.polls import lifetime, showing, voting
 from tweets.polls.events import PollEnded, VoteChanged, VotesVoided
 from tweets.scheduling import publishing, schedule
 from tweets.scheduling.publishing import ScheduledTweetsDue
+from tweets.store import revisions
 
 # A site that lacks an engine needs no worker for its queue.
 _INDEX = SEARCH if settings.OPENSEARCH_URL else EVENTS
@@ -216,6 +217,7 @@ CHORES: relay.Chores = {
     hashtags.queue_backfill: 15,
     horizon.publish: 0.5,
     idempotency.purge_expired: 10,
+    revisions.purge_expired: 30,
     sending.call_for_worker: 1,
     deliveries.call_for_worker: 2,
     standing.end_suspensions: 2,

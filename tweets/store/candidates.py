@@ -64,6 +64,12 @@ _NTH_OLDEST = f"""
     ) soonest, LATERAL ({_OLDEST_OF_ONE.format(only="{only}", limit="%(count)s")}) tweet
     ORDER BY id OFFSET %(count)s - 1 LIMIT 1
 """
+_OLDEST = f"""
+    SELECT id FROM unnest(%(authors)s::bigint[]) author,
+    LATERAL ({_OLDEST_OF_ONE.format(only="NOT imported", limit="%(count)s")}) tweet
+    ORDER BY id LIMIT %(count)s
+"""
+_POSTED_AFTER = "SELECT id FROM tweets_tweet WHERE id > %(above)s AND NOT imported ORDER BY id"
 # The candidates among the next rows, and the last of those rows whether it is one or not.
 _PUBLIC = """
     SELECT id, belongs, number = %(stride)s is_last FROM (
@@ -97,6 +103,15 @@ def public(before: int, count: int) -> Page[int, int]:
     rows = sql.named(_PUBLIC, before=before, stride=STRIDE, count=count)
     has_more = rows and (len(rows) == count or rows[-1].is_last)
     return Page([row.id for row in rows if row.belongs], rows[-1].id if has_more else None)
+
+
+def oldest(author_ids: Collection[int], above: int, count: int) -> list[int]:
+    return sql.column(_OLDEST, authors=author_ids, above=above, below=TOP, count=count)
+
+
+def posted_after(above: int) -> list[int]:
+    """Everyone's, for any audience, and even if they have been deleted since."""
+    return sql.column(_POSTED_AFTER, above=above)
 
 
 def nth_oldest(

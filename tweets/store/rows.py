@@ -25,7 +25,7 @@ from tweets.events import TweetChanged, TweetDeleted, TweetEdited, TweetModerate
 from tweets.models import LIVE, Tweet
 from tweets.polls import editing as poll_edits
 from tweets.polls import lifetime as polls
-from tweets.store import counters, hashtags
+from tweets.store import counters, hashtags, revisions
 from tweets.store.content import ERASED, Content, mentioned_in
 
 # How far a web server's clock may run behind Postgres's. Polling allows for this much.
@@ -154,6 +154,7 @@ class AuthorRows:
     def edit(self, tweet: Tweet, content: Content) -> None:
         """The caller keeps the version that this replaces."""
         edit_id, old_poll, old_tags = next_id(), tweet.poll, hashtags.keys_of(tweet)
+        revisions.add(tweet, new_entities=content["entities"])
         changes = {**content, "edited_at": Snowflake.from_int(edit_id).time}
         Tweet.objects.filter(id=tweet.id).update(**changes)
         for name, value in changes.items():
@@ -177,6 +178,7 @@ class AuthorRows:
         tweet.deleted_at = timezone.now()
         Tweet.objects.filter(id=tweet.id).update(deleted_at=tweet.deleted_at, **ERASED)
         hashtags.remove(hashtags.keys_of(tweet), tweet.id)
+        revisions.add(tweet)
         if tweet.retweet_of_id is None:
             removal.discard(Attachment.objects.filter(tweet_id=tweet.id))
         if tweet.edited_at:
@@ -228,6 +230,7 @@ class AuthorRows:
         live.update(deleted_at=timezone.now(), **ERASED)
         erased_ids = [tweet.id for tweet in erased]
         versions.erase(erased_ids)
+        revisions.add_for_shared(erased_ids)
         while removal.discard(Attachment.objects.filter(tweet_id__in=erased_ids)):
             pass
         if mentioned_only := [each.id for each in erased if each.audience == Audience.MENTIONED]:
@@ -292,6 +295,8 @@ def locked(author_id: int) -> Iterator[AuthorRows]:
 
 def _moderate(tweet: Tweet, **flag: bool) -> bool:
     changed = Tweet.objects.filter(id=tweet.id).exclude(**flag).update(**flag) > 0
+    if changed and tweet.deleted_at is None:
+        revisions.add(tweet)
     outbox.emit(_event(TweetModerated, tweet), is_repeat=not changed)
     return changed
 
