@@ -134,6 +134,27 @@ services:
       timeout: 5s
       start_period: 30s
 
+  stream:
+    <<: *twite
+    working_dir: /home/twite/data
+    command: twite stream
+    ulimits: {nofile: 65536}
+    healthcheck:
+      test:
+        - CMD
+        - python
+        - -c
+        - |
+          import http.client, socket
+          stream = http.client.HTTPConnection("localhost")
+          stream.sock = socket.socket(socket.AF_UNIX)
+          stream.sock.connect("proxy/stream.sock")
+          stream.request("GET", "/.twite/stats")
+          assert stream.getresponse().status == 200
+      interval: 10s
+      timeout: 5s
+      start_period: 30s
+
   relay:
     <<: *twite
     command: twite relay

@@ -10,10 +10,11 @@ from django.db import DatabaseError, InterfaceError, connection
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.cache import never_cache
 from prometheus_client import Metric, generate_latest
-from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 
 from accounts.mail import faults
 from api.http import problems
+from api.streams import stats as stream_stats
 from core import backups, disk, metrics, sql
 from core.errors import Code, Problem
 from outbox import backlog
@@ -48,7 +49,7 @@ def scrape(request: HttpRequest) -> HttpResponse:
 
 class _Everything:
     def collect(self) -> Iterable[Metric]:
-        return [*metrics.collect(), *_from_this_host(), *_from_postgres()]
+        return [*metrics.collect(), *_from_this_host(), *_from_streams(), *_from_postgres()]
 
 
 def _from_this_host() -> Iterator[Metric]:
@@ -66,6 +67,19 @@ def _from_this_host() -> Iterator[Metric]:
         "When the last good backup ended, or 0.",
         backups.last_success(),
     )
+
+
+def _from_streams() -> Iterator[Metric]:
+    found = stream_stats.read()
+    yield GaugeMetricFamily("twite_stream_up", "Whether the stream process answered.", bool(found))
+    if found:
+        yield GaugeMetricFamily("twite_streams_open", "Open streams.", found.open)
+        yield GaugeMetricFamily("twite_streams_limit", "How many may be open.", found.most)
+        yield GaugeMetricFamily(
+            "twite_stream_lag_seconds", "Since the streams were up to date.", found.lag_seconds
+        )
+        yield CounterMetricFamily("twite_stream_messages", "Events and heartbeats.", found.messages)
+        yield CounterMetricFamily("twite_streams_dropped", "Readers too slow.", found.dropped)
 
 
 def _from_postgres() -> Iterator[Metric]:

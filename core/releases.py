@@ -11,16 +11,20 @@ release out, its check-ins fail, so it answers 503 where it would read a tweet o
 Each release that stores something new raises `CURRENT`, and adds a row for the one before.
 """
 
+from datetime import datetime
+
 from core import sql
 from core.errors import unavailable
 
 CURRENT = 2
 
 # Twice the silence after which `core_check_in` takes a release to have come back.
-_IS_GONE = "seen_at < clock_timestamp() - interval '10 seconds'"
+_SILENCE = "interval '10 seconds'"
+_IS_GONE = f"seen_at < clock_timestamp() - {_SILENCE}"
 OLDEST_RUNNING = sql.Prepared(f"""
     SELECT coalesce(min(number), {CURRENT}) FROM core_olderrelease WHERE NOT {_IS_GONE}
 """)
+_DEPARTURES = f"SELECT seen_at + {_SILENCE} FROM core_olderrelease WHERE {_IS_GONE}"
 _OLDER = "number < %(release)s AND NOT is_shut_out"
 _ADMITTED = f"SELECT number FROM core_olderrelease WHERE {_OLDER}"
 _SHUT_OUT = f"UPDATE core_olderrelease SET is_shut_out = true WHERE {_OLDER} AND {_IS_GONE}"
@@ -28,6 +32,11 @@ _SHUT_OUT = f"UPDATE core_olderrelease SET is_shut_out = true WHERE {_OLDER} AND
 
 def oldest_running() -> int:
     return int(sql.column(OLDEST_RUNNING)[0])
+
+
+def departures() -> list[datetime]:
+    """When each older release that is gone was first taken to be so."""
+    return sql.column(_DEPARTURES)
 
 
 def require(release: int) -> None:

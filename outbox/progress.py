@@ -16,6 +16,12 @@ _OLDEST_JOB = sql.Prepared("""
 """)
 
 
+def committed_until() -> datetime:
+    """A time, on Postgres's clock, such that every transaction that had written by then is over."""
+    oldest: datetime = sql.column(_OLDEST_WRITER)[0]
+    return oldest
+
+
 def settled_until() -> datetime:
     """A time, on Postgres's clock, such that every earlier write has reached every home.
 
@@ -23,6 +29,6 @@ def settled_until() -> datetime:
     """
     handlers = {each.name for _, each in subscriptions.every() if each.holds_horizon}
     # In this order, a transaction that commits between the two is seen by at least one.
-    moments = sql.column(_OLDEST_WRITER) + sql.column(_OLDEST_JOB, handlers=handlers)
+    moments = [committed_until(), *sql.column(_OLDEST_JOB, handlers=handlers)]
     oldest: datetime = min(moment for moment in moments if moment is not None)
     return oldest

@@ -103,6 +103,12 @@ class Feed(candidates.WindowSource):
         """The same list, for clients that page and poll by tweet id."""
         return paging.between(bounds, self._read_down, self._nth_oldest)
 
+    def drops_as_repeat(self, retweet_id: int) -> bool:
+        """For a retweet that belongs. From Postgres, as fan-out may not have caught up with it."""
+        keep = partial(self.keep, Hydrator(self.viewer))
+        scan = Scan(self.from_postgres, keep, retweet_id + 1, candidates.BUDGET, 1 + REPEAT_SPAN)
+        return scan.reach(0) and scan.found[0].id == retweet_id and bool(_is_repeat(scan, 0))
+
     def _has_nothing_new(self, start: Position) -> bool:
         """Most polls end here, having read one id from each window."""
         if not (start.is_poll and generation.for_reading()):

@@ -115,6 +115,13 @@ class Home(Feed):
             return ids
         return sorted({*ids, *tagged.newest(self._tags, count, before)}, reverse=True)[:count]
 
+    def oldest(self, above: int, count: int) -> list[int]:
+        """The first candidates after an id, from Postgres."""
+        ids = store.oldest(self.authors(), above, count)
+        if not self._tags:
+            return ids
+        return sorted({*ids, *tagged.oldest(self._tags, Bounds(above), count)})[:count]
+
     def nth_oldest(self, bounds: Bounds, count: int) -> int | None:
         if not self._tags:
             return super().nth_oldest(bounds, count)

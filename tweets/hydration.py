@@ -155,6 +155,20 @@ class Hydrator:
         )
 
 
+class Preloaded(Hydrator):
+    """For showing the same tweets to many viewers. The caller loads them, and all they link to."""
+
+    def __init__(
+        self,
+        viewer: Viewer,
+        marks: Marks,
+        tweets: dict[int, CachedTweet],
+        authors: dict[int, Profile],
+    ) -> None:
+        super().__init__(viewer)
+        self._marks, self._tweets, self._authors = marks, tweets, authors
+
+
 def hydrate(viewer: Viewer, ids: Sequence[int]) -> list[ShownTweet]:
     """Those of `ids` that the viewer may see, in the same order."""
     hydrator = Hydrator(viewer)

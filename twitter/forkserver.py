@@ -34,7 +34,7 @@ def main() -> None:
     launcher = os.getppid()
     for module in _CELERY:
         import_module(module)
-    preloading.for_jobs()
+    preloading.for_requests()
     if request := _serve(int(sys.argv[1])):
         _become(request, launcher)
 

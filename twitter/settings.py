@@ -136,7 +136,7 @@ if _base.scheme == "https":
 
 # Any origin, because a token is never sent by the browser of its own accord, as a cookie is.
 CORS_ALLOW_ALL_ORIGINS = True
-CORS_ALLOW_HEADERS = ["accept", "authorization", "content-type", "idempotency-key"]
+CORS_ALLOW_HEADERS = ["accept", "authorization", "content-type", "idempotency-key", "last-event-id"]
 CORS_EXPOSE_HEADERS = [
     "Link",
     "Content-Range",

@@ -44,6 +44,7 @@ class FollowedTag(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["user", "folded"], name="followedtag_unique")
         ]
+        indexes = [models.Index(fields=["folded"], name="followedtag_followers")]
 
 
 class FollowOptions(models.Model):

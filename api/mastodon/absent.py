@@ -28,7 +28,6 @@ FEATURES: dict[str, tuple[Sequence[str], Sequence[str]]] = {
     "identity proofs": ([f"v1/accounts/{_ID}/identity_proofs"], []),
     "published rules": (["v1/instance/rules"], []),
     "push notifications": ([], ["v1/push/subscription"]),
-    "streaming": ([], ["v1/streaming(?:/.*)?"]),
     "suggestions": (["v[12]/suggestions"], ["v1/suggestions/.+"]),
     "translation": ([], [f"v1/statuses/{_ID}/translate"]),
     "trends": (["v1/trends(?:/tags|/statuses|/links)?"], []),

@@ -6,11 +6,27 @@ from functools import partial
 from django.http import HttpResponse
 from rest_framework.request import Request
 
+from accounts.cache import Viewer
 from api.mastodon import present
 from api.mastodon.answers import json
 from api.mastodon.view import STATUSES_A_PAGE, View
 from tweets.conversations import reading
 from tweets.conversations.reading import ShownConversation
+
+
+def entities_of(
+    viewer: Viewer, found: Sequence[ShownConversation], *, with_status: bool = True
+) -> list[dict[str, object]]:
+    statuses = present.statuses(viewer, [each.last_tweet for each in found])
+    return [
+        {
+            "id": str(each.id),
+            "unread": each.unread,
+            "accounts": present.accounts(each.participants),
+            "last_status": status if with_status else None,
+        }
+        for each, status in zip(found, statuses, strict=True)
+    ]
 
 
 class ConversationView(View):
@@ -21,16 +37,7 @@ class ConversationView(View):
     }
 
     def show(self, found: Sequence[ShownConversation]) -> list[dict[str, object]]:
-        statuses = present.statuses(self.viewer, [each.last_tweet for each in found])
-        return [
-            {
-                "id": str(each.id),
-                "unread": each.unread,
-                "accounts": present.accounts(each.participants),
-                "last_status": status if self.may_read_tweets else None,
-            }
-            for each, status in zip(found, statuses, strict=True)
-        ]
+        return entities_of(self.viewer, found, with_status=self.may_read_tweets)
 
 
 class Conversations(ConversationView):

@@ -122,7 +122,7 @@ def takes_sign_ups() -> bool:
 
 
 def _streaming_url() -> str:
-    """Nothing streams there, but apps must have an address. When it fails, they poll."""
+    """Apps add `/api/v1/streaming`."""
     return "ws" + settings.BASE_URL.removeprefix("http")
 
 

@@ -8,6 +8,7 @@ from django.http import HttpResponse
 from msgspec import UNSET
 from rest_framework.request import Request
 
+from accounts.cache import Viewer
 from api.mastodon import entities, present
 from api.mastodon.answers import json
 from api.mastodon.view import OTHERS_A_PAGE, View
@@ -36,6 +37,21 @@ NAMES = {
 USUALLY_COUNTED = 100
 
 
+def entities_of(viewer: Viewer, found: Sequence[ShownNotification]) -> list[entities.Notification]:
+    return [
+        entities.Notification(
+            id=str(each.id),
+            type=NAMES[each.type],
+            created_at=each.created_at,
+            group_key=groups.key_of(each),
+            account=present.account(each.actor),
+            status=present.status(viewer, each.tweet) if each.tweet else UNSET,
+        )
+        for each in found
+        if each.actor and each.type in NAMES
+    ]
+
+
 class NotificationView(View):
     scopes = {"GET": "read:notifications", "POST": "write:notifications"}
 
@@ -58,18 +74,7 @@ class NotificationView(View):
         return present.statuses(self.viewer, tweets)
 
     def show(self, found: Sequence[ShownNotification]) -> list[entities.Notification]:
-        return [
-            entities.Notification(
-                id=str(each.id),
-                type=NAMES[each.type],
-                created_at=each.created_at,
-                group_key=groups.key_of(each),
-                account=present.account(each.actor),
-                status=present.status(self.viewer, each.tweet) if each.tweet else UNSET,
-            )
-            for each in found
-            if each.actor and each.type in NAMES
-        ]
+        return entities_of(self.viewer, found)
 
 
 class Notifications(NotificationView):

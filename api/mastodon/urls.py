@@ -26,6 +26,7 @@ from api.mastodon import (
     scheduled,
     search,
     statuses,
+    streaming,
     tags,
     timelines,
 )
@@ -155,5 +156,8 @@ urlpatterns = [
         path(f"api/v1/profile/{name}", credentials.Picture.as_view(), {"picture": name})
         for name in credentials.PICTURES
     ),
+    path("api/v1/streaming", streaming.Streaming.as_view()),
+    path("api/v1/streaming/health", streaming.health),
+    path("api/v1/streaming/<path:name>", streaming.Streaming.as_view()),
     path("api/<path:rest>", absent.Absent.as_view()),
 ]

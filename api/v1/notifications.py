@@ -79,7 +79,7 @@ class Notifications(View):
         types, asked = _types(request), page_request(request, Kind.NOTIFICATIONS)
         bounds = _bounds(asked, request.query_params.get("since"))
         page, polled_to = inbox.poll(self.viewer, bounds, types)
-        data = [_present(shown) for shown in page.items]
+        data = [shape_of(shown) for shown in page.items]
         unread_count = inbox.unread_count(self.viewer, types)
         rest = (page.next, bounds.above) if page.next and bounds.above else page.next
         poll_cursor = cursors.encode(Kind.NOTIFICATIONS_POLL, polled_to)
@@ -109,7 +109,7 @@ def _types(request: Request) -> frozenset[Type]:
     return frozenset(map(Type, names)) or inbox.ALL_TYPES
 
 
-def _present(shown: inbox.ShownNotification) -> Notification:
+def shape_of(shown: inbox.ShownNotification) -> Notification:
     action = shown.action
     return Notification(
         id=str(shown.id),

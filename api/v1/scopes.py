@@ -12,7 +12,7 @@ AREAS = {
     "statuses": (
         *(f"{TWEET}/vote", "scheduled-tweets", "scheduled-tweets/<id:scheduled_id>"),
         *("timeline/home", "timeline/public", "timeline/user/<id:user_id>"),
-        *("timeline/tag/<str:tag>", "tweets", TWEET, "conversations"),
+        *("timeline/tag/<str:tag>", "tweets", TWEET, "conversations", "stream"),
         *(f"{TWEET}/{part}" for part in ("thread", "history", "retweet", "quotes")),
     ),
     "accounts": (

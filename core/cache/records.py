@@ -68,6 +68,10 @@ class Records(Generic[K, V]):
     def get(self, key: K) -> V | None:
         return self.get_many([key]).get(key)
 
+    def from_postgres(self, keys: Collection[K]) -> Mapping[K, V]:
+        """For a reader who has seen a commit that its writer may not have carried to the cache."""
+        return self._load(keys) if keys else {}
+
     def refresh(self, *keys: K) -> None:
         """After a commit: reload these records, so that their readers stay warm."""
         refresh(self.batch(keys))

@@ -29,6 +29,7 @@ class Kind(StrEnum):
     THREAD = "thread:{}"  # With the id of the tweet in focus.
     NOTIFICATIONS = "notifications"
     NOTIFICATIONS_POLL = "notifications.poll"
+    STREAM = "stream"
     NOTICES = "notices"
     TOKENS = "tokens"
     FOLLOWS = "accounts.follow"

@@ -127,4 +127,5 @@ def test_the_pages_follow_the_same_cursors(me):
 
 
 def test_no_kind_is_left_out():
-    assert {kind for kind, *_ in RELEASED} | {Kind.POLL, Kind.NOTIFICATIONS_POLL} == set(Kind)
+    elsewhere = {Kind.POLL, Kind.NOTIFICATIONS_POLL, Kind.STREAM}
+    assert {kind for kind, *_ in RELEASED} | elsewhere == set(Kind)

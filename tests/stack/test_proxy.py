@@ -56,8 +56,8 @@ def picture(stack, token):
 
 def spooled(stack):
     """nginx unlinks these files at once, and keeps them open."""
-    _, worker = stack.status()["pids"]["proxy"]
-    links = [entry.path for entry in os.scandir(f"/proc/{worker}/fd")]
+    _, *workers = stack.status()["pids"]["proxy"]
+    links = [entry.path for worker in workers for entry in os.scandir(f"/proc/{worker}/fd")]
     return [link for link in links if "/spool/" in os.path.realpath(link)]
 
 
@@ -344,18 +344,20 @@ def test_without_a_web_server_each_api_gets_503_in_its_form_and_no_secret_is_log
 def test_a_restart_reloads_a_changed_configuration_and_keeps_an_upload(stack, token):
     running = stack.data_dir / "proxy/nginx.conf"
     running.write_text(f"{CONFIGURATION}# An earlier release's.\n")
-    master, worker = stack.status()["pids"]["proxy"]
+    master, *workers = stack.status()["pids"]["proxy"]
     body = slow.multipart(slow.noisy_png(300))
     with slow.begin_upload(stack.port, token, len(body)) as upload:
         upload.sendall(body[:-100])
         stack.twite("restart")
-        wait_for(lambda: len(stack.status()["pids"]["proxy"]) == 3)
+        wait_for(lambda: len({*stack.status()["pids"]["proxy"]} - {master, *workers}) == 2)
         upload.sendall(body[-100:])
         assert slow.answer(upload).status == 201
-    wait_for(lambda: worker not in stack.status()["pids"]["proxy"])
+    wait_for(lambda: set(workers).isdisjoint(stack.status()["pids"]["proxy"]))
     assert stack.status()["pids"]["proxy"][0] == master
     assert running.read_text() == CONFIGURATION
-    assert "ok    nginx has the public port" in stack.twite("doctor", check=False).stdout
+    findings = stack.twite("doctor", check=False).stdout
+    assert "ok    nginx has the public port" in findings
+    assert "ok    The streams are 0.0 s behind" in findings
 
 
 def test_a_host_that_cannot_download_nginx_serves_without_it(stack, new_stack, tmp_path):

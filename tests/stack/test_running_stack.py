@@ -61,9 +61,9 @@ def test_status_lists_every_process(stack):
     assert status.keys() == {"url", *URLS, "outbox_pending", "pids"}
     assert (status["url"], status["outbox_pending"]) == (stack.url, 0)
     pids = status["pids"]
-    assert [len(pids[role]) for role in ("relay", "worker", "postgres")] == [1, 6, 1]
+    assert [len(pids[role]) for role in ("stream", "relay", "worker", "postgres")] == [1, 1, 6, 1]
     assert len(pids["web"]) >= 2
-    assert [psutil.Process(pid).name() for pid in pids["proxy"]] == ["nginx", "nginx"]
+    assert [psutil.Process(pid).name() for pid in pids["proxy"]] == ["nginx"] * 3
     servers = [redis.Redis.from_url(status[url]) for url in ("redis_url", "broker_url")]
     assert pids["redis"] == [server.info()["process_id"] for server in servers]
 
@@ -171,7 +171,7 @@ def test_servers_of_the_users_own_are_used_and_left_alone(stack, new_stack):
     [
         *(("proxy", index) for index in (0, 1)),
         *(("web", index) for index in (0, 1, -1)),
-        *[("relay", 0), ("worker", 0), ("redis", 1), ("postgres", 0)],
+        *[("stream", 0), ("relay", 0), ("worker", 0), ("redis", 1), ("postgres", 0)],
     ],
 )
 def test_a_killed_process_is_replaced(stack, role, index):

@@ -49,7 +49,7 @@ def test_every_answer_keeps_to_the_schema(new_stack, tmp_path):
             f'"path.{name}" = {{ dictionary = "{name}", probability = 0.7 }}\n' for name in real
         )
     )
-    run(f"--exclude-operation-id-regex={LAST}")
+    run(f"--exclude-operation-id-regex={LAST}|^stream$")  # Its answer never ends.
     assert home().status_code == 200
     run(f"--include-operation-id-regex={LAST}")
     assert " ERROR " not in stack.log("web")

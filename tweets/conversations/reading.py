@@ -45,6 +45,13 @@ def timeline(viewer: Viewer, bounds: Bounds) -> Page[ShownTweet, int]:
     return found.with_items(list(_welcome(viewer, [e.tweet_id for e in found.items]).values()))
 
 
+def containing(viewer: Viewer, tweet_id: int) -> ShownConversation | None:
+    """The conversation that a new tweet has gone into, unless the viewer is not shown the tweet."""
+    entry = ConversationEntry.objects.filter(user_id=viewer.id, tweet_id=tweet_id)
+    found = Conversation.objects.filter(id__in=entry.values("conversation_id"))
+    return next(iter(_show(viewer, list(found))), None) if _welcome(viewer, [tweet_id]) else None
+
+
 def set_read(viewer: Viewer, conversation_id: int, is_read: bool) -> ShownConversation:
     own = Conversation.objects.filter(user_id=viewer.id, id=conversation_id)
     own.update(read_up_to=F("last_tweet_id") if is_read else 0)

@@ -5,7 +5,7 @@ from functools import partial
 
 from django.db import connection
 
-from twitter.doctor import engines, files, host, mail, postgres, proxy, redis_servers
+from twitter.doctor import engines, files, host, mail, postgres, proxy, redis_servers, streams
 from twitter.doctor.findings import Check, Finding
 
 _REACH_POSTGRES = "See that Postgres runs, that DATABASE_URL leads to it, and that it is migrated."
@@ -23,6 +23,7 @@ def examine(*, all_counts: bool = False, all_files: bool = False) -> Iterator[Fi
         ("the buckets", engines.buckets, "Make them, and let Twite get, put, delete and list."),
         ("the disk", host.disk, "Let this user into TWITE_DATA_DIR."),
         ("the proxy", proxy.nginx, "Let this user into TWITE_DATA_DIR."),
+        ("the streams", streams.process, "Let this user into TWITE_DATA_DIR."),
         ("the cache", redis_servers.cache, _REACH_CACHE),
         ("the broker", redis_servers.broker, _REACH_BROKER),
         ("that cache and broker are apart", redis_servers.separation, "Mend the above first."),

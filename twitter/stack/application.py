@@ -1,4 +1,4 @@
-"""Twite's own programs: the web server, the outbox relay, the workers and one-off commands."""
+"""Twite's own programs: the web and stream servers, the relay, the workers and commands."""
 
 import os
 import signal
@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 
 import psutil
 
+from api.streams import address as stream_address
 from twitter.stack import ports, processes, upstreams
 from twitter.stack.program import Program, python
 
@@ -58,6 +59,13 @@ class Application:
             before_start=lambda: loaded.unlink(missing_ok=True),
             is_ready=lambda process: loaded.exists() and self._serves(local_url(host, port)),
             drain=lambda family: _drain_web(family[0].children() if family else [], port),
+        )
+
+    def stream(self) -> Program:
+        """It takes nginx's new streams over from the last one by itself."""
+        return replace(
+            self.command("stream"),
+            is_ready=lambda process: stream_address.is_held_by(process.pid, self.cwd),
         )
 
     def worker(self) -> Program:

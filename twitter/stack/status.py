@@ -14,6 +14,7 @@ from twitter.stack.processes import Started
 PROGRAMS_BY_ROLE = {
     "proxy": ["proxy"],
     "web": ["web"],
+    "stream": ["stream"],
     "relay": ["relay"],
     "worker": ["worker", "media"],
     "redis": ["cache", "broker"],

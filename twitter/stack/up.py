@@ -23,7 +23,7 @@ def main(argv: list[str]) -> None:
     parser = argparse.ArgumentParser(
         prog="twite up",
         description="Start Postgres and Redis (unless their URLs are set), migrate, and supervise "
-        "nginx, the web server, the outbox relay and the workers. Ctrl-C stops all of it.",
+        "nginx, the web and stream servers, the relay and the workers. Ctrl-C stops all of it.",
     )
     parser.add_argument("--port", type=_port, default=8000, help="default: %(default)s")
     parser.add_argument("--host", type=_host, default=ports.LOOPBACK, help="default: %(default)s")
@@ -57,7 +57,7 @@ def _start(supervisor: Supervisor, host: str, port: int, *, demo: bool) -> Calla
     web, nginx = _front(supervisor, app, host, port)
     # In the order of their replacement: only new workers know a new release's handlers.
     workers = app.worker(), app.media_worker(), *app.engine_workers()
-    programs = [*workers, app.command("relay"), web]
+    programs = [*workers, app.command("relay"), web, *([app.stream()] if nginx else [])]
     with supervisor.forking_from(app.fork_server()):
         _migrate(supervisor, app)
         supervisor.start(*programs)

@@ -1,0 +1,1 @@
+"""Telling connected readers what has just changed. docs/streaming.md describes it."""
