@@ -69,6 +69,32 @@ def polls_missed_nothing(model, viewer, polled):
             yield f"{viewer}'s polls skipped {entry.name!r}"
 
 
+def stream_missed_nothing(model, viewer, events, notifications):
+    """Applying the events in order must give the home, and all of these notifications."""
+    shown, deleted = {}, set()
+    for name, data, _ in events:
+        if name == "tweet":
+            shown[data["id"]] = name_of(data)
+            if data["id"] in deleted:
+                yield f"{viewer}'s stream sent {name_of(data)!r} after its delete"
+        elif name == "delete":
+            shown.pop(data["id"], None)
+            deleted.add(data["id"])
+        elif name == "reset":
+            yield f"{viewer}'s stream was reset"
+    for name in shown.values():
+        entry = model.entries.get(name)
+        if reason := model.why_not_in_home(viewer, entry) if entry else "unknown":
+            yield f"{viewer}'s stream left {name!r}, which is {reason}"
+    for entry in model.home(viewer):
+        if not entry.original and str(entry.id) not in shown:  # As for polls.
+            yield f"{viewer}'s stream skipped {entry.name!r}"
+    told = {data["id"] for name, data, _ in events if name == "notification"}
+    for each in notifications:
+        if each["id"] not in told:
+            yield f"{viewer}'s stream skipped a {each['type']} notification"
+
+
 def same(what, expected, found):
     expected, found = Counter(expected), Counter(found)
     if lost := list(expected - found):

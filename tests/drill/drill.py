@@ -10,6 +10,7 @@ from tests.drill.crew import Crew
 from tests.drill.machine import Machine
 from tests.drill.model import Model
 from tests.drill.reader import Reader
+from tests.drill.streams import Streams
 from tests.drill.writer import Writer
 from tests.stack.harness import wait_for
 
@@ -42,6 +43,7 @@ class Drill:
         self.writers = Crew(self.writer.write_something, size=pace.writers, pause=0.2)
         self.readers = Crew(self.reader.read_something, size=pace.readers, pause=0.1)
         community.connect(self.writer, self.machine)
+        self.streams = Streams(stack, self.client, self.model, accounts)
         for author in community.EVERYONE:
             self.writer.post(author)
         self.drain()
@@ -88,6 +90,7 @@ class Drill:
         for viewer in STEADY:
             self.reader.poll(viewer)
             yield from checks.polls_missed_nothing(self.model, viewer, self.reader.polled[viewer])
+        yield from self.streams.audit()
         ids = [account.id for account in self.writer.accounts.values()]
         yield from rows.at_rest(self.model, self.machine.sql, ids)
 

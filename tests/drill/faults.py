@@ -85,6 +85,13 @@ def kill_web(drill):
     machine.end(machine.processes("proxy"))
 
 
+def kill_stream(drill):
+    """Redis is flushed meanwhile, so that the streams can only resume from Postgres."""
+    with drill.machine.down("stream"):
+        drill.carry_on()
+        drill.machine.cache.flushall()
+
+
 def wipe_broker(drill):
     machine = drill.machine
     with machine.frozen(machine.processes("worker")):
@@ -194,6 +201,7 @@ FAULTS = [
     Fault("worker", "Kill a worker in a fan-out", kill_worker),
     Fault("relay", "Kill the relay", kill_relay),
     Fault("web", "Kill web processes", kill_web, may_refuse=True, may_cut=True),
+    Fault("stream", "Kill the stream process", kill_stream),
     Fault("broker-wipe", "Wipe the broker", wipe_broker),
     Fault("broker-stop", "Stop the broker", stop_broker),
     Fault("flush", "Flush Redis", flush_redis, hits_redis=True),

@@ -100,3 +100,29 @@ def test_at_rest_nothing_may_be_missing(model):
 )
 def test_the_verdict(fault, tally, passes):
     assert (not any(verdict.failures(fault, tally))) == passes
+
+
+HI, MINE = ("tweet", tweet(), None), ("tweet", tweet(2, "mine"), None)
+TOLD, GONE = ("notification", {"id": "9"}, None), ("delete", {"id": "1"}, None)
+
+
+@pytest.mark.parametrize(
+    ("events", "finding"),
+    [
+        ([HI, MINE, TOLD], None),
+        ([HI, TOLD], "skipped 'mine'"),
+        ([HI, MINE], "skipped a reply notification"),
+        ([GONE, HI, MINE, TOLD], "sent 'hi' after its delete"),
+        ([HI, MINE, TOLD, ("tweet", tweet(3, "forged"), None)], "left 'forged', which is unknown"),
+        ([HI, MINE, TOLD, ("reset", {}, None)], "was reset"),
+    ],
+)
+def test_a_stream_must_add_up_to_the_home(model, events, finding):
+    found = checks.stream_missed_nothing(model, "ada", events, [{"id": "9", "type": "reply"}])
+    assert list(found) == ([f"ada's stream {finding}"] if finding else [])
+
+
+def test_a_stream_that_skipped_a_delete_is_found(model):
+    write(model, {("exists", "hi"): False})
+    found = checks.stream_missed_nothing(model, "ada", [HI, MINE], [])
+    assert list(found) == ["ada's stream left 'hi', which is deleted"]
