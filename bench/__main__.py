@@ -12,13 +12,14 @@ from pathlib import Path
 
 import django
 
-from bench import figures, footprint, growth, latency, reads, release, site
+from bench import figures, footprint, growth, latency, reads, release, site, streams
 from bench.figures import Figure
 from tests.upgrade.releases import COMMITS
 
 # In this order, because `latency` adds a million accounts.
 PARTS = (
     "idle",
+    "streams",
     "release",
     "growth",
     "throughput",
@@ -64,6 +65,8 @@ def main() -> None:
 def measure(parts: list[str], folder: Path, graph: Path, number: int) -> Iterator[Figure]:
     if "idle" in parts:  # First, while it shares its memory with no other stack.
         yield from footprint.idle()
+    if "streams" in parts:
+        yield from streams.measure()
     with ExitStack() as beside, ExitStack() as running:
         if "release" in parts:
             old = beside.enter_context(release.running(number, folder, graph))
