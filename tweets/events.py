@@ -40,6 +40,10 @@ class TweetModerated(TweetChanged, frozen=True):
     """Taken down or marked sensitive, or no longer so."""
 
 
+class QuotingChanged(TweetChanged, frozen=True):
+    """Its quote policy has changed, or the author whom it quotes has revoked the quote."""
+
+
 class LikeChanged(Event, frozen=True):
     tweet_id: int
     user_id: int

@@ -5,7 +5,7 @@ from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Now
 
-from accounts.audiences import RESTRICTED, Audience
+from accounts.audiences import RESTRICTED, Audience, QuotePolicy
 from accounts.models import User
 from idgen.models import SnowflakeModel
 from tweets.store.content import Content, mentioned_in
@@ -29,6 +29,7 @@ class Tweet(SnowflakeModel):
     language = models.TextField(blank=True, db_default="")
     # As its author chose. It never changes, and the account's lock applies on top of it.
     audience = models.TextField(db_default=Audience.PUBLIC.value)
+    quote_policy = models.TextField(db_default=QuotePolicy.PUBLIC.value)
     poll = models.JSONField(null=True)  # See `tweets.polls.definition`.
     imported = models.BooleanField(default=False)
     conversation_id = models.BigIntegerField()
@@ -38,6 +39,8 @@ class Tweet(SnowflakeModel):
     quote_of = models.ForeignKey(
         "self", models.PROTECT, null=True, related_name="+", db_index=False
     )
+    # Revoking a quote moves `quote_of` here, so that nothing counts or lists it any more.
+    revoked_quote_of_id = models.BigIntegerField(null=True)
     retweet_of = models.ForeignKey(
         "self", models.PROTECT, null=True, related_name="+", db_index=False
     )

@@ -12,7 +12,7 @@ from psycopg.types.json import Jsonb
 
 import outbox
 from accounts import audiences
-from accounts.audiences import RESTRICTED, Audience
+from accounts.audiences import RESTRICTED, Audience, QuotePolicy
 from accounts.models import Delivery
 from attachments import removal, uses
 from attachments.models import Attachment
@@ -21,7 +21,14 @@ from core.errors import unavailable
 from idgen import Snowflake, next_id
 from tweets.conversations import delivery as conversations
 from tweets.edits import versions
-from tweets.events import TweetChanged, TweetDeleted, TweetEdited, TweetModerated, TweetPosted
+from tweets.events import (
+    QuotingChanged,
+    TweetChanged,
+    TweetDeleted,
+    TweetEdited,
+    TweetModerated,
+    TweetPosted,
+)
 from tweets.models import LIVE, Tweet
 from tweets.polls import editing as poll_edits
 from tweets.polls import lifetime as polls
@@ -39,6 +46,7 @@ _INSERT = sql.Prepared(f"""
 """)
 _LOCK_AUTHOR = sql.Prepared("""
     SELECT now(), delivery, follower_count, default_audience, default_language,
+        default_quote_policy, default_sensitive,
         EXISTS (SELECT FROM preferences_followoptions WHERE target_id = %(id)s AND notify)
     FROM accounts_user WHERE id = %(id)s FOR NO KEY UPDATE
 """)
@@ -67,17 +75,19 @@ class ImportedTweet(NamedTuple):
     conversation_id: int
     content: Content
     edited_at: datetime | None = None
+    quote_policy: str = QuotePolicy.PUBLIC.value
 
     def columns(self) -> Iterator[object]:
         """In the order of `_COPY`, which takes JSON as text."""
-        yield from (self.created_at, self.edited_at, self.conversation_id, *self.links)
+        yield from (self.created_at, self.edited_at, self.quote_policy, self.conversation_id)
+        yield from self.links
         for value in map(self.content.get, Content.__annotations__):
             yield msgspec.json.encode(value).decode() if isinstance(value, dict) else value
 
 
 _COPY = f"""
     COPY tweets_tweet (
-        author_id, imported, created_at, edited_at, conversation_id,
+        author_id, imported, created_at, edited_at, quote_policy, conversation_id,
         {", ".join([*Links._fields, *Content.__annotations__])}
     ) FROM STDIN
 """
@@ -91,6 +101,8 @@ class _Author(NamedTuple):
     followers: int
     default_audience: str
     default_language: str
+    default_quote_policy: str
+    default_sensitive: bool
     has_subscribers: bool
 
 
@@ -111,16 +123,21 @@ class AuthorRows:
         self,
         *,
         audience: Audience | None = None,
+        quote_policy: QuotePolicy | None = None,
         language: str = "",
+        sensitive: bool | None = None,
         conversation_id: int | None = None,
         media_ids: Sequence[int] = (),
         **fields: Any,
     ) -> Tweet:
-        """Without an audience or a language, it gets the account's default."""
+        """For each setting that is left out, it gets the account's default."""
         chosen = str(audience or self._author.default_audience)
-        audiences.require_support(chosen)
+        policy = str(quote_policy or self._author.default_quote_policy)
+        audiences.require_support(chosen, policy)
         if not language and "retweet_of_id" not in fields:
             language = self._author.default_language
+        if sensitive is None:
+            sensitive = self._author.default_sensitive and bool(media_ids)
         # Drawn under the lock, so that `outbox.progress` already sees this transaction.
         tweet_id = next_id()
         created_at = Snowflake.from_int(tweet_id).time
@@ -132,7 +149,9 @@ class AuthorRows:
             created_at=created_at,
             conversation_id=conversation_id or tweet_id,
             audience=chosen,
+            quote_policy=policy,
             language=language,
+            sensitive=sensitive,
             taken_down=False,
             marked_sensitive=False,
             **fields,
@@ -170,6 +189,23 @@ class AuthorRows:
             _event(TweetEdited, tweet, edit_id=edit_id, has_mentions=has_mentions, tags=tags)
         )
 
+    def set_quote_policy(self, tweet: Tweet, policy: QuotePolicy) -> None:
+        audiences.require_support(policy)
+        differing = Tweet.objects.filter(id=tweet.id).exclude(quote_policy=policy.value)
+        changed = differing.update(quote_policy=policy.value)
+        outbox.emit(_event(QuotingChanged, tweet), is_repeat=not changed)
+
+    def revoke_quote(self, tweet: Tweet, quoted_id: int) -> None:
+        """Of a live tweet that quotes that one, or did until its quote was revoked."""
+        quoting = Tweet.objects.filter(id=tweet.id, quote_of_id=quoted_id)
+        changed = quoting.update(quote_of_id=None, revoked_quote_of_id=quoted_id)
+        if changed and not tweet.taken_down and tweet.audience not in RESTRICTED:
+            counters.add([(quoted_id, "quotes")], -1)
+        event = QuotingChanged(
+            tweet_id=tweet.id, author_id=self._author_id, counted_in=(quoted_id,), is_retweet=False
+        )
+        outbox.emit(event, is_repeat=not changed)
+
     def erase(self, tweet: Tweet) -> bool:
         """Leave a tombstone. False if the tweet was deleted already."""
         if tweet.deleted_at:
@@ -194,6 +230,7 @@ class AuthorRows:
 
     def insert_imported(self, tweets: Sequence[ImportedTweet]) -> set[int]:
         """Emits no event. Returns the tweets whose counts changed, for the caller to invalidate."""
+        audiences.require_support(*(tweet.quote_policy for tweet in tweets))
         copied = ((self._author_id, True, *tweet.columns()) for tweet in tweets)
         try:
             with transaction.atomic():
