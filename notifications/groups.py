@@ -1,8 +1,10 @@
 """Notifications in groups: the likes of one tweet, its retweets, or follows, within half a day."""
 
+import math
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from typing import NamedTuple
 
 from accounts.cache import Profile, Viewer
@@ -113,6 +115,21 @@ def unread_count(viewer: Viewer, selection: Selection, grouped: Collection[Type]
 
 def key_of(shown: ShownNotification, grouped: Collection[Type] = GROUPABLE) -> str:
     return _key(shown.id, shown.type, shown.tweet.tweet.id if shown.tweet else None, grouped)
+
+
+def unrounded(viewer: Viewer, number: int) -> int:
+    """The id that an app meant by this number, if JavaScript has rounded it.
+
+    A group gives its newest id as a JSON number, and web apps send that back as their marker.
+    """
+    if Decimal(repr(float(number))) != number:  # JavaScript prints a number as `repr` does.
+        return number
+    step = int(math.ulp(number))
+    near = Notification.objects.filter(
+        recipient_id=viewer.id, id__range=(number - step, min(number + step, TOP))
+    )
+    alike = [each for each in near.values_list("id", flat=True) if float(each) == float(number)]
+    return max(alike, default=number) if number not in alike else number
 
 
 def _key(notification_id: int, kind: str, tweet_id: int | None, grouped: Collection[Type]) -> str:

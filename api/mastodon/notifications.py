@@ -118,6 +118,8 @@ class Markers(View):
     def post(self, request: Request) -> HttpResponse:
         sent = {name: self.params.number(f"{name}[last_read_id]") for name in markers.TIMELINES}
         saved = {name: read_id for name, read_id in sent.items() if read_id is not None}
+        if "notifications" in saved:
+            saved["notifications"] = groups.unrounded(self.viewer, saved["notifications"])
         for name, read_id in saved.items():
             markers.save(self.viewer.id, name, read_id)
         if "notifications" in saved:

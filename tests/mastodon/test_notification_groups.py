@@ -1,7 +1,9 @@
+from decimal import Decimal
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
+from notifications.models import Notification
 from tests.jobs import drain
 from tests.mastodon.apps import links
 
@@ -69,3 +71,18 @@ def test_unread_counts_follow_the_marker(ada, fans):
     assert (counts(), counts(limit=2), counts(exclude_types="follow")) == ([13, 3], [2, 2], [11, 2])
     ada.app.post("markers", {"notifications": {"last_read_id": ada.app.ids("notifications")[2]}})
     assert counts() == [2, 1]
+
+
+@pytest.mark.parametrize("printed_lower", [True, False])
+def test_a_marker_that_javascript_has_rounded_means_the_newest(ada, bob, printed_lower):
+    def printed(number):
+        return int(Decimal(repr(float(number))))
+
+    bob.follow(ada), drain()
+    drawn = Notification.objects.get().id
+    nearby = (each for each in range(drawn - 10_000, drawn) if printed(each) != each)
+    newest = next(each for each in nearby if (printed(each) < each) == printed_lower)
+    Notification.objects.update(id=newest)
+    saved = ada.app.post("markers", {"notifications": {"last_read_id": str(printed(newest))}})
+    assert saved["notifications"]["last_read_id"] == ada.app.ids("notifications")[0]
+    assert ada.app.get(f"{V2}/unread_count") == {"count": 0}
