@@ -57,5 +57,5 @@ class Votes(PollView):
                 raise Problem(Code.INVALID_INPUT, problem.detail) from None
             raise
         if not is_new:
-            raise Problem(Code.INVALID_INPUT, "You have voted in this poll already.")
+            raise Problem(Code.INVALID_INPUT, voting.ALREADY_VOTED)
         return self.poll(tweet_id)

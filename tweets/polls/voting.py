@@ -20,6 +20,8 @@ from tweets.store.counters import SHARDS
 
 VOTES_A_BATCH = 50  # Of a deleted account: each is a transaction of its own.
 VOIDED_A_BATCH = 5000
+# Refusals use Mastodon's words where those are true, because apps look for them.
+ALREADY_VOTED = "You have already voted on this poll."
 
 _LOCK = "SELECT pg_advisory_xact_lock{}(hashtextextended('poll', %(tweet)s))"
 _CAST = sql.Prepared("""
@@ -61,9 +63,7 @@ def vote(actor: Viewer, tweet_id: int, choices: Collection[int]) -> bool:
         else:
             own = PollVote.objects.filter(tweet_id=tweet.id, round=poll.round, user_id=actor.id)
             if own.values_list("choices", flat=True).first() != chosen:
-                detail = (
-                    "You have voted in this poll already." if is_open else "This poll has ended."
-                )
+                detail = ALREADY_VOTED if is_open else "The poll has already ended."
                 raise Problem(Code.WRONG_STATE, detail)
         event = VoteChanged(tweet_id=tweet.id, round=poll.round, user_id=actor.id)
         outbox.emit(event, is_repeat=not is_new)
@@ -122,7 +122,8 @@ def _poll_of(tweet_id: int) -> Poll | None:
 
 def _check_choices(poll: Poll, chosen: list[int]) -> None:
     if not chosen or chosen[0] < 0 or chosen[-1] >= len(poll.options):
-        raise invalid("choices", f"Choose by index, from 0 to {len(poll.options) - 1}.")
+        advice = f"Choose by index, from 0 to {len(poll.options) - 1}."
+        raise invalid("choices", f"The chosen vote option does not exist. {advice}")
     if len(chosen) > 1 and not poll.multiple:
         raise invalid("choices", "This poll takes one choice.")
 
