@@ -38,6 +38,7 @@ def delete(user_id: int) -> None:
             password=make_password(None),
             **dict.fromkeys(["email", "unconfirmed_email", "display_name", "bio"], ""),
             fields=[],
+            featured_tags=[],
             older_pins=[],
             **dict.fromkeys(["avatar", "header", "metadata"], ""),
             **dict.fromkeys(["verified", "is_staff", "is_superuser"], False),
@@ -71,7 +72,7 @@ def sweep_all(event: EverySweepDue) -> EverySweepDue | None:
 def erase_account(event: AccountDeleted) -> AccountDeleted | None:
     """Its secrets, and one batch of its connections."""
     user_id = event.user_id
-    User.objects.filter(id=user_id).exclude(fields=[]).update(fields=[])  # Release 1 leaves them.
+    User.objects.filter(id=user_id).update(fields=[], featured_tags=[])  # Release 1 leaves them.
     tokens.revoke_all(user_id)
     totp.reset(user_id)
     links.void(user_id)

@@ -22,6 +22,7 @@ MAX_DISPLAY_NAME = 50
 MAX_BIO = 160
 MAX_FIELDS = 4
 MAX_FIELD_LENGTH = 255
+MAX_FEATURED_TAGS = 10
 MAX_PINS = 5
 
 
@@ -88,6 +89,7 @@ class User(SnowflakeModel, AbstractBaseUser, PermissionsMixin):
     bio = models.CharField(max_length=MAX_BIO, blank=True)
     # Pairs of a name and a value.
     fields = ArrayField(ArrayField(models.TextField()), blank=True, default=list, db_default=[])
+    featured_tags = ArrayField(models.TextField(), blank=True, default=list, db_default=[])
     bot = models.BooleanField(default=False, db_default=False)
     metadata = models.TextField(blank=True, db_default="")  # See `core.metadata`.
     discoverable = models.BooleanField(default=True, db_default=True)

@@ -11,7 +11,7 @@ from accounts.cache import Viewer
 from accounts.models import MAX_FIELD_LENGTH, MAX_FIELDS, User
 from blocklist import terms as blocklist
 from core.errors import invalid
-from tweets import pins
+from tweets import featured_tags, pins
 
 # Controls, line breaks, and the direction marks that would reorder the text beside a name.
 _NOT_IN_A_NAME = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -40,6 +40,7 @@ def check(**changes: Any) -> None:
         raise invalid("display_name", reason)
     blocklist.check(**{name: changes.get(name) for name in ("username", "display_name", "bio")})
     _check_fields(changes.get("fields", ()))
+    featured_tags.check(changes.get("featured_tags", ()))
 
 
 def _check_fields(fields: Sequence[Sequence[str]]) -> None:
