@@ -13,6 +13,7 @@ from api.mastodon.answers import json
 from api.mastodon.view import View
 from core.text.words import fold
 from search.syntax import hashtag_name
+from tweets import featured_tags
 from tweets.html import tag_url
 from tweets.store import hashtags
 
@@ -21,6 +22,7 @@ TAGS_A_PAGE = 100
 
 def present_all(viewer: Viewer, names: Sequence[str]) -> list[dict[str, object]]:
     followed = preferences_of(viewer).tags
+    featured = set(map(fold, featured_tags.of(viewer.id))) if viewer.id and names else ()
     return [
         {
             "id": str(hashtags.key(fold(name))),
@@ -28,6 +30,7 @@ def present_all(viewer: Viewer, names: Sequence[str]) -> list[dict[str, object]]
             "url": tag_url(name),
             "history": [],
             "following": fold(name) in followed,
+            "featuring": fold(name) in featured,
         }
         for name in names
     ]
