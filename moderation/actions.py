@@ -97,7 +97,7 @@ def checked_reason(reason: str) -> str:
     return reason
 
 
-def _undo(moderator: User, account: User, undone: Sequence[Action], reason: str) -> None:
+def _undo(moderator: Actor, account: User, undone: Sequence[Action], reason: str) -> None:
     """All are marked first, so that no notice names one of them as still holding."""
     for action in undone:
         action.undone_at = timezone.now()

@@ -23,7 +23,7 @@ def record(actor: Actor | None, verb: str, target: User | str, reason: str = "")
 
 
 def record_each(
-    actor: User | None, verb: str, targets: Iterable[User | str], reason: str = ""
+    actor: Actor | None, verb: str, targets: Iterable[User | str], reason: str = ""
 ) -> None:
     AuditEntry.objects.bulk_create(
         AuditEntry(

@@ -8,7 +8,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from accounts.auth import signin
 from accounts.oauth import grants, redirects, scopes
 from core import once
-from core.errors import Code, Problem
+from core.errors import Problem
 from pages import credentials, frame
 
 
@@ -51,10 +51,8 @@ def _authorize(request: HttpRequest) -> HttpResponse:
         return _form(request, requested, ticket=needs_code.ticket)
     except Problem as problem:
         ticket = credentials.ticket_to_retry(request, problem)
-        errors, is_suspended = frame.reasons(problem), problem.code is Code.ACCOUNT_SUSPENDED
-        response = _form(
-            request, requested, ticket=ticket, errors=errors, is_suspended=is_suspended
-        )
+        errors, slug = frame.reasons(problem), problem.code.slug
+        response = _form(request, requested, ticket=ticket, errors=errors, refusal=slug)
         return frame.refused(response, problem)
 
 

@@ -7,7 +7,6 @@ from django.views.decorators.debug import sensitive_post_parameters
 
 from accounts.auth import signin, tokens
 from core import outages
-from core.errors import Code
 from pages import credentials, frame, session, unsent
 
 
@@ -31,7 +30,7 @@ def sign_in(request: HttpRequest) -> HttpResponse:
             request,
             ticket=credentials.ticket_to_retry(request, problem),
             errors=frame.reasons(problem),
-            is_suspended=problem.code is Code.ACCOUNT_SUSPENDED,
+            refusal=problem.code.slug,
         )
         return frame.refused(response, problem)
 

@@ -78,7 +78,7 @@ class Profile(Form):
         super().__init__(*args, **options)
         self.data = copy(self.data)  # One that can be changed.
         for at, pair in enumerate(_PAIRS, start=1):
-            for name, label in zip(pair, (f"Label {at}", f"Content {at}"), strict=True):
+            for name, label in zip(pair, (f"Field {at}: name", f"Field {at}: value"), strict=True):
                 self.fields[name] = Text(label=label, max_length=models.MAX_FIELD_LENGTH)
         for name, field in self.fields.items():
             field.required = isinstance(field, forms.ChoiceField)

@@ -8,6 +8,7 @@ from accounts.models import FormerName, User
 from tests.accounts.members import NEW_PASSWORD, PASSWORD, sign_in, sign_up
 from tests.jobs import drain
 from tests.mastodon.apps import App
+from tests.oauth import flow
 from tests.oauth.flow import Browser
 from tests.pages.reading import Page
 
@@ -54,6 +55,9 @@ def test_signing_in_too_early_shows_where_the_link_went(smtp):
     sign_up("eve", email="eve@exmaple.org")
     detail = sign_in("eve", status=403)["detail"]
     assert ("eve@exmaple.org" in detail, "/auth/setup" in detail) == (True, True)
+    browser = Browser()
+    for page in (browser.submit(browser.get("/auth/sign_in"), **RIGHT), flow.App().allow("eve")):
+        assert 'href="/auth/setup?username=eve"' in page.text
 
 
 @pytest.mark.parametrize(("mode", "status"), [("open", 201), ("approval", 403)])

@@ -75,6 +75,17 @@ def look(tab, text, picture):
     tab.check(picture)
 
 
+def on_a_slow_line(tab):
+    """Returns a way to press a button twice before its answer comes."""
+    line = tab.page.context.new_cdp_session(tab.page)
+    line.send("Network.enable")
+    slow = {"offline": False, "latency": 150, "downloadThroughput": -1, "uploadThroughput": -1}
+    line.send("Network.emulateNetworkConditions", slow)
+    return lambda name: tab.button(name).evaluate(
+        "b => { b.click(); setTimeout(() => b.click(), 100) }"
+    )
+
+
 def test_profile_people_and_words_on_a_dark_phone(stack, tab_of):
     ada, tab = tab_of("ada", **PHONE, color_scheme="dark")
     look(tab, "Your data", "overview")
@@ -111,14 +122,7 @@ def test_profile_people_and_words_on_a_dark_phone(stack, tab_of):
 
 def test_security_and_deletion_on_a_slow_line(tab_of):
     cy, tab = tab_of("cy", **DESKTOP)
-    line = tab.page.context.new_cdp_session(tab.page)
-    line.send("Network.enable")
-    slow = {"offline": False, "latency": 150, "downloadThroughput": -1, "uploadThroughput": -1}
-    line.send("Network.emulateNetworkConditions", slow)
-
-    def press_twice(name):
-        tab.button(name).evaluate("b => { b.click(); setTimeout(() => b.click(), 100) }")
-
+    press_twice = on_a_slow_line(tab)
     go(tab, "Sign-ins and apps")
     tab.page.get_by_text("What it can do").click()
     look(tab, "This one", "sign-ins")
@@ -155,6 +159,30 @@ def test_security_and_deletion_on_a_slow_line(tab_of):
     tab.check("delete")
     press_twice("Delete @cy")
     tab.sees("Your account is deleted.")
+
+
+def test_a_double_click_suspends_once_and_its_member_reads_why(stack, tab_of):
+    eve, tab = tab_of("eve", **PHONE)
+    tweet = eve.post("tweets", text=f"{MARKUP}\nשלום")["id"]
+    _, desk = tab_of("mona", **DESKTOP)
+    stack.twite("moderator", "mona")
+    press_twice = on_a_slow_line(desk)
+    desk.page.goto(f"/admin/tweets/{tweet}/")
+    fill(desk, username="mona", password=PASSWORD)
+    press_twice("Sign in")
+    desk.page.get_by_role("radio", name="Suspend").check()
+    fill(desk, reason="Spam.")
+    press_twice("Confirm")
+    expect(desk.page.locator("#history .entry")).to_have_count(1)
+    assert len(eve.http.get("notices").json()["data"]) == 1
+
+    tab.page.goto("/notices")
+    tab.sign_in("eve", PASSWORD)
+    look(tab, MARKUP, "notices")
+    tab.press("Export or delete")
+    look(tab, "Start an export", "leave")
+    tab.page.goto("/auth/setup")
+    look(tab, "Get a new link", "correction")
 
 
 @pytest.mark.parametrize("has_scripts", [True, False])

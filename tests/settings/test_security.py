@@ -2,6 +2,7 @@ import base64
 import re
 
 import pytest
+from django.core.management import call_command
 from django_otp.oath import totp
 
 from accounts import standing
@@ -29,6 +30,13 @@ def test_a_new_password_ends_every_other_sign_in_and_a_copy_of_this_cookie(dee, 
     assert list(map(is_signed_in, [browser, *others])) == [True, False, False]
     dee.get("/v1/users/me", status=401)
     sign_in("dee", NEW_PASSWORD)
+
+
+def test_a_password_that_the_operator_sets_signs_browsers_out(browser, monkeypatch):
+    monkeypatch.setattr("getpass.getpass", lambda prompt: NEW_PASSWORD)
+    assert is_signed_in(browser)
+    call_command("changepassword", "dee")
+    assert not is_signed_in(browser)
 
 
 def test_a_new_address_waits_for_its_link(browser, send, smtp):
