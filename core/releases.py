@@ -13,6 +13,8 @@ Each release that stores something new raises `CURRENT`, and adds a row for the 
 
 from datetime import datetime
 
+from django.db.models import Model
+
 from core import sql
 from core.errors import unavailable
 
@@ -25,6 +27,10 @@ OLDEST_RUNNING = sql.Prepared(f"""
     SELECT coalesce(min(number), {CURRENT}) FROM core_olderrelease WHERE NOT {_IS_GONE}
 """)
 _DEPARTURES = f"SELECT seen_at + {_SILENCE} FROM core_olderrelease WHERE {_IS_GONE}"
+_NEWLY_GONE = f"""
+    SELECT seen_at FROM core_olderrelease
+    WHERE number = %(release)s AND {_IS_GONE} AND seen_at NOT IN (SELECT seen_at FROM {{table}})
+"""
 _OLDER = "number < %(release)s AND NOT is_shut_out"
 _ADMITTED = f"SELECT number FROM core_olderrelease WHERE {_OLDER}"
 _SHUT_OUT = f"UPDATE core_olderrelease SET is_shut_out = true WHERE {_OLDER} AND {_IS_GONE}"
@@ -37,6 +43,12 @@ def oldest_running() -> int:
 def departures() -> list[datetime]:
     """When each older release that is gone was first taken to be so."""
     return sql.column(_DEPARTURES)
+
+
+def newly_gone(release: int, noted: type[Model]) -> datetime | None:
+    """When the release was last seen, if it is gone and `noted` has no row of that `seen_at`."""
+    statement = _NEWLY_GONE.format(table=noted._meta.db_table)
+    return next(iter(sql.column(statement, release=release)), None)
 
 
 def require(release: int) -> None:

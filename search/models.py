@@ -25,3 +25,9 @@ class Reindexing(models.Model):
     """One row, while a reindex is unfinished."""
 
     done_from_id = models.BigIntegerField()
+
+
+class Refolding(models.Model):
+    """`search.refolding` has been queued for what release 1 indexed up to this time."""
+
+    seen_at = models.DateTimeField(primary_key=True)

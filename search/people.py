@@ -1,6 +1,6 @@
 """Finding accounts by the beginnings of the words in their names.
 
-The indexes are on expressions over the accounts table (see the migration `0002_people`), so an
+The indexes are on expressions over the accounts table (see the migrations), so an
 account is found as soon as it is made or renamed, by whatever means.
 """
 
@@ -27,13 +27,20 @@ _EXACT, _FOLLOWED, _OTHER = 2, 1, 0
 _NOT_FOR_POSTGRES = re.compile(r"[\0\ud800-\udfff]")
 _MATCHES = """
     SELECT id, follower_count FROM accounts_user
-    WHERE search_name_prefixes(username, display_name) @> %(words)s::text[]
+    WHERE search_name_prefixes(username, {name}) @> %(words)s::text[]
 """
+# A name with letters that keyboards differ on is indexed a second time, in their one spelling.
+_RESPELLED = "search_name_letters(display_name)"
+_SPELLINGS = (
+    _MATCHES.format(name="display_name"),
+    _MATCHES.format(name=_RESPELLED) + f"AND {_RESPELLED} <> display_name",
+)
 # Verified accounts and celebrities have their own index, so namesakes cannot crowd them out.
-_POOL = f"""
-    ({_MATCHES} AND (verified OR delivery <> 0) LIMIT %(pool)s)
-    UNION ALL ({_MATCHES} AND is_active LIMIT %(pool)s)
-"""
+_POOL = " UNION ALL ".join(
+    f"({matches} AND {group} LIMIT %(pool)s)"
+    for matches in _SPELLINGS
+    for group in ("(verified OR delivery <> 0)", "is_active")
+)
 
 
 class Rank(NamedTuple):
@@ -68,7 +75,7 @@ def find(viewer: Viewer, typed: str, limit: int, start: Rank | None = None) -> P
 def _ranks(viewer: Viewer, typed: str) -> dict[int, Rank]:
     syntax.check_length(typed)
     name = _NOT_FOR_POSTGRES.sub(" ", typed).strip().removeprefix("@")
-    (words,) = sql.column("SELECT search_name_words(%(name)s)", name=name)
+    (words,) = sql.column("SELECT search_name_words(search_name_letters(%(name)s))", name=name)
     is_username = re.fullmatch(USERNAME_PATTERN, name)
     if not words and not is_username:
         raise syntax.nothing_to_find()

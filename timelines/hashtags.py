@@ -3,13 +3,11 @@
 from collections.abc import Collection
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef
 
 import outbox
 from core import releases
 from core.cache import generation
 from core.cache.generation import Cache
-from core.models import OlderRelease
 from core.paging.bounds import TOP
 from timelines import windows
 from tweets.models import HashtagBackfill
@@ -32,11 +30,9 @@ def deliver(cache: Cache, tags: Collection[int], tweet_id: int) -> None:
 
 def queue_backfill() -> None:
     """A chore. Release 1 records no hashtags, so they are filled in each time it has stopped."""
-    done = HashtagBackfill.objects.filter(seen_at=OuterRef("seen_at"))
-    unseen = OlderRelease.objects.filter(~Exists(done), number=1).first()
-    if unseen and releases.oldest_running() > 1:
+    if seen_at := releases.newly_gone(1, HashtagBackfill):
         with transaction.atomic():
-            if HashtagBackfill.objects.get_or_create(seen_at=unseen.seen_at)[1]:
+            if HashtagBackfill.objects.get_or_create(seen_at=seen_at)[1]:
                 outbox.emit(HashtagBackfillDue())
 
 

@@ -54,7 +54,9 @@ from outbox.deliveries import waiting as deliveries
 from outbox.deliveries.sender import Sender
 from outbox.deliveries.waiting import DeliveriesDue
 from outbox.subscriptions import BULK, CDN, EVENTS, FANOUT, MEDIA, SEARCH, inline, queued
+from search import refolding
 from search.indexing import index_tweet
+from search.refolding import RefoldingDue
 from timelines import celebrities, fanout, hashtags, horizon, markers
 from timelines.celebrities import AuthorRising
 from timelines.hashtags import HashtagBackfillDue
@@ -191,6 +193,7 @@ SUBSCRIPTIONS = {
     HashtagBackfillDue: [
         queued("hashtags.backfill", hashtags.backfill, BULK, affects_cache=True, since=2)
     ],
+    RefoldingDue: [queued("search.refold", refolding.run, BULK, since=2)],
     TokenRevoked: [inline("accounts.cache.forget_token", accounts.cache.forget_token)],
     AccountDeleted: _ERASERS,
     SweepDue: [replace(each, since=2) for each in _ERASERS],
@@ -215,6 +218,7 @@ CHORES: relay.Chores = {
     leases.end_those_of_release_1: 4,
     terms.anchor_old_entries: 10,
     hashtags.queue_backfill: 15,
+    refolding.queue: 15,
     horizon.publish: 0.5,
     idempotency.purge_expired: 10,
     revisions.purge_expired: 30,

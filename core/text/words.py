@@ -4,6 +4,7 @@ import unicodedata
 
 import regex
 
+from core.text import keyboards
 from core.text.normalization import normalize
 from core.text.scripts import UNSPACED
 
@@ -33,13 +34,16 @@ _PLAIN = str.maketrans(
 
 
 def fold(text: str) -> str:
-    """The text without case, accents, or variants of width and style."""
+    """The text without case, accents, or variants of width, style and keyboard."""
     if text.isascii():
         return text.lower()
-    # Set apart first, or a trade mark sign would become the last two letters of its word.
-    text = normalize(_PICTOGRAPH.sub(r" \g<0> ", _INVISIBLE.sub("", text)))
-    text = unicodedata.normalize("NFKD", text).casefold()
+    text = keyboards.unify(_decomposed(text))
     return normalize(_ACCENTS.sub("", text).translate(_PLAIN))
+
+
+def has_keyboard_variants(text: str) -> bool:
+    decomposed = _decomposed(text)
+    return keyboards.unify(decomposed) != decomposed
 
 
 def split(text: str) -> Words:
@@ -53,3 +57,9 @@ def characters(word: str) -> list[str]:
 
 def is_unspaced(word: str) -> bool:
     return not word.isascii() and bool(_IS_UNSPACED.match(word))
+
+
+def _decomposed(text: str) -> str:
+    # Set apart first, or a trade mark sign would become the last two letters of its word.
+    text = normalize(_PICTOGRAPH.sub(r" \g<0> ", _INVISIBLE.sub("", text)))
+    return unicodedata.normalize("NFKD", text).casefold()

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from core import sql
+from core.text.words import fold
 from tweets.models import Tweet
 
 _TO_INDEX = sql.Prepared("""
@@ -14,12 +15,18 @@ _TO_INDEX = sql.Prepared("""
     FROM tweets_tweet t
     WHERE id = ANY(%(ids)s) AND deleted_at IS NULL AND retweet_of_id IS NULL ORDER BY id
 """)
-_WITH_PREFIX = """
-    SELECT id FROM (SELECT id, entities FROM tweets_tweet ORDER BY id DESC LIMIT %(recent)s) recent
-    WHERE entities IS NOT NULL AND EXISTS (
-        SELECT FROM jsonb_array_elements(entities -> 'hashtags') tag
-        WHERE starts_with(lower(tag ->> 'text'), lower(%(prefix)s))
-    ) ORDER BY id DESC LIMIT %(count)s
+# Only Python can fold a tag that is not ASCII.
+_TAGS = """
+    SELECT tag, (array_agg(id ORDER BY id DESC))[:%(count)s]
+    FROM (SELECT id, entities FROM tweets_tweet ORDER BY id DESC LIMIT %(recent)s) recent,
+        jsonb_to_recordset(entities -> 'hashtags') found(text text), lower(text COLLATE "C") tag
+    WHERE entities IS NOT NULL AND (starts_with(tag, %(prefix)s) OR octet_length(tag) > length(tag))
+    GROUP BY tag
+"""
+_BEYOND_ASCII = """
+    SELECT id, CASE WHEN octet_length(words) > length(words) THEN words END
+    FROM tweets_tweet, concat(content_warning, ' ', text) words
+    WHERE id < %(before)s ORDER BY id DESC LIMIT %(count)s
 """
 _SCORES = """
     SELECT tweet_id, greatest(0, sum(likes + replies + 2 * (retweets + quotes))) score
@@ -42,7 +49,16 @@ def count_below(before: int) -> int:
 
 
 def with_hashtag_prefix(prefix: str, *, among_newest: int, count: int) -> list[int]:
-    return sql.column(_WITH_PREFIX, prefix=prefix, recent=among_newest, count=count)
+    """The newest with a hashtag that begins so, once both are folded."""
+    folded = fold(prefix)
+    tags = sql.rows(_TAGS, prefix=folded, recent=among_newest, count=count)
+    found = {tweet_id for tag, ids in tags if fold(tag).startswith(folded) for tweet_id in ids}
+    return sorted(found, reverse=True)[:count]
+
+
+def texts_beyond_ascii(before: int, count: int) -> list[tuple[int, str | None]]:
+    """Ids, newest first, each with its content warning and text unless they are all ASCII."""
+    return sql.rows(_BEYOND_ASCII, before=before, count=count)
 
 
 def engagement(tweet_ids: Collection[int]) -> dict[int, int]:
