@@ -10,6 +10,7 @@ from typing import TypeVar
 from accounts.cache import Profile, Viewer
 from core.paging.bounds import TOP, Bounds, Page
 from core.paging.scan import Source
+from core.text.words import fold
 from core.times import to_unix_ms
 from idgen import Snowflake
 from search import engines, ranking, syntax
@@ -19,6 +20,7 @@ from search.ranking import Rank
 from tweets import paging
 from tweets.cache import TWEETS, CachedTweet
 from tweets.hydration import ShownTweet
+from tweets.store import hashtags
 from tweets.store.candidates import nth_oldest_of_all
 from tweets.visibility import is_listed_by_tag, is_searchable
 
@@ -40,7 +42,7 @@ def latest(
 def tagged(
     viewer: Viewer, tag: str, limit: int, start: Position | None = None
 ) -> Page[ShownTweet, Position]:
-    source = partial(engines.current().find, syntax.hashtag(tag))
+    source = partial(_find, syntax.hashtag(tag), syntax.hashtag_name(tag))
     return _page(viewer, source, start or START, limit, is_listed_by_tag)
 
 
@@ -49,13 +51,16 @@ def top(viewer: Viewer, typed: str, limit: int, start: Rank | None) -> Page[Show
 
 
 def between(
-    viewer: Viewer, query: Query, bounds: Bounds, rule: Rule = is_searchable
+    viewer: Viewer, query: Query, bounds: Bounds, rule: Rule = is_searchable, tag: str = ""
 ) -> Page[ShownTweet, int]:
-    """Matches in order of time, for clients that page by tweet id."""
+    """Matches in order of time, for clients that page by tweet id.
+
+    Name the `tag` if the query is for one hashtag and nothing else.
+    """
 
     def find(above: int, before: Position, count: int) -> Page[Position, Position]:
         since_ms = max(query.since_ms, _position(above).posted_ms if above else 0)
-        return engines.current().find(replace(query, since_ms=since_ms), before, count)
+        return _find(replace(query, since_ms=since_ms), tag, before, count)
 
     def read_down(part: Bounds) -> Page[ShownTweet, int]:
         page = _page(viewer, partial(find, part.above), _position(part.below), part.limit, rule)
@@ -73,6 +78,18 @@ def between(
         return ids[count - 1] if len(ids) > count else top_id
 
     return paging.between(bounds, read_down, nth_oldest)
+
+
+def _find(query: Query, tag: str, before: Position, count: int) -> Page[Position, Position]:
+    """The top of a hashtag's timeline also has the tweets that no worker has indexed yet."""
+    found = engines.current().find(query, before, count)
+    if not tag or before != START:
+        return found
+    ids = hashtags.newest([hashtags.key(fold(tag))], count)
+    lowest = max(Position(query.since_ms, 0), found.next or Position(0, 0))
+    used = (Position(Snowflake.from_int(each).unix_ms, each) for each in ids)
+    merged = sorted({*found.items, *(each for each in used if each >= lowest)}, reverse=True)
+    return Page(merged[:count], merged[count - 1] if len(merged) > count else found.next)
 
 
 def _page(

@@ -53,7 +53,9 @@ class Tagged(StatusReading):
         if self.params.flag("only_media"):
             clauses.append((Labelled((labels.MEDIA,)),))
         query = Query(tuple(clauses))
-        return self.statuses(partial(results.between, self.viewer, query, rule=is_listed_by_tag))
+        alone = syntax.hashtag_name(tag) if query == syntax.hashtag(tag) else ""
+        read = partial(results.between, self.viewer, query, rule=is_listed_by_tag, tag=alone)
+        return self.statuses(read)
 
     def _labels_in(self, name: str) -> tuple[str, ...]:
         tags = self.params.texts(name)

@@ -105,3 +105,16 @@ def test_limits_and_bad_input(ada, monkeypatch):
     ada.post("/v1/tags/123/follow", status=400), ada.app.post("tags/a b/follow", status=422)
     ada.post("/v1/tags/tea/follow"), ada.post("/v1/tags/%23TEA/follow")
     assert "at most 1 " in ada.post("/v1/tags/cake/follow", status=400)["detail"]
+
+
+def test_a_hashtags_timeline_waits_for_no_worker(ada, bob):
+    indexed = [ada.tweet("#Café") for _ in range(3)]
+    drain()
+    fresh, edited = [ada.tweet("#cafe") for _ in range(2)], ada.tweet("#cafe")
+    ada.patch(f"/v1/tweets/{edited}", {"text": "#tea"})
+    ada.tweet("#cafe", visibility="unlisted")
+    expected = (indexed + fresh)[::-1]
+    assert bob.ids("/v1/timeline/tag/CAFE", limit=2) == expected
+    assert bob.app.down("timelines/tag/café", limit=2) == expected
+    assert bob.app.ids("timelines/tag/cafe", since_id=indexed[-1]) == expected[:2]
+    assert bob.app.ids("timelines/tag/cafe", only_media="true") == []
