@@ -2,8 +2,11 @@
 
 from datetime import timedelta
 
-MAX_IMAGE_BYTES = 20 * 2**20
-MAX_IMAGE_PIXELS = 64_000_000
+# An avatar and a header together still fit the proxy's spool for a video.
+MAX_IMAGE_BYTES = 100 * 2**20
+MAX_IMAGE_PIXELS = 210_000_000  # A "200 MP" phone makes up to 16,384 x 12,288.
+MAX_WEB_IMAGE_PIXELS = 70_000_000  # For WebP, AVIF and GIF, and each frame of an animation.
+MAX_IMAGE_SIDE = 65_500  # The most that a JPEG can be written with.
 MAX_ANIMATION_FRAMES = 1000
 MAX_ANIMATION_PIXELS = 300_000_000  # In all its frames together.
 

@@ -31,6 +31,8 @@ def main(task: str, source_format: str) -> None:
         outcome = _convert(task, source_format)
     except Refused as refusal:
         outcome = Refusal(str(refusal), isinstance(refusal, TooLarge))
+    except MemoryError:
+        outcome = Refusal("The file needs too much memory to decode.", is_too_large=True)
     except Exception as error:  # Decoders raise nearly anything at a damaged file.
         if _is_our_fault(error):
             raise

@@ -1,19 +1,32 @@
 """Pictures: upright, in sRGB, of a bounded size, and with none of their metadata."""
 
-import contextlib
 import io
 from pathlib import Path
 
-from PIL import Image, ImageCms, ImageOps, ImageSequence
+from PIL import Image, JpegImagePlugin
 
 from attachments import limits
-from attachments.converter import FILE, PREVIEW, SOURCE, Converted, TooLarge, blurring, gif
+from attachments.converter import (
+    FILE,
+    PREVIEW,
+    SOURCE,
+    Converted,
+    TooLarge,
+    animations,
+    blurring,
+    boxes,
+    jpeg,
+    pixels,
+    viewing,
+)
 
-LONGEST_SIDE = 4096
 PREVIEW_SIDE = 680
 
+_QUALITY = 88
 # In JPEG and HEIF, further frames are depth maps, gain maps or a burst.
 _MAY_BE_ANIMATED = ("GIF", "PNG", "WEBP", "AVIF")
+# The decoders of the others hold several copies of the whole picture.
+_MAY_BE_HUGE = ("JPEG", "HEIF", "PNG")
 
 Image.MAX_IMAGE_PIXELS = limits.MAX_IMAGE_PIXELS
 
@@ -23,15 +36,22 @@ def convert(folder: Path, source_format: str) -> Converted:
         import pillow_heif
 
         pillow_heif.register_heif_opener()
+        is_sequence = boxes.has_sequence(memoryview((folder / SOURCE).read_bytes()))
+        if is_sequence and (made := animations.of_heif_sequence(folder)):
+            return _animation(made, folder)
+    is_huge_allowed = source_format in _MAY_BE_HUGE
+    most = limits.MAX_IMAGE_PIXELS if is_huge_allowed else limits.MAX_WEB_IMAGE_PIXELS
     try:
         with Image.open(folder / SOURCE, formats=[source_format]) as image:
-            if image.width * image.height > limits.MAX_IMAGE_PIXELS:
+            if image.width * image.height > most:
                 raise Image.DecompressionBombError
+            if max(image.size) > limits.MAX_IMAGE_SIDE:
+                raise TooLarge(f"An image has at most {limits.MAX_IMAGE_SIDE:,} pixels a side.")
             if source_format in _MAY_BE_ANIMATED and getattr(image, "is_animated", False):
-                return _animation(image, folder)
-            return _still(image, folder, is_lossless=source_format in ("PNG", "GIF"))
+                return _animation(animations.of_image(image, folder), folder)
+            return _still(image, folder)
     except Image.DecompressionBombError:
-        raise TooLarge(f"An image has at most {limits.MAX_IMAGE_PIXELS:,} pixels.") from None
+        raise TooLarge(f"An image in this format has at most {most:,} pixels.") from None
 
 
 def save_preview(picture: Image.Image, folder: Path) -> str:
@@ -39,83 +59,84 @@ def save_preview(picture: Image.Image, folder: Path) -> str:
     return _save(picture, folder / PREVIEW, is_lossless=False)
 
 
-def _still(image: Image.Image, folder: Path, *, is_lossless: bool) -> Converted:
-    picture = _plain(image)
+def _still(image: Image.Image, folder: Path) -> Converted:
+    picture = _picture(image, folder / SOURCE)
     width, height = picture.size
-    suffix = _save(picture, folder / FILE, is_lossless=is_lossless)
+    if copy := _jpeg_copy(image, picture, folder / SOURCE):
+        (folder / FILE).write_bytes(copy)
+        suffix = "jpg"
+    else:
+        suffix = _save(picture, folder / FILE, is_lossless=image.format in ("PNG", "GIF"))
     preview_suffix = save_preview(picture, folder)
     blurhash = blurring.of_picture(picture)
     return Converted("image", width, height, suffix, preview_suffix, blurhash=blurhash)
 
 
-def _animation(image: Image.Image, folder: Path) -> Converted:
-    frames = getattr(image, "n_frames", 1)
-    if frames > limits.MAX_ANIMATION_FRAMES:
-        raise TooLarge(
-            f"This has {frames:,} frames, and the limit is {limits.MAX_ANIMATION_FRAMES:,}."
+def _animation(made: animations.Made, folder: Path) -> Converted:
+    preview_suffix = save_preview(made.first_frame, folder)
+    blurhash = blurring.of_picture(made.first_frame)
+    return Converted("gif", *made.size, made.suffix, preview_suffix, made.duration_ms, blurhash)
+
+
+def _picture(image: Image.Image, path: Path) -> Image.Image:
+    view = viewing.of(image, path)
+    if image.format == "HEIF":
+        return _heif_picture(path, view)
+    if isinstance(image, JpegImagePlugin.JpegImageFile):
+        image.draft(None, pixels.fitted(*image.size))  # The decoder can scale by a half or less.
+    if (clear := viewing.transparent_colour(image, path)) is not None:
+        image.info["transparency"] = clear
+    return pixels.plain(image.size, image.crop, view)
+
+
+def _heif_picture(path: Path, view: viewing.View) -> Image.Image:
+    """Read from libheif's own buffer, of which the Pillow plugin would make a larger copy."""
+    import pillow_heif
+
+    file = pillow_heif.open_heif(path, remove_stride=False)
+    heif = file[file.primary_index]
+    data = memoryview(heif.data)
+
+    def rows(region: pixels.Region) -> Image.Image:
+        _, top, width, bottom = region
+        part = data[top * heif.stride : bottom * heif.stride]
+        return Image.frombytes(
+            heif.mode, (width, bottom - top), part, "raw", heif.mode, heif.stride
         )
-    durations = []
-    for frame in ImageSequence.Iterator(image):
-        # For each frame, because a later one of a GIF can enlarge the canvas.
-        if frames * frame.width * frame.height > limits.MAX_ANIMATION_PIXELS:
-            raise TooLarge(
-                f"An animation has at most {limits.MAX_ANIMATION_PIXELS:,} pixels in all."
-            )
-        frame.load()
-        durations.append(round(frame.info.get("duration", 0)))
-    image.seek(0)
-    if image.format == "GIF":
-        suffix = "gif"
-        (folder / FILE).write_bytes(gif.without_metadata((folder / SOURCE).read_bytes()))
-    else:
-        suffix = "webp"
-        loop = image.info.get("loop", 0)
-        image.save(folder / FILE, "WEBP", save_all=True, duration=durations, loop=loop)
-    width, height = image.size
-    first = _plain(image.copy())
-    preview_suffix = save_preview(first, folder)
-    blurhash = blurring.of_picture(first)
-    return Converted("gif", width, height, suffix, preview_suffix, sum(durations), blurhash)
+
+    return pixels.plain(heif.size, rows, view)
 
 
-def _plain(image: Image.Image) -> Image.Image:
-    """Only the pixels, as RGB, or as RGBA if any is transparent."""
-    image.load()
-    profile = image.info.get("icc_profile")
-    # Pillow rotates first and then rewrites the EXIF tags, so an error in those can be ignored.
-    with contextlib.suppress(Exception):
-        ImageOps.exif_transpose(image, in_place=True)
-    if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip.
-        image = image.point(lambda value: value / 257).convert("L")
-    is_grey = image.mode in ("1", "L", "LA")
-    if image.has_transparency_data:
-        image = image.convert("LA" if is_grey else "RGBA")
-    elif image.mode not in ("L", "RGB", "CMYK"):
-        image = image.convert("L" if is_grey else "RGB")
-    image.thumbnail((LONGEST_SIDE, LONGEST_SIDE), Image.Resampling.LANCZOS)
-    alpha = image.getchannel("A") if image.mode.endswith("A") else None
-    picture = _in_srgb(image.convert(image.mode.removesuffix("A")), profile)
-    if alpha and alpha.getextrema() != (255, 255):
-        picture.putalpha(alpha)
-    picture.info = {}
-    return picture
+def _jpeg_copy(image: Image.Image, picture: Image.Image, path: Path) -> bytes | None:
+    """The JPEG itself without its metadata, if encoding it again could only make it worse."""
+    if not isinstance(image, JpegImagePlugin.JpegImageFile) or image.mode == "CMYK":
+        return None
+    if image.size != picture.size or _coarseness(image) < _our_coarseness():
+        return None
+    copy = jpeg.without_metadata(path.read_bytes())
+    # Noise at our quality takes about a byte a pixel. Much more is padding.
+    if copy is None or len(copy) > 2 * picture.width * picture.height + 4096:
+        return None
+    # Whatever was dropped, such as a profile or an orientation, must have made no difference.
+    with Image.open(io.BytesIO(copy), formats=["JPEG"]) as shown:
+        is_same = shown.size == picture.size and shown.convert("RGB").tobytes() == picture.tobytes()
+    return copy if is_same else None
 
 
-def _in_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
-    if profile:
-        srgb = ImageCms.createProfile("sRGB")
-        # Browsers, too, ignore a profile that is damaged or does not fit the image.
-        with contextlib.suppress(ImageCms.PyCMSError):
-            if mapped := ImageCms.profileToProfile(
-                image, io.BytesIO(profile), srgb, outputMode="RGB"
-            ):
-                return mapped
-    return image.convert("RGB")
+def _coarseness(image: Image.Image) -> int:
+    assert isinstance(image, JpegImagePlugin.JpegImageFile)
+    return sum(image.quantization.get(0, ()))
+
+
+def _our_coarseness() -> int:
+    sample = io.BytesIO()
+    Image.new("RGB", (1, 1)).save(sample, "JPEG", quality=_QUALITY)
+    return _coarseness(Image.open(sample))
 
 
 def _save(picture: Image.Image, path: Path, *, is_lossless: bool) -> str:
     if is_lossless or picture.mode == "RGBA":
         picture.save(path, "PNG")
         return "png"
-    picture.save(path, "JPEG", quality=88, progressive=True)
+    picture.save(path, "JPEG", quality=_QUALITY, progressive=True)
     return "jpg"

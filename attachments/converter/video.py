@@ -7,18 +7,28 @@ from pathlib import Path
 from typing import Any
 
 import av
-from av.container import InputContainer
+from av.container import InputContainer, OutputContainer
 from msgspec.structs import replace
 
 from attachments import limits
-from attachments.converter import FILE, SOURCE, Converted, Refused, TooLarge, blurring, images
-from attachments.converter.tracks import PictureTrack, SoundTrack, upright_size
+from attachments.converter import (
+    FILE,
+    SOURCE,
+    Converted,
+    Refused,
+    TooLarge,
+    blurring,
+    copying,
+    demuxing,
+    images,
+    timing,
+)
+from attachments.converter.tracks import PictureTrack, SoundTrack, upright_image, upright_size
 
 _CODECS = {"h264", "hevc", "vp8", "vp9", "av1", "mpeg4", "h263", "prores", "mjpeg"}
-# FFmpeg is handed an open file, and may open nothing else, whatever that file refers to.
-_NO_REFERENCES = {"protocol_whitelist": "none", "enable_drefs": "0"}
 # Encoders pad a recording, so it is a little longer than its maker was shown.
 _SLACK_SECONDS = 0.5
+_COPY_TOLERANCE_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
@@ -42,56 +52,86 @@ def probe(folder: Path, demuxer: str) -> Converted:
 
 
 def transcode(folder: Path, demuxer: str) -> Converted:
-    with (
-        _source(folder, demuxer) as source,
-        av.open(folder / FILE, "w", "mp4", container_options={"movflags": "faststart"}) as output,
-    ):
-        picture = PictureTrack(output, source.video, source.first_frame, source.start)
+    with _source(folder, demuxer) as source:
+        with demuxing.opened(folder / SOURCE, demuxer) as container:
+            pace = timing.pace(container, _video_of(container), source.start + source.seconds)
+        may_copy = demuxer == "mov" and copying.is_possible(
+            source.video, source.audio, source.first_frame, pace, source.seconds
+        )
+        is_copied = may_copy and _copy(source, folder)
+    with _source(folder, demuxer) as source:
+        if not is_copied:
+            _encode(source, folder, is_steady=pace.is_steady)
+        made = source.describe()
+    with av.open(folder / FILE, format="mp4") as result:
+        poster = upright_image(next(result.decode(video=0)))
+    images.save_preview(poster, folder)
+    return replace(made, blurhash=blurring.of_picture(poster))
+
+
+def _encode(source: _Source, folder: Path, *, is_steady: bool) -> None:
+    with _output(folder) as output:
+        picture = PictureTrack(
+            output, source.video, source.first_frame, source.start, is_steady=is_steady
+        )
         sound = SoundTrack(output, source.start) if source.audio else None
-        reached = 0.0
-        for packet in source.container.demux([s for s in (source.video, source.audio) if s]):
-            reached = max(reached, _end_of(packet) - source.start)
-            _check_length(reached)  # The header may have lied.
+        for packet in _packets(source, folder):
             for frame in packet.decode():
                 if isinstance(frame, av.VideoFrame):
                     picture.add(frame)
                 elif sound and isinstance(frame, av.AudioFrame):
                     sound.add(frame)
-        if reached < 0.9 * source.seconds - 1:
-            raise Refused(f"The file ends after {reached:.0f} of its {source.seconds:.0f} seconds.")
-        picture.finish()
+        picture.finish(source.seconds)
         if sound:
             sound.finish()
-        made = source.describe()
-    with av.open(folder / FILE, format="mp4") as result:
-        poster = next(result.decode(video=0)).to_image()  # type: ignore[no-untyped-call]
-    images.save_preview(poster, folder)
-    return replace(made, blurhash=blurring.of_picture(poster))
+
+
+def _copy(source: _Source, folder: Path) -> bool:
+    """Every frame is still decoded, as a check. False if the file must be encoded after all."""
+    shape = source.first_frame.width, source.first_frame.height, source.first_frame.format.name
+    try:
+        with _output(folder) as output:
+            copy = copying.Copy(output, source.video, source.audio, source.start)
+            for packet in _packets(source, folder):
+                for frame in packet.decode():
+                    is_picture = isinstance(frame, av.VideoFrame)
+                    if is_picture and (frame.width, frame.height, frame.format.name) != shape:
+                        return False
+                if not copy.add(packet):
+                    return False
+        with demuxing.opened(folder / FILE, "mov") as result:
+            return abs(timing.span(result)[1] - source.seconds) < _COPY_TOLERANCE_SECONDS
+    except av.FFmpegError:
+        return False  # If the file is at fault, encoding it will say so.
+
+
+def _packets(source: _Source, folder: Path) -> Iterator["av.Packet[Any]"]:
+    reached = 0.0
+    for packet in source.container.demux([s for s in (source.video, source.audio) if s]):
+        reached = max(reached, timing.end_of(packet) - source.start)
+        _check_length(reached)  # The header may have lied.
+        yield packet
+    is_short = reached < 0.9 * source.seconds - 1
+    if is_short and not timing.is_whole(folder / SOURCE, source.container, source.video):
+        raise Refused(f"The file ends after {reached:.0f} of its {source.seconds:.0f} seconds.")
+
+
+def _output(folder: Path) -> OutputContainer:
+    return av.open(folder / FILE, "w", "mp4", container_options={"movflags": "faststart"})
 
 
 @contextmanager
 def _source(folder: Path, demuxer: str) -> Iterator[_Source]:
-    # Opened twice, as a browser's recording has no index by which to seek back.
-    with _open(folder, demuxer) as container:
-        start, seconds = _span(container)
+    # Opened afresh for each pass, as a browser's recording has no index by which to seek back.
+    with demuxing.opened(folder / SOURCE, demuxer) as container:
+        start, seconds = timing.span(container)
         _check_length(seconds)
-    with _open(folder, demuxer) as container:
+    with demuxing.opened(folder / SOURCE, demuxer) as container:
         first_frame = next(container.decode(_video_of(container)))
-    with _open(folder, demuxer) as container:
+    with demuxing.opened(folder / SOURCE, demuxer) as container:
         yield _Source(
             container, _video_of(container), _audio_of(container), first_frame, start, seconds
         )
-
-
-@contextmanager
-def _open(folder: Path, demuxer: str) -> Iterator[InputContainer]:
-    with (
-        (folder / SOURCE).open("rb") as file,
-        av.open(
-            file, "r", demuxer, container_options=_NO_REFERENCES, metadata_errors="ignore"
-        ) as container,
-    ):
-        yield container
 
 
 def _video_of(container: InputContainer) -> av.VideoStream:
@@ -118,24 +158,8 @@ def _audio_of(container: InputContainer) -> av.AudioStream | None:
     playable = [stream for stream in container.streams.audio if stream.codec_context]
     if container.streams.audio and not playable:
         raise Refused("The video's sound is in a codec that cannot be decoded.")
-    return next(iter(playable), None)
-
-
-def _span(container: InputContainer) -> tuple[float, float]:
-    """When the recording starts, and how long it lasts."""
-    start = (container.start_time or 0) / av.time_base
-    if container.duration:
-        declared = container.duration / av.time_base
-        # Matroska declares when it ends, and MP4 how long it lasts.
-        is_end = "matroska" in container.format.name and declared > start
-        return start, declared - start if is_end else declared
-    return start, max(map(_end_of, container.demux()), default=start) - start
-
-
-def _end_of(packet: "av.Packet[Any]") -> float:
-    if packet.pts is None or packet.time_base is None or packet.is_discard:
-        return 0
-    return float((packet.pts + (packet.duration or 0)) * packet.time_base)
+    preferred = [each for each in playable if each.disposition & av.stream.Disposition.default]
+    return next(iter(preferred or playable), None)
 
 
 def _check_length(seconds: float) -> None:

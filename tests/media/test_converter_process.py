@@ -3,7 +3,9 @@ import subprocess
 import sys
 
 import pytest
+from PIL import Image
 
+from attachments.converter import SOURCE
 from tests.stack.harness import ROOT
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "sched_getaffinity"), reason="needs Linux")
@@ -39,3 +41,20 @@ def test_the_converter_is_not_kept_to_the_core_of_its_web_process():
 def test_the_converter_keeps_to_the_cores_that_twite_was_given():
     given = {max(os.sched_getaffinity(0))}
     assert cores_of_a_converter(f"import os; os.sched_setaffinity(0, {given})") == given
+
+
+MEASURE = """
+import pathlib, resource, sys
+from attachments import conversion
+
+made = conversion.run("image", "JPEG", pathlib.Path(sys.argv[1]), seconds=60)
+print(made.width, made.height, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024)
+"""
+
+
+def test_a_200_megapixel_photo_is_never_in_memory_whole(tmp_path):
+    Image.new("L", (16_320, 12_240), 90).save(tmp_path / SOURCE, "JPEG")
+    printed = subprocess.check_output([sys.executable, "-c", MEASURE, tmp_path], cwd=ROOT)
+    width, height, megabytes = map(int, printed.split())
+    assert (width, height) == (4729, 3547)
+    assert megabytes < 300

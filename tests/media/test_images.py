@@ -5,8 +5,8 @@ import zlib
 import pytest
 from PIL import Image, ImageCms, ImageSequence
 
-from attachments import formats, limits
-from attachments.converter import FILE, PREVIEW, SOURCE, TooLarge, images
+from attachments import limits
+from attachments.converter import FILE, TooLarge, pixels
 from tests.media import samples
 from tests.media.samples import BLUE, GREEN, RED, SECRET, UPRIGHT, corners, encode, quarters
 
@@ -21,18 +21,6 @@ STORED_AS = {
     7: T.TRANSVERSE,
     8: T.ROTATE_270,
 }
-
-
-@pytest.fixture
-def convert(tmp_path):
-    def run(content):
-        (tmp_path / SOURCE).write_bytes(content)
-        made = images.convert(tmp_path, formats.recognise(content[: formats.HEAD_BYTES]))
-        results = [(tmp_path / name).read_bytes() for name in (FILE, PREVIEW)]
-        assert not any(SECRET.encode() in result for result in results)
-        return made, *(Image.open(io.BytesIO(result)) for result in results)
-
-    return run
 
 
 @pytest.mark.parametrize("orientation", STORED_AS)
@@ -99,10 +87,27 @@ def test_a_phones_second_frame_is_no_animation(convert):
     assert (made.type, full.format) == ("image", "JPEG")
 
 
-def test_a_large_photo_is_scaled_down(convert):
-    made, full, preview = convert(encode(quarters((8192, 200)), "JPEG"))
-    assert (made.width, made.height) == full.size == (4096, 100)
-    assert preview.size == (680, 17)
+@pytest.mark.parametrize(
+    ("size", "stored", "small"),
+    [
+        ((9248, 6936), (4729, 3547), (680, 510)),
+        ((1000, 11000), (1000, 11000), (62, 680)),
+        ((8192, 200), (8192, 200), (680, 17)),
+    ],
+)
+def test_a_large_picture_is_scaled_by_area(convert, size, stored, small):
+    made, full, preview = convert(encode(quarters(size), "JPEG"))
+    assert (made.width, made.height) == full.size == stored
+    assert (preview.size, corners(preview)) == (small, UPRIGHT)
+
+
+@pytest.mark.parametrize(("kind", "mode"), [("PNG", "P"), ("PNG", "RGBA"), ("HEIF", "RGB")])
+def test_strips_are_joined_without_a_seam(convert, monkeypatch, kind, mode):
+    monkeypatch.setattr(pixels, "MAX_AREA", 96 * 64)
+    monkeypatch.setattr(pixels, "_STRIP_PIXELS", 2000)
+    _, full, _ = convert(encode(quarters((333, 222)).convert(mode), kind))
+    assert (full.size, corners(full)) == ((96, 64), UPRIGHT)
+    assert min(full.getpixel((90, y))[1] for y in range(64)) > 225
 
 
 @pytest.mark.parametrize("kind", ["GIF", "WEBP", "PNG", "AVIF"])
@@ -115,13 +120,20 @@ def test_an_animation_keeps_its_frames_and_timing(convert, kind):
     assert (made.type, full.info["loop"], corners(preview)[0]) == ("gif", 0, RED)
 
 
-@pytest.mark.parametrize("side", [8001, 60_000])
+@pytest.mark.parametrize(
+    ("size", "limit"),
+    [
+        ((14_500, 14_500), "210,000,000 pixels"),
+        ((60_000, 60_000), "210,000,000 pixels"),
+        ((1, 200_000_000), "65,500 pixels a side"),
+    ],
+)
 @pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
-def test_too_many_pixels_are_refused_from_the_header_alone(convert, side):
+def test_too_many_pixels_are_refused_from_the_header_alone(convert, size, limit):
     png = bytearray(encode(quarters(), "PNG"))
-    png[16:24] = struct.pack(">II", side, side)
+    png[16:24] = struct.pack(">II", *size)
     png[29:33] = struct.pack(">I", zlib.crc32(png[12:29]))
-    with pytest.raises(TooLarge, match="64,000,000 pixels"):
+    with pytest.raises(TooLarge, match=limit):
         convert(bytes(png))
 
 
@@ -134,3 +146,18 @@ def test_an_animation_has_limits_of_its_own(convert, monkeypatch, limit, most):
     monkeypatch.setattr(limits, limit, most - 1)
     with pytest.raises(TooLarge, match=f"{most - 1:,}"):
         convert(samples.animation())
+
+
+@pytest.mark.parametrize("source", ["JPEG", "WEBP"])
+def test_a_stored_jpeg_is_taken_again_without_loss(convert, tmp_path, source):
+    convert(encode(Image.effect_mandelbrot((96, 64), (-2, -1, 1, 1), 50), source, quality=99))
+    stored = (tmp_path / FILE).read_bytes()
+    convert(stored)
+    assert (tmp_path / FILE).read_bytes() == stored
+
+
+def test_a_jpeg_that_is_copied_loses_its_metadata_and_whatever_follows_it(convert):
+    original = samples.photo()
+    _, full, _ = convert(original + SECRET.encode())
+    assert full.tobytes() == Image.open(io.BytesIO(original)).tobytes()
+    assert not full.getexif()

@@ -69,7 +69,7 @@ def test_a_bad_request_is_refused_with_the_cause(ada):
 
 def test_bytes_are_limited(ada, monkeypatch):
     padded = samples.photo().ljust(limits.MAX_IMAGE_BYTES + 1)
-    assert "20,971,520 bytes" in upload(ada, padded, status=413)["detail"]
+    assert "104,857,600 bytes" in upload(ada, padded, status=413)["detail"]
     monkeypatch.setattr(Uploads, "max_body_bytes", 500)
     assert "500 bytes" in upload(ada, status=413)["detail"]
 

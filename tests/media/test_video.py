@@ -5,6 +5,7 @@ from fractions import Fraction
 import av
 import pytest
 from av.video.reformatter import ColorTrc
+from msgspec.structs import replace
 from PIL import Image
 
 from attachments import formats, limits
@@ -44,7 +45,7 @@ def test_each_kind_becomes_h264_and_aac_without_its_location(
     original = video(container, codec, **options)
     assert SECRET.encode() in original
     made = convert(original)
-    assert made == convert(original, probe)
+    assert replace(made, blurhash="") == convert(original, probe)
     assert made.duration_ms == pytest.approx(1000, abs=100)
     with av.open(tmp_path / FILE) as result:
         assert [stream.codec_context.name for stream in result.streams] == ["h264", "aac"]
