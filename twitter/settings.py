@@ -69,6 +69,7 @@ INSTALLED_APPS = [
     "search",
     "notifications",
     "community",
+    "push",
     "moderation",
     "transfer",
     "integrations",
@@ -158,7 +159,6 @@ REST_FRAMEWORK = {
 SPECTACULAR_SETTINGS = {
     "TITLE": "Twite",
     "VERSION": "1",
-    "DESCRIPTION": "Ids are decimal strings. Ignore fields and enum values that you do not know.",
     "OAS_VERSION": "3.1.0",
     "SCHEMA_PATH_PREFIX": "/v1",
     "SERVE_INCLUDE_SCHEMA": False,
@@ -166,7 +166,7 @@ SPECTACULAR_SETTINGS = {
     "POSTPROCESSING_HOOKS": ["api.v1.schema.complete"],
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
-    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "tryItOutEnabled": True, "validatorUrl": None},
 }
 
 # Accounts

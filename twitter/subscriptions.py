@@ -55,6 +55,7 @@ from outbox.deliveries.sender import Sender
 from outbox.deliveries.waiting import DeliveriesDue
 from outbox.subscriptions import BULK, CDN, EVENTS, FANOUT, MEDIA, SEARCH, inline, queued
 from search import refolding
+from push import sending as push
 from search.indexing import index_tweet
 from search.refolding import RefoldingDue
 from timelines import celebrities, fanout, hashtags, horizon, markers
@@ -91,7 +92,7 @@ _INDEX = SEARCH if settings.OPENSEARCH_URL else EVENTS
 _COPIES = CDN if public_copies.are_kept() else EVENTS
 
 # With each kind of request that goes to users' addresses.
-SENDER = Sender()
+SENDER = Sender(push.PUSH)
 
 _ERASERS = [
     inline("accounts.cache.refresh_user", accounts.cache.refresh_user),
@@ -198,7 +199,7 @@ SUBSCRIPTIONS = {
     AccountDeleted: _ERASERS,
     SweepDue: [replace(each, since=2) for each in _ERASERS],
     EverySweepDue: [queued("accounts.sweep_all", deletion.sweep_all, since=2)],
-    Notified: [],
+    Notified: [queued("push.queue", push.queue, since=2, only_if=push.has_subscription)],
     ConnectionsErased: [inline("accounts.cache.forget_connected", accounts.cache.forget_connected)],
     ReportsDismissed: [queued("moderation.notices.tell_reporters", notices.tell_reporters, FANOUT)],
     EvidenceExpired: [queued("moderation.evidence.remove_files", evidence.remove_files, MEDIA)],

@@ -11,6 +11,7 @@ MEANINGS = {
     "write": "Act as you in all of these ways",
     "follow": "See and change whom you follow, block and mute, and who follows you",
     "profile": "See your profile",
+    "push": "Have your notifications sent to this device, with the tweets that they show",
     "read:accounts": "See profiles",
     "read:blocks": "See whom you block",
     "read:bookmarks": "See your bookmarks",
@@ -43,7 +44,6 @@ _ADMIN_AREAS = (
 )
 # Apps ask for these whether or not a server has the features. They grant nothing here.
 IDLE = (
-    "push",
     "read:collections",
     "write:collections",
     *(f"admin:{verb}{area}" for verb in ("read", "write") for area in _ADMIN_AREAS),

@@ -27,7 +27,6 @@ FEATURES: dict[str, tuple[Sequence[str], Sequence[str]]] = {
     "federation": (["v1/domain_blocks", "v1/instance/peers", "v1/instance/domain_blocks"], []),
     "identity proofs": ([f"v1/accounts/{_ID}/identity_proofs"], []),
     "published rules": (["v1/instance/rules"], []),
-    "push notifications": ([], ["v1/push/subscription"]),
     "suggestions": (["v[12]/suggestions"], ["v1/suggestions/.+"]),
     "translation": ([], [f"v1/statuses/{_ID}/translate"]),
     "trends": (["v1/trends(?:/tags|/statuses|/links)?"], []),

@@ -15,6 +15,7 @@ from api.mastodon.answers import json
 from api.mastodon.view import OpenView
 from attachments import limits
 from core import tables
+from push import vapid
 from tweets import text
 from tweets.polls import definition as polls
 from tweets.store import stats
@@ -62,7 +63,8 @@ class InstanceV2(OpenView):
                 "usage": {"users": {"active_month": stats.count_recent_authors(EXACT_UP_TO)}},
                 "thumbnail": {"url": default_header_url()},
                 "configuration": _configuration()
-                | {"urls": urls, "translation": {"enabled": False}},
+                | {"urls": urls, "translation": {"enabled": False}}
+                | {"vapid": {"public_key": vapid.public_key()}},
                 "registrations": {
                     "enabled": takes_sign_ups(),
                     "approval_required": settings.SIGNUP == "approval",

@@ -9,6 +9,7 @@ from api.http.responses import json
 from api.oauth.parameters import Parameters
 from api.oauth.view import View, uncached_json
 from core.errors import Code, Problem
+from push import vapid
 
 
 class Apps(View):
@@ -45,5 +46,5 @@ def _application(app: App) -> dict[str, object]:
         "scopes": app.scopes,
         "redirect_uri": "\n".join(app.redirect_uris),
         "redirect_uris": app.redirect_uris,
-        "vapid_key": "",  # There is no push service, but some apps insist on a string.
+        "vapid_key": vapid.public_key(),
     }

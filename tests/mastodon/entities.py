@@ -201,6 +201,14 @@ INSTANCE_V2 = SERVER | {
     "registrations": {"enabled": bool, "approval_required": bool, "message": (str, None)},
     "contact": {"email": str, "account": CONTACT},
 }
+PUSH_SUBSCRIPTION = {
+    "id": int,
+    "endpoint": URL,
+    "standard": bool,
+    "alerts": each(bool, "mention status reblog follow follow_request favourite poll update"),
+    "server_key": str,
+    "policy": {"all", "followed", "follower", "none"},
+}
 REPORT = {
     "id": ID,
     "category": {"spam", "legal", "violation", "other"},
@@ -288,6 +296,7 @@ ANSWERS = {
     r"v2/media|v1/media/\d+": (UPLOAD, DONE),
     r"v2/search": {"accounts": [ACCOUNT], "statuses": [STATUS], "hashtags": [TAG]},
     r"v1/tags/.+": TAG,
+    r"v1/push/subscription": (PUSH_SUBSCRIPTION, DONE),
     r"v1/reports": REPORT,
     r"v1/preferences": PREFERENCES,
     r"v1/instance": INSTANCE_V1,

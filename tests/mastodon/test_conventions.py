@@ -50,8 +50,8 @@ def test_what_apps_ask_for_at_start_up_is_empty_and_cannot_be_written(ada):
         f"accounts/{ada.id}/featured_tags",
     ):
         assert ada.app.get(path) == []
-    assert "no push" in ada.app.post("push/subscription", status=422)["error"]
-    ada.app.get("push/subscription", status=404)
+    assert "no translation" in ada.app.post("statuses/1/translate", status=422)["error"]
+    ada.app.get("statuses/1/translate", status=404)
 
 
 def test_errors_are_in_mastodons_form(ada, anyone):
