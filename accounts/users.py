@@ -11,16 +11,23 @@ from django.db import IntegrityError, transaction
 
 import outbox
 from accounts import audiences, names
+from accounts.auth import tokens
 from accounts.events import UserChanged
-from accounts.models import User
+from accounts.models import State, User
+from core import metadata
 from core.errors import Code, invalid
+from eventfeed import recording
+from eventfeed.models import Type
 
 MAX_PASSWORD = 1024
+_NOT_YET_PUBLIC = (State.UNCONFIRMED, State.PENDING)
 
 
 def insert(username: str, **fields: Any) -> User:
     with names.claiming(username), claiming_email():
         user = User.objects.create(username=username, display_name=username, **fields)
+        if user.state == State.ACTIVE:
+            recording.record(Type.USER_CREATED, user_id=user.id)
         outbox.emit(UserChanged(user_id=user.id))
     return user
 
@@ -32,7 +39,12 @@ def update(user_id: int, *, username: str | None = None, **changes: object) -> N
         audiences.require_support(*(str(changes[name]) for name in limits if name in changes))
         if username is not None:
             names.rename(user, username)
+        metadata.require_support(changes.get("metadata"))
         User.objects.filter(id=user_id).update(**changes)
+        if changes.get("is_staff") or changes.get("is_superuser"):
+            tokens.revoke_short_lived(user_id=user_id)  # No server key may act for staff.
+        if changes.get("state") == State.ACTIVE and user.state in _NOT_YET_PUBLIC:
+            recording.record(Type.USER_CREATED, user_id=user_id)
         outbox.emit(UserChanged(user_id=user_id))
 
 

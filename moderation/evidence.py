@@ -27,6 +27,7 @@ from tweets.store import lookups
 # From the last report or action, and for as long as a report or an appeal is open.
 KEPT_FOR = timedelta(days=180)
 _BATCH = 100
+_OPTIONAL = ("fields", "metadata")
 
 
 def capture(case: Case) -> None:
@@ -71,9 +72,9 @@ def remove_files(event: EvidenceExpired) -> None:
 def _content(case: Case) -> dict[str, Any] | None:
     if case.tweet_id is None:
         accounts = User.objects.filter(id=case.account_id).exclude(state=State.DELETED)
-        profile = accounts.values("username", "display_name", "bio", "fields").first()
+        profile = accounts.values("username", "display_name", "bio", "fields", "metadata").first()
         # Without empty fields, so that the digests which release 1 stored still match.
-        return {k: v for k, v in profile.items() if v != []} if profile else None
+        return {k: v for k, v in profile.items() if v or k not in _OPTIONAL} if profile else None
     tweet = lookups.get_live(case.tweet_id)
     if tweet is None:
         return None
@@ -86,7 +87,8 @@ def _content(case: Case) -> dict[str, Any] | None:
 
 def words(tweet: Tweet | TweetVersion) -> dict[str, Any]:
     poll = {"poll": tweet.poll["options"]} if tweet.poll else {}
-    return {"text": tweet.text, "content_warning": tweet.content_warning} | poll
+    metadata = {"metadata": tweet.metadata} if tweet.metadata else {}
+    return {"text": tweet.text, "content_warning": tweet.content_warning} | poll | metadata
 
 
 def _attachments(case: Case) -> list[Attachment]:

@@ -59,6 +59,7 @@ class CachedTweet(msgspec.Struct, frozen=True, array_like=True, gc=False, cache_
     quote_count: int
     media: tuple[Media, ...] = ()
     poll: polls.Poll | None = None
+    metadata: str = ""
 
 
 class Marks(msgspec.Struct, frozen=True, array_like=True, gc=False):

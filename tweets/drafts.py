@@ -34,6 +34,7 @@ class Draft:
     # From an app that has counted its length as Mastodon does.
     is_from_mastodon_app: bool = False
     poll: PollDraft | None = None
+    metadata: str = ""  # See `core.metadata`.
 
 
 def content_of(draft: Draft, known_names: Mapping[str, int] | None = None) -> Content:
@@ -65,6 +66,7 @@ def content_of(draft: Draft, known_names: Mapping[str, int] | None = None) -> Co
         "content_warning": warning,
         "sensitive": draft.sensitive,
         "language": draft.language,
+        "metadata": draft.metadata,
         "poll": polls.to_stored(polls.of_draft(draft.poll)) if draft.poll else None,
     }
 

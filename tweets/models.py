@@ -31,6 +31,7 @@ class Tweet(SnowflakeModel):
     audience = models.TextField(db_default=Audience.PUBLIC.value)
     quote_policy = models.TextField(db_default=QuotePolicy.PUBLIC.value)
     poll = models.JSONField(null=True)  # See `tweets.polls.definition`.
+    metadata = models.TextField(blank=True, default="", db_default="")  # See `core.metadata`.
     imported = models.BooleanField(default=False)
     conversation_id = models.BigIntegerField()
     reply_to = models.ForeignKey(
@@ -248,4 +249,5 @@ class TweetVersion(models.Model):
     sensitive = models.BooleanField()
     language = models.TextField(blank=True)
     poll = models.JSONField(null=True)
+    metadata = models.TextField(blank=True, db_default="")
     media = models.JSONField()  # The `id` and `alt_text` of each attachment.

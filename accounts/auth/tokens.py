@@ -3,14 +3,18 @@
 import re
 import secrets
 from collections.abc import Collection
+from datetime import datetime
 
 from django.db import transaction
+from django.db.models import QuerySet
+from django.db.models.functions import Now
 
 import outbox
 from accounts.auth import keys
 from accounts.cache import ANONYMOUS, GRANTS, VIEWERS, Grant, Viewer
 from accounts.events import TokenRevoked
 from accounts.models import App, AuthorizationCode, State, Token, User
+from accounts.preferences import expiry
 from core import sql
 from core.cache import leases, records
 from core.errors import Code, Problem, not_found
@@ -18,6 +22,7 @@ from core.paging.bounds import Bounds, Page, page_of_rows
 from idgen import base62
 
 SCOPES = ("read", "write")
+_REVOKED_A_BATCH = 2000
 
 # A token starts with its owner's id, so that one trip to the cache fetches grant and viewer.
 _FORM = re.compile(r"([0-9A-Za-z]{1,11})_[0-9A-Za-z_-]{43}")
@@ -39,6 +44,8 @@ def issue(
     scopes: Collection[str] = SCOPES,
     name: str = "",
     app_id: int | None = None,
+    server_key_id: int | None = None,
+    expires_at: datetime | None = None,
 ) -> str:
     """Without `user_id`, the token is the app's own."""
     token = f"{base62.encode(user_id or ANONYMOUS.id)}_{secrets.token_urlsafe(32)}"
@@ -50,6 +57,8 @@ def issue(
         digest=keys.digest(token),
         scopes=sorted({*scopes}),
         name=name,
+        server_key_id=server_key_id,
+        expires_at=expires_at,
     )
     return token
 
@@ -64,6 +73,8 @@ def authenticate(token: str, *, admit_new: bool = False) -> tuple[Viewer, Grant]
         grants, viewers = GRANTS.batch([digest]), VIEWERS.batch([user_id] if user_id else [])
         records.fetch(grants, viewers)
         grant, viewer = grants.get(digest), viewers.get(user_id) if user_id else ANONYMOUS
+        if grant and expiry.has_passed(grant.expires_at):
+            raise Problem(Code.INVALID_TOKEN, "This access token has expired.")
         if grant and viewer and (viewer.is_active or viewer.is_suspended):
             return viewer, grant
         if grant and viewer:
@@ -72,7 +83,10 @@ def authenticate(token: str, *, admit_new: bool = False) -> tuple[Viewer, Grant]
                 return viewer, grant
             if state in _WAITING:
                 raise Problem(*_WAITING[state])
-    raise Problem(Code.INVALID_TOKEN, "This access token is unknown or has been revoked.")
+    if token.startswith(keys.SERVER_KEY_PREFIX):
+        detail = "A server key is only for /v1/server. Get a token for one of your users there."
+        raise Problem(Code.INVALID_TOKEN, detail)
+    raise Problem(Code.INVALID_TOKEN, "This access token is unknown, expired or revoked.")
 
 
 def likely_owner(token: str) -> Viewer | None:
@@ -82,7 +96,8 @@ def likely_owner(token: str) -> Viewer | None:
 
 
 def of(user_id: int, bounds: Bounds) -> Page[Token, int]:
-    return page_of_rows(Token.objects.filter(user_id=user_id).select_related("app"), bounds)
+    live = Token.objects.filter(expiry.unexpired(), user_id=user_id)
+    return page_of_rows(live.select_related("app"), bounds)
 
 
 def revoke(user_id: int, token_id: int) -> None:
@@ -105,3 +120,23 @@ def revoke_all(user_id: int, *, except_id: int | None = None) -> None:
         AuthorizationCode.objects.filter(user_id=user_id).delete()
         if digests := sql.column(_REVOKE_ALL, user=user_id, kept=except_id or 0):
             outbox.emit(TokenRevoked(digests=tuple(digests)))
+
+
+def revoke_short_lived(**of: int) -> None:
+    """Those that apps' servers have asked for, by `user_id` or by `server_key_id`."""
+    with transaction.atomic():
+        while _revoke_batch(Token.objects.filter(expires_at__isnull=False, **of)):
+            pass
+
+
+def purge_expired() -> None:
+    """They are revoked, so that what depends on a token ends with it."""
+    _revoke_batch(Token.objects.filter(expires_at__lte=Now()))
+
+
+def _revoke_batch(chosen: QuerySet[Token]) -> bool:
+    if digests := tuple(chosen.values_list("digest", flat=True)[:_REVOKED_A_BATCH]):
+        with transaction.atomic():
+            Token.objects.filter(digest__in=digests).delete()
+            outbox.emit(TokenRevoked(digests=digests))
+    return bool(digests)

@@ -18,7 +18,7 @@ from accounts.models import (
     USERNAME_RULE,
 )
 from accounts.users import MAX_PASSWORD
-from api.http.fields import Email, Flag, Id, Language, Text, Visibility, Whole
+from api.http.fields import Email, Flag, Id, Language, Metadata, Text, Visibility, Whole
 from attachments import formats, limits
 from tweets.drafts import MAX_CONTENT_WARNING
 from tweets.polls import definition as polls
@@ -61,6 +61,7 @@ class ProfileEdit(Form):
         child=ProfileField(), max_length=MAX_FIELDS, required=False
     )
     bot = Flag(required=False)
+    metadata = Metadata()
     discoverable = Flag(required=False, help_text="False keeps you out of strangers' searches.")
     protected = Flag(required=False)
     default_visibility = Visibility(
@@ -116,6 +117,7 @@ class NewTweet(Form):
     )
     language = Language(help_text="Such as en or pt-BR. By default, your `default_language`.")
     poll = NewPoll(required=False, allow_null=True)
+    metadata = Metadata()
 
     def validate_poll(self, poll: dict[str, Any] | None) -> polls.PollDraft | None:
         return polls.PollDraft(**poll) if poll else None

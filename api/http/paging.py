@@ -12,8 +12,10 @@ def page_request(request: Request, kind: str) -> PageQuery:
     return page_query(request.query_params, kind)
 
 
-def page_query(query: QueryDict, kind: str) -> PageQuery:
-    limit = parse_id(asked) if (asked := query.get("limit")) else DEFAULT_LIMIT
+def page_query(
+    query: QueryDict, kind: str, *, default: int = DEFAULT_LIMIT, most: int = MAX_LIMIT
+) -> PageQuery:
+    limit = parse_id(asked) if (asked := query.get("limit")) else default
     if not limit:
-        raise invalid("limit", f"Give a whole number from 1 to {MAX_LIMIT}.")
-    return PageQuery(kind, query.get("cursor"), min(limit, MAX_LIMIT))
+        raise invalid("limit", f"Give a whole number from 1 to {most}.")
+    return PageQuery(kind, query.get("cursor"), min(limit, most))

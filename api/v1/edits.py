@@ -24,6 +24,7 @@ class TweetVersion(Struct):
     media: list[shapes.Media]
     entities: shapes.Entities
     poll_options: list[str] | None
+    metadata: shapes.Metadata
 
 
 class TweetHistory(Struct):
@@ -55,5 +56,6 @@ def _present(shown: ShownTweet) -> TweetVersion:
         language=tweet.language,
         media=tweet.media,
         entities=tweet.entities,
+        metadata=tweet.metadata,
         poll_options=list(poll.options) if poll else None,
     )

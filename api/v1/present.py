@@ -10,6 +10,7 @@ from accounts.pictures import avatar_url, header_url
 from accounts.preferences.models import Context
 from api.v1 import shapes
 from attachments.media import Media
+from core import metadata
 from core.cache import local
 from core.paging.bounds import Page
 from core.paging.cursors import PageQuery
@@ -31,6 +32,7 @@ def user(account: Profile) -> shapes.User:
         fields=[shapes.ProfileField(*field) for field in account.fields],
         bot=account.bot,
         discoverable=account.discoverable,
+        metadata=metadata.to_json(account.metadata),
         avatar_url=avatar_url(account),
         header_url=header_url(account),
         verified=account.verified,
@@ -82,6 +84,7 @@ def tweet(shown: ShownTweet) -> shapes.Tweet:
         quote_of=_quoted(shown),
         media=[media(each) for each in own.media] if own.media else [],
         poll=_poll(own.id, shown.poll) if shown.poll else None,
+        metadata=metadata.to_json(own.metadata),
         entities=_decode_entities(own.entities) if own.entities else _NO_ENTITIES,
         like_count=counted.like_count,
         retweet_count=counted.retweet_count,

@@ -13,6 +13,7 @@ from api.v1 import present, shapes
 from api.v1.schema import operation
 from api.v1.tweets import IDEMPOTENCY_KEY
 from api.v1.view import View
+from core import metadata
 from core.paging.cursors import Kind
 from core.times import rfc3339
 from tweets.drafts import Draft
@@ -49,6 +50,7 @@ class ScheduledTweet(Struct):
     media_ids: list[shapes.Id]
     media: list[shapes.Media]
     poll: ScheduledPoll | None
+    metadata: shapes.Metadata
 
 
 class ScheduledTweetList(Struct):
@@ -113,6 +115,7 @@ def _present(scheduled: schedule.Scheduled) -> ScheduledTweet:
         sensitive=draft.sensitive,
         visibility=str(draft.visibility),
         language=draft.language or None,
+        metadata=metadata.to_json(draft.metadata),
         reply_to=str(draft.reply_to) if draft.reply_to else None,
         quote_of=str(draft.quote_of) if draft.quote_of else None,
         media_ids=list(map(str, draft.media_ids)),

@@ -18,6 +18,7 @@ Visibility = Annotated[
         examples=["public"],
     ),
 ]
+Metadata = Annotated[dict[str, Any] | None, Meta(description="What an app has attached to it.")]
 NextCursor = Annotated[
     str | None, Meta(description="Only null means the end; a page may be short.")
 ]
@@ -36,6 +37,7 @@ class User(Struct, gc=False):
     fields: list[ProfileField]
     bot: bool
     discoverable: bool
+    metadata: Metadata
     avatar_url: Url
     header_url: Url
     verified: bool
@@ -150,6 +152,7 @@ class Tweet(Struct, gc=False):
     quote_of: Annotated[Any, one_of("Tweet", "Gone", "TweetId", nullable=True)]
     media: list[Media]
     poll: Poll | None
+    metadata: Metadata
     entities: Entities
     like_count: int
     retweet_count: int

@@ -43,6 +43,7 @@ class Kind(StrEnum):
     PREFERENCES = "preferences.{}"  # With what is listed, such as `filters`.
     IMPORTS = "transfer.import"
     EXPORTS = "transfer.export"
+    EVENTS = "server.events"
 
 
 @dataclass(frozen=True, slots=True)

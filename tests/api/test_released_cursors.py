@@ -126,6 +126,10 @@ def test_the_pages_follow_the_same_cursors(me):
         assert linked - {20} == ({22, 23} if kind == Kind.THREAD else {21, 22}), path
 
 
+def test_the_event_feed_reads_a_cursor_that_an_app_has_stored():
+    assert decode(Kind.EVENTS, "AAAAAAAAABWcYUOU") == (21,)
+
+
 def test_no_kind_is_left_out():
-    elsewhere = {Kind.POLL, Kind.NOTIFICATIONS_POLL, Kind.STREAM}
+    elsewhere = {Kind.POLL, Kind.NOTIFICATIONS_POLL, Kind.EVENTS, Kind.STREAM}
     assert {kind for kind, *_ in RELEASED} | elsewhere == set(Kind)

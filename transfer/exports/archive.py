@@ -12,6 +12,7 @@ from django.utils import timezone
 from accounts.models import Follow, FollowRequest, User
 from attachments import files
 from attachments.models import Attachment, State, Use
+from core import metadata
 from core.times import rfc3339
 from notifications import policy
 from transfer.exports import polls, preferences, rows, scheduled
@@ -105,6 +106,7 @@ def _index(user_id: int, pictures: Record) -> Record:
             "older_pins": pins[1:],
             "fields": [{"name": name, "value": value} for name, value in user.fields],
             "bot": user.bot,
+            "metadata": metadata.to_json(user.metadata),
             "notification_policy": policy.of(user.id),
             "discoverable": user.discoverable,
             "avatar": pictures.get(Use.AVATAR),

@@ -7,7 +7,7 @@ from accounts.models import Edge, State
 from attachments import uses
 from attachments.models import Attachment
 from attachments.models import State as MediaState
-from core import sql
+from core import metadata, sql
 from core.times import rfc3339
 from transfer.exports import polls, versions
 from transfer.imports import origins
@@ -54,6 +54,7 @@ def tweets(user_id: int, *, public: bool) -> Iterator[tuple[Record, list[Attachm
                 "sensitive": tweet.sensitive or tweet.marked_sensitive,
                 "visibility": tweet.audience,
                 "language": tweet.language or None,
+                "metadata": metadata.to_json(tweet.metadata),
                 "reply_to": links.get(tweet.reply_to_id),
                 "continues": links.get(continued.get(tweet.reply_to_id)),
                 "quote_of": links.get(tweet.quote_of_id),

@@ -6,6 +6,7 @@ import msgspec
 
 from attachments.models import Attachment
 from attachments.models import State as MediaState
+from core import metadata
 from core.times import rfc3339
 from transfer.exports.rows import Record, references
 from tweets.scheduling import schedule
@@ -25,6 +26,7 @@ def tweets(user_id: int) -> Iterator[tuple[Record, list[Attachment]]]:
             "sensitive": draft.sensitive,
             "visibility": draft.visibility,
             "language": draft.language or None,
+            "metadata": metadata.to_json(draft.metadata),
             "reply_to": links.get(draft.reply_to),
             "quote_of": links.get(draft.quote_of),
             "poll": msgspec.to_builtins(draft.poll),

@@ -5,6 +5,7 @@ from typing import Any
 
 from attachments import uses
 from attachments.models import State
+from core import metadata
 from core.times import rfc3339
 from tweets.edits import versions
 from tweets.models import Tweet
@@ -22,6 +23,7 @@ def of_tweets(tweets: Sequence[Tweet]) -> dict[int, list[dict[str, Any]]]:
                 "content_warning": version.content_warning or None,
                 "sensitive": version.sensitive,
                 "language": version.language or None,
+                "metadata": metadata.to_json(version.metadata),
                 "poll_options": version.poll["options"] if version.poll else None,
                 "media": [
                     (files[e["id"]], e["alt_text"]) for e in version.media if e["id"] in files

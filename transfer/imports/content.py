@@ -22,6 +22,7 @@ def of(post: Post, body: str, mentioned: Mapping[str, int]) -> Content:
         content_warning=text.normalize(warning),
         sensitive=post.sensitive,
         language=post.language,
+        metadata=post.metadata,
         poll=polls.to_stored(post.poll) if post.poll else None,
     )
 

@@ -46,6 +46,7 @@ def fields_to_fill(job: Import, profile: Profile, result: Report) -> dict[str, A
         "bio": profile.bio[:MAX_BIO],
         "fields": [[part[:MAX_FIELD_LENGTH] for part in each] for each in fields[:MAX_FIELDS]],
         "bot": profile.bot,
+        "metadata": profile.metadata,
         "pins": profile.pins,
         "avatar": profile.avatar,
         "header": profile.header,

@@ -68,6 +68,7 @@ def _add(user_id: int, planned: Planned, stored: list[int | None], result: Repor
         sensitive=post.sensitive,
         visibility=post.audience,
         language=post.language,
+        metadata=post.metadata,
         media_ids=upload_ids,
         reply_to=link(post.reply_to, planned.reply_to_id),
         quote_of=link(post.quote_of, planned.quote_of_id),

@@ -121,6 +121,7 @@ class Post(Struct, kw_only=True, array_like=True):
     quote_link: str = ""
     continues: str = ""  # The account's nearest tweet above it, if that is not the one it answers.
     lost: tuple[Loss, ...] = ()
+    metadata: str = ""
 
     @property
     def removed_files(self) -> list[File]:
@@ -210,6 +211,7 @@ class Profile(Struct, frozen=True):
     header: File | None
     default_audience: Audience = Audience.PUBLIC
     default_language: str = ""
+    metadata: str = ""
 
 
 @dataclass(kw_only=True)

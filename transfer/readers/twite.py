@@ -10,6 +10,7 @@ import msgspec
 
 from accounts.audiences import Audience
 from accounts.models import MAX_FIELDS, MAX_PINS
+from core import metadata
 from core.text import languages
 from notifications.policy import Policy
 from transfer.readers import json_stream, loose, twite_polls, twite_preferences
@@ -165,6 +166,7 @@ class TwiteExport(Source):
             continues=_key(record.get("continues")),
             audience=audience,
             language=_language(record.get("language")),
+            metadata=_metadata(record),
             files=files,
             missing_files=len(listed) - len(files),
             mentions={
@@ -188,6 +190,7 @@ class TwiteExport(Source):
                 for field in loose.many(loose.at(record, "fields"))[:MAX_FIELDS]
             ],
             bot=loose.flag(loose.at(record, "bot")),
+            metadata=_metadata(record),
             notification_policy=_policy(loose.at(record, "notification_policy")),
             discoverable=loose.at(record, "discoverable") is not False,
             pins=list(filter(None, map(_key, pins[:MAX_PINS]))),
@@ -224,6 +227,13 @@ def _link(record: Any) -> str:
 
 def _audience(value: Any) -> Audience | None:
     return Audience(value) if value in list(Audience) else None
+
+
+def _metadata(record: Any) -> str:
+    try:
+        return metadata.to_stored(loose.at(record, "metadata"))
+    except ValueError:
+        return ""
 
 
 def _language(value: Any) -> str:

@@ -31,6 +31,7 @@ class Edit:
     content_warning: str | None = None
     sensitive: bool | None = None
     language: str | None = None
+    metadata: str | None = None  # Blank removes it.
     media_ids: Sequence[int] | None = None
     poll: PollDraft | UnsetType | None = UNSET  # None removes it.
     # Arguments of `attachments.uploads.describe`, by the id of the upload.
@@ -92,6 +93,7 @@ def _content(tweet: Tweet, change: Edit, media_ids: Sequence[int]) -> Content:
         blocklist.check(text=text, content_warning=warning)
     content["sensitive"] = tweet.sensitive if change.sensitive is None else change.sensitive
     content["language"] = tweet.language if change.language is None else change.language
+    content["metadata"] = tweet.metadata if change.metadata is None else change.metadata
     return content
 
 

@@ -33,6 +33,7 @@ def read(viewer: Viewer, tweet_id: int) -> list[ShownTweet]:
             # A moderator's mark, which the cached tweet includes, covers every version.
             sensitive=version.sensitive or tweet.sensitive,
             language=version.language,
+            metadata=version.metadata,
             poll=polls.from_stored(version.poll) if version.poll else None,
             edited_at=rfc3339(version.created_at) if version.number else None,
             media=tuple(

@@ -12,10 +12,11 @@ class Content(TypedDict):
     sensitive: bool
     language: str
     poll: dict[str, Any] | None
+    metadata: str
 
 
 # What deleting a tweet overwrites. Any column that holds its author's words belongs here.
-ERASED = {"text": "", "entities": None, "content_warning": "", "poll": None}
+ERASED = {"text": "", "entities": None, "content_warning": "", "poll": None, "metadata": ""}
 
 
 def mentioned_in(entities: Entities | None) -> list[int]:

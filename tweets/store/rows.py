@@ -16,8 +16,10 @@ from accounts.audiences import RESTRICTED, Audience, QuotePolicy
 from accounts.models import Delivery
 from attachments import removal, uses
 from attachments.models import Attachment
-from core import sql
+from core import metadata, sql
 from core.errors import unavailable
+from eventfeed import recording
+from eventfeed.models import Type
 from idgen import Snowflake, next_id
 from tweets.conversations import delivery as conversations
 from tweets.edits import versions
@@ -134,6 +136,7 @@ class AuthorRows:
         chosen = str(audience or self._author.default_audience)
         policy = str(quote_policy or self._author.default_quote_policy)
         audiences.require_support(chosen, policy)
+        metadata.require_support(fields.get("metadata"))
         if not language and "retweet_of_id" not in fields:
             language = self._author.default_language
         if sensitive is None:
@@ -184,6 +187,7 @@ class AuthorRows:
         poll_edits.follow(tweet.id, old_poll, tweet.poll)
         if tweet.audience == Audience.MENTIONED:
             conversations.withdraw([tweet.id], except_from=[self._author_id, *tweet.mentioned])
+        recording.record(Type.TWEET_EDITED, tweet_id=tweet.id, user_id=self._author_id)
         has_mentions = bool(tweet.mentioned)
         outbox.emit(
             _event(TweetEdited, tweet, edit_id=edit_id, has_mentions=has_mentions, tags=tags)
@@ -231,6 +235,7 @@ class AuthorRows:
     def insert_imported(self, tweets: Sequence[ImportedTweet]) -> set[int]:
         """Emits no event. Returns the tweets whose counts changed, for the caller to invalidate."""
         audiences.require_support(*(tweet.quote_policy for tweet in tweets))
+        metadata.require_support(any(tweet.content["metadata"] for tweet in tweets))
         copied = ((self._author_id, True, *tweet.columns()) for tweet in tweets)
         try:
             with transaction.atomic():
@@ -307,7 +312,17 @@ class AuthorRows:
         )
 
     def _count(self, tweets: Sequence[Tweet | Links], change: int) -> set[int]:
-        """Add tweets to the counts (+1), or take them out (-1). Returns those that they link to."""
+        """Tweets appear (+1) or go (-1), in the counts and in the event feed.
+
+        Returns the tweets that they link to.
+        """
+        recording.record_many(
+            Type.TWEET_CREATED if change > 0 else Type.TWEET_DELETED,
+            (
+                {"tweet_id": t.id, "user_id": self._author_id, "retweet_of_id": t.retweet_of_id}
+                for t in tweets
+            ),
+        )
         chosen = [tweet.audience for tweet in tweets]
         sql.execute(
             _COUNT_FOR_AUTHOR,
