@@ -23,6 +23,7 @@ from accounts.events import (
     ConnectionsErased,
     EverySweepDue,
     Followed,
+    FollowsAdded,
     MailDue,
     RelationshipChanged,
     StandingChanged,
@@ -31,6 +32,7 @@ from accounts.events import (
     Unfollowed,
     UserChanged,
 )
+from accounts.graph import bulk
 from accounts.mail import sending
 from accounts.preferences.events import PreferencesChanged
 from attachments import blurhashes, public_copies, removal, transcoding
@@ -43,6 +45,11 @@ from attachments.events import (
 )
 from blocklist import terms
 from community.site.events import SiteChanged
+from eventfeed import retention
+from eventfeed.retention import FeedPurgeDue
+from integrations import members
+from integrations.webhooks import dispatch
+from integrations.webhooks import sending as webhooks
 from moderation import evidence, notices, stats
 from moderation.events import EvidenceExpired, ReportsDismissed
 from notifications import edits, erasing, subscribers
@@ -54,8 +61,8 @@ from outbox.deliveries import waiting as deliveries
 from outbox.deliveries.sender import Sender
 from outbox.deliveries.waiting import DeliveriesDue
 from outbox.subscriptions import BULK, CDN, EVENTS, FANOUT, MEDIA, SEARCH, inline, queued
-from search import refolding
 from push import sending as push
+from search import refolding
 from search.indexing import index_tweet
 from search.refolding import RefoldingDue
 from timelines import celebrities, fanout, hashtags, horizon, markers
@@ -92,7 +99,7 @@ _INDEX = SEARCH if settings.OPENSEARCH_URL else EVENTS
 _COPIES = CDN if public_copies.are_kept() else EVENTS
 
 # With each kind of request that goes to users' addresses.
-SENDER = Sender(push.PUSH)
+SENDER = Sender(webhooks.KIND, push.PUSH)
 
 _ERASERS = [
     inline("accounts.cache.refresh_user", accounts.cache.refresh_user),
@@ -100,6 +107,7 @@ _ERASERS = [
     queued("tweets.erasure.erase_activity", tweets.erasure.erase_activity, BULK),
     queued("polls.erase_votes", voting.erase_votes, BULK, since=2),
     queued("scheduling.erase", schedule.erase, since=2),
+    queued("integrations.members.erase", members.erase, since=2),
     queued("timelines.markers.erase", markers.erase),
     queued("accounts.pictures.erase_uploads", pictures.erase_uploads, BULK),
     queued("transfer.cleanup.erase_account", cleanup.erase_account, BULK),
@@ -171,6 +179,11 @@ SUBSCRIPTIONS = {
         queued("timelines.celebrities.review_followed", celebrities.review_followed),
         queued("notifications.handlers.relationship_changed", notify.relationship_changed),
     ],
+    FollowsAdded: [
+        inline("timelines.fanout.drop_home_windows", fanout.drop_home_windows, since=2),
+        inline("accounts.cache.forget_followers", accounts.cache.forget_followers, since=2),
+        queued("accounts.graph.bulk.announce", bulk.announce, since=2),
+    ],
     Unfollowed: [
         inline("accounts.cache.refresh_relationship", accounts.cache.refresh_relationship),
         queued("timelines.celebrities.review_followed", celebrities.review_followed),
@@ -205,6 +218,9 @@ SUBSCRIPTIONS = {
     EvidenceExpired: [queued("moderation.evidence.remove_files", evidence.remove_files, MEDIA)],
     MailDue: [queued("accounts.mail.send_due", sending.send_due)],
     DeliveriesDue: [queued("deliveries.wake_sender", SENDER.wake, since=2)],
+    FeedPurgeDue: [queued("eventfeed.purge", retention.purge, since=2)],
+    dispatch.WebhooksDue: [queued(dispatch.HANDLER, dispatch.run, since=2)],
+    webhooks.AttemptsExpired: [queued("webhooks.purge_attempts", webhooks.purge, since=2)],
     ImportDue: [queued("transfer.importing.run", importing.run, BULK)],
     UndoDue: [queued("transfer.undoing.run", undoing.run, BULK)],
     HistoryChanged: [inline("transfer.cache.refresh_history", transfer.cache.refresh_history)],
@@ -229,6 +245,10 @@ CHORES: relay.Chores = {
     lifetime.end_due: 5,
     publishing.queue_due: 2,
     deletion.sweep: 30,
+    members.end_expired_tokens: 1,
+    retention.queue_purge: 60,
+    dispatch.queue: 0.5,
+    webhooks.queue_purge: 60,
     stats.take: 5,
     evidence.expire: 60,
     expiry.purge_expired: 30,

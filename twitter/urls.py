@@ -2,12 +2,15 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import include, path
 from django.views.generic import RedirectView
 
+import integrations.admin
 import pages.frame
 from api import health, metrics
 from api.http import problems
 from api.http.middleware import API_PREFIXES
 from api.mastodon import answers
 from moderation.admin import site
+
+integrations.admin.register(site)
 
 urlpatterns = [
     path("v1/", include("api.v1.urls")),

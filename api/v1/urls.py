@@ -27,6 +27,7 @@ from api.v1 import (
 from api.v1 import lists as own_lists
 from api.v1.listing import of_people, of_tweets
 from api.v1.scopes import LIST, TWEET, USER, view_options
+from api.v1.server.urls import ROUTES as SERVER_ROUTES
 from api.v1.view import View
 from tweets.lists import bookmarks, liked_by, likers, quotes, retweeters
 
@@ -117,6 +118,7 @@ ROUTES: dict[str, type[View]] = {
 
 urlpatterns = [
     *(path(route, view.as_view(**view_options(route))) for route, view in ROUTES.items()),
+    *(path(route, view.as_view()) for route, view in SERVER_ROUTES.items()),
     path("schema", schema.serve, name="schema"),
     path("docs", SpectacularSwaggerView.as_view(url_name="schema"), name="docs"),
 ]

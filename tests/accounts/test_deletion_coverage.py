@@ -10,6 +10,7 @@ from accounts import deletion
 from accounts.mail import links, sending
 from accounts.models import Letter, User
 from community import models as community
+from integrations.models import ExternalAccount, Server
 from notifications.models import AcceptedSender
 from outbox import progress
 from outbox.models import Job
@@ -86,6 +87,7 @@ def use_everything(dee, person):
     community.SignUpRecord.objects.create(user=user, agreed=True)
     community.StaffPick.objects.create(user=user)
     App().code()
+    ExternalAccount.objects.create(user=user, server=Server.objects.create(), external_id="1")
     dee.post("/v1/users/me/otp", {"password": PASSWORD})
     dee.edit(protected=True), person().follow(dee)
     drain()

@@ -6,7 +6,7 @@ from django.core.management import call_command
 from drf_spectacular.generators import SchemaGenerator
 
 from api.http import view
-from api.v1.urls import ROUTES
+from api.v1.urls import ROUTES, SERVER_ROUTES
 from idgen import Tid
 
 
@@ -50,7 +50,9 @@ def test_a_page_holds_at_most_a_hundred(ada):
 def test_the_schema_is_valid_and_has_every_route(stranger):
     call_command("spectacular", "--validate", "--fail-on-warn", stdout=StringIO())
     described = stranger.http.get("/v1/schema").json()["paths"]
-    assert set(described) == {"/v1/" + re.sub(r"<\w+:(\w+)>", r"{\1}", route) for route in ROUTES}
+    assert set(described) == {
+        "/v1/" + re.sub(r"<\w+:(\w+)>", r"{\1}", route) for route in ROUTES | SERVER_ROUTES
+    }
 
 
 def test_the_interactive_docs_load_nothing_from_elsewhere(stranger):
