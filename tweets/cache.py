@@ -45,6 +45,7 @@ class CachedTweet(msgspec.Struct, frozen=True, array_like=True, gc=False, cache_
     sensitive: bool
     language: str
     audience: Audience
+    quote_policy: str
     # Those that it mentions, if its audience is restricted. Otherwise empty.
     mentioned: tuple[int, ...]
     imported: bool
@@ -53,6 +54,7 @@ class CachedTweet(msgspec.Struct, frozen=True, array_like=True, gc=False, cache_
     retweet_of: Link | None
     # The tweet that it quotes. For a retweet, the one that its original quotes.
     quotes: Link | None
+    is_quote_revoked: bool
     like_count: int
     retweet_count: int
     reply_count: int

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 
 from django.conf import settings
 
-from accounts.audiences import Audience
+from accounts.audiences import Audience, QuotePolicy
 from accounts.names import owners
 from core.errors import invalid
 from tweets import text
@@ -27,10 +27,11 @@ class Draft:
     reply_to: int | None = None
     quote_of: int | None = None
     content_warning: str | None = None
-    sensitive: bool = False
     # Without these, the account's defaults apply.
+    sensitive: bool | None = None
     visibility: Audience | None = None
     language: str = ""
+    quote_policy: QuotePolicy | None = None
     # From an app that has counted its length as Mastodon does.
     is_from_mastodon_app: bool = False
     poll: PollDraft | None = None
@@ -64,7 +65,7 @@ def content_of(draft: Draft, known_names: Mapping[str, int] | None = None) -> Co
         "text": body,
         "entities": entities_of(found, {**ids, **(known_names or {})}),
         "content_warning": warning,
-        "sensitive": draft.sensitive,
+        "sensitive": bool(draft.sensitive),
         "language": draft.language,
         "metadata": draft.metadata,
         "poll": polls.to_stored(polls.of_draft(draft.poll)) if draft.poll else None,

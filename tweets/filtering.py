@@ -50,4 +50,3 @@ def _texts(tweet: CachedTweet) -> Iterator[str]:
     yield tweet.content_warning
     yield from tweet.poll.options if tweet.poll else ()
     yield from (each.alt_text for each in tweet.media)
-    yield from tweet.poll.options if tweet.poll else ()

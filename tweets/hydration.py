@@ -24,7 +24,9 @@ class Gone(msgspec.Struct, frozen=True, gc=False):
     """Stands for a tweet that the viewer may not see."""
 
     id: int
-    is_deleted: bool = False  # Told only of a quoted tweet.
+    # Told only of a quoted tweet.
+    is_deleted: bool = False
+    is_revoked: bool = False
 
 
 class ShownTweet(msgspec.Struct, frozen=True, gc=False):
@@ -136,6 +138,8 @@ class Hydrator:
         quoted: ShownTweet | Gone | None = None
         if tweet.retweet_of:
             original = self._shown(self._tweets[tweet.retweet_of.id], marks)
+        elif tweet.quotes and tweet.is_quote_revoked:
+            quoted = Gone(tweet.quotes.id, is_revoked=True)
         elif tweet.quotes and not as_quote:
             if self._may_see(tweet.quotes.id):
                 quoted = self._shown(self._tweets[tweet.quotes.id], marks, as_quote=True)

@@ -67,6 +67,6 @@ def fingerprint(draft: Draft) -> str:
 
 
 def _was_sent_to_release_1(draft: Draft, tweet: Tweet, stored: str) -> bool:
-    """It left out of its fingerprints the visibility and the language that apps send."""
-    bare = replace(draft, visibility=None, language="")
+    """It left out of its fingerprints the visibility, language and quote policy that apps send."""
+    bare = replace(draft, visibility=None, language="", quote_policy=None)
     return draft.visibility in (None, tweet.audience) and stored == fingerprint(bare)

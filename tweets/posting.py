@@ -3,13 +3,14 @@
 from contextlib import ExitStack
 from typing import Any
 
-from accounts.audiences import Audience
+from accounts.audiences import Audience, QuotePolicy
 from accounts.cache import Viewer
 from attachments import redrafting
 from blocklist import terms as blocklist
 from core.errors import Code, Problem, invalid, naming
 from tweets import hydration, idempotency, visibility
 from tweets.drafts import Draft, content_of
+from tweets.hydration import ShownTweet
 from tweets.links import tweet_id_in
 from tweets.store import lookups, rows
 
@@ -18,7 +19,7 @@ def post(actor: Viewer, draft: Draft, *, idempotency_key: str | None = None) -> 
     """Post a tweet, reply or quote, and return its id."""
     # A repeat is not checked again, so it succeeds even if its parent has been hidden since.
     is_repeat = idempotency.earlier_tweet(actor.id, idempotency_key, draft) is not None
-    fields: dict[str, Any] = {**content_of(draft)}
+    fields: dict[str, Any] = {**content_of(draft), "sensitive": draft.sensitive}
     if not is_repeat:
         options = "\n".join(draft.poll.options) if draft.poll else None
         blocklist.check(text=draft.text, content_warning=draft.content_warning, poll=options)
@@ -29,7 +30,12 @@ def post(actor: Viewer, draft: Draft, *, idempotency_key: str | None = None) -> 
             return earlier.id
         if is_repeat:  # The key expired just now.
             fields |= _links(actor, draft)
-        tweet = own.insert(audience=draft.visibility, media_ids=draft.media_ids, **fields)
+        tweet = own.insert(
+            audience=draft.visibility,
+            quote_policy=draft.quote_policy,
+            media_ids=draft.media_ids,
+            **fields,
+        )
         if idempotency_key is not None:
             idempotency.remember(idempotency_key, draft, tweet)
     return tweet.id
@@ -57,7 +63,7 @@ def retweet(actor: Viewer, tweet_id: int, audience: Audience = Audience.PUBLIC) 
     """False if the actor has retweeted it already."""
     if audience is Audience.MENTIONED:
         raise invalid("visibility", "A retweet mentions nobody, so it cannot be mentioned-only.")
-    original_id = _shareable_id(actor, tweet_id)
+    original_id = _shareable(actor, tweet_id).tweet.id
     with rows.locked(actor.id) as own:
         if existing := lookups.retweet_by(actor.id, original_id):
             if Audience(existing.audience).is_wider_than(audience):
@@ -85,7 +91,7 @@ def _links(actor: Viewer, draft: Draft) -> dict[str, Any]:
         links["reply_to_id"], links["conversation_id"] = parent.id, parent.conversation_id
     if draft.quote_of is not None:
         with naming("quote_of"):
-            links["quote_of_id"] = _shareable_id(actor, draft.quote_of)
+            links["quote_of_id"] = _quotable_id(actor, draft.quote_of)
     elif linked_id := _linked_at_end(actor, draft.text):
         links["quote_of_id"] = linked_id
     return links
@@ -96,14 +102,22 @@ def _linked_at_end(actor: Viewer, text: str) -> int | None:
     if (words := text.rsplit(maxsplit=1)) and (tweet_id := tweet_id_in(words[-1])):
         for shown in hydration.hydrate(actor, [tweet_id]):
             original = shown.original or shown
-            if visibility.may_share(original.tweet, original.author):
+            if visibility.may_quote(actor, original.tweet, original.author):
                 return original.tweet.id
     return None
 
 
-def _shareable_id(actor: Viewer, tweet_id: int) -> int:
+def _quotable_id(actor: Viewer, tweet_id: int) -> int:
+    original = _shareable(actor, tweet_id)
+    if not visibility.may_quote(actor, original.tweet, original.author):
+        who = "only followers" if original.tweet.quote_policy == QuotePolicy.FOLLOWERS else "nobody"
+        raise Problem(Code.PROTECTED, f"Its author lets {who} quote this tweet.")
+    return original.tweet.id
+
+
+def _shareable(actor: Viewer, tweet_id: int) -> ShownTweet:
     original = hydration.visible_original(actor, tweet_id)
     if not visibility.may_share(original.tweet, original.author):
         detail = "A tweet that is protected, or not for everyone, cannot be retweeted or quoted."
         raise Problem(Code.PROTECTED, detail)
-    return original.tweet.id
+    return original

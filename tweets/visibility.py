@@ -6,7 +6,7 @@ Only this module decides these. Whatever is missing or unknown is denied.
 from collections.abc import Mapping
 
 from accounts.access import is_open_to
-from accounts.audiences import RESTRICTED, Audience
+from accounts.audiences import RESTRICTED, Audience, QuotePolicy
 from accounts.cache import ANONYMOUS, Profile, Viewer
 from tweets.cache import CachedTweet
 
@@ -58,8 +58,17 @@ def is_for_everyone(tweet: CachedTweet, author: Profile) -> bool:
 
 
 def may_share(tweet: CachedTweet, author: Profile) -> bool:
-    """May those who see the tweet retweet it or quote it?"""
+    """May those who see the tweet retweet it? If not, they may not quote it either."""
     return is_for_everyone(tweet, author)
+
+
+def may_quote(viewer: Viewer, tweet: CachedTweet, author: Profile) -> bool:
+    """Of a tweet that the viewer may see."""
+    if not viewer.id or not may_share(tweet, author):
+        return False
+    if tweet.quote_policy == QuotePolicy.PUBLIC or viewer.id == author.id:
+        return True
+    return tweet.quote_policy == QuotePolicy.FOLLOWERS and author.id in viewer.following
 
 
 def is_discoverable(viewer: Viewer, account: Profile) -> bool:

@@ -83,6 +83,7 @@ from tweets import idempotency, withdrawal
 from tweets.events import (
     BookmarksChanged,
     LikeChanged,
+    QuotingChanged,
     TweetDeleted,
     TweetEdited,
     TweetModerated,
@@ -156,6 +157,7 @@ SUBSCRIPTIONS = {
         inline("tweets.cache.refresh_tweet", tweets.cache.refresh_tweet),
         queued("tweets.withdrawal.review_tweet", withdrawal.review_tweet, _COPIES),
     ],
+    QuotingChanged: [inline("tweets.cache.refresh_tweet", tweets.cache.refresh_tweet, since=2)],
     LikeChanged: [
         inline("tweets.cache.refresh_like", tweets.cache.refresh_like),
         queued("notifications.handlers.like_changed", notify.like_changed),

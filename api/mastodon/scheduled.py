@@ -48,6 +48,7 @@ def entity(scheduled: schedule.Scheduled) -> dict[str, Any]:
             "language": draft.language or None,
             "in_reply_to_id": str(draft.reply_to) if draft.reply_to else None,
             "quoted_status_id": str(draft.quote_of) if draft.quote_of else None,
+            "quote_approval_policy": draft.quote_policy,
             "scheduled_at": None,
             "idempotency": None,
             "application_id": 0,
@@ -75,7 +76,7 @@ class Scheduled(View):
     def put(self, request: Request, scheduled_id: int) -> HttpResponse:
         moment = asked_time(self.params)
         changed = schedule.change(self.viewer, scheduled_id, scheduled_at=moment, notice=NOTICE)
-        return json(entity(changed))
+        return json(entity(changed if self.may_read_tweets else changed.without_content()))
 
     def delete(self, request: Request, scheduled_id: int) -> HttpResponse:
         schedule.cancel(self.viewer.id, scheduled_id)

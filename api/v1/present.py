@@ -72,6 +72,7 @@ def tweet(shown: ShownTweet) -> shapes.Tweet:
         content_warning=own.content_warning or None,
         sensitive=own.sensitive,
         visibility=own.audience,
+        quote_policy=own.quote_policy,
         language=own.language or None,
         imported=own.imported,
         created_at=own.created_at,

@@ -4,6 +4,7 @@ from django.http import HttpResponse
 from msgspec import Meta, Struct
 from rest_framework.request import Request
 
+from accounts.audiences import QuotePolicy
 from accounts.limits import POSTING
 from api.http import forms, parsing
 from api.http.fields import Moment
@@ -44,6 +45,7 @@ class ScheduledTweet(Struct):
     content_warning: str | None
     sensitive: bool
     visibility: str
+    quote_policy: shapes.QuotePolicy
     language: str | None
     reply_to: shapes.Id | None
     quote_of: shapes.Id | None
@@ -95,7 +97,8 @@ class Scheduled(View):
     )
     def patch(self, request: Request, scheduled_id: int) -> HttpResponse:
         changes = parsing.body(request, ScheduledTweetEdit)
-        return json(_present(schedule.change(self.viewer, scheduled_id, **changes)))
+        changed = schedule.change(self.viewer, scheduled_id, **changes)
+        return json(_present(changed if self.may_read_tweets else changed.without_content()))
 
     @operation("cancel_scheduled_tweet", "Cancel a scheduled tweet", None)
     def delete(self, request: Request, scheduled_id: int) -> HttpResponse:
@@ -112,8 +115,9 @@ def _present(scheduled: schedule.Scheduled) -> ScheduledTweet:
         error=scheduled.error or None,
         text=draft.text,
         content_warning=draft.content_warning or None,
-        sensitive=draft.sensitive,
+        sensitive=bool(draft.sensitive),
         visibility=str(draft.visibility),
+        quote_policy=draft.quote_policy or QuotePolicy.PUBLIC,
         language=draft.language or None,
         metadata=metadata.to_json(draft.metadata),
         reply_to=str(draft.reply_to) if draft.reply_to else None,

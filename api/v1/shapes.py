@@ -18,6 +18,13 @@ Visibility = Annotated[
         examples=["public"],
     ),
 ]
+QuotePolicy = Annotated[
+    str,
+    Meta(
+        description="Who may quote it, besides its author: `public`, `followers` or `nobody`.",
+        examples=["public"],
+    ),
+]
 Metadata = Annotated[dict[str, Any] | None, Meta(description="What an app has attached to it.")]
 NextCursor = Annotated[
     str | None, Meta(description="Only null means the end; a page may be short.")
@@ -140,6 +147,7 @@ class Tweet(Struct, gc=False):
     content_warning: str | None
     sensitive: bool
     visibility: Visibility
+    quote_policy: QuotePolicy
     language: str | None
     imported: bool
     created_at: Time

@@ -3,6 +3,7 @@
 import pytest
 
 from accounts.auth import tokens
+from tests.api.routes.polls_and_scheduling import LATER
 from tests.client import Client
 
 ON_ANOTHERS = [
@@ -49,3 +50,11 @@ def test_a_vote_is_no_way_to_read(ada, bob, path):
     client = Client(tokens.issue(int(bob.id), scopes=["write"]))
     assert "secret" not in str(client.post(path.format(tweet), {"choices": [0]}))
     assert bob.get(f"/v1/tweets/{tweet}")["poll"]["own_votes"] == [0]
+
+
+@pytest.mark.parametrize("scopes", [["write"], ["write", "read:statuses"]])
+def test_rescheduling_is_no_way_to_read(ada, scopes):
+    poll = {"options": ["secret", "other"], "expires_in": 300}
+    made = ada.post("/v1/scheduled-tweets", {"text": "secret", "poll": poll, **LATER})
+    calls = [("patch", "/v1/scheduled-tweets/{}"), ("put", "/api/v1/scheduled_statuses/{}")]
+    assert reads(ada, scopes, calls, made["id"]) == {"read:statuses" in scopes}

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import UNSET, UnsetType
 
-from accounts.audiences import RESTRICTED, Audience
+from accounts.audiences import RESTRICTED, Audience, QuotePolicy
 from accounts.cache import Viewer
 from accounts.models import Follow
 from attachments import uploads, uses
@@ -34,6 +34,7 @@ class Edit:
     metadata: str | None = None  # Blank removes it.
     media_ids: Sequence[int] | None = None
     poll: PollDraft | UnsetType | None = UNSET  # None removes it.
+    quote_policy: QuotePolicy | None = None  # Changing it makes no version.
     # Arguments of `attachments.uploads.describe`, by the id of the upload.
     descriptions: Mapping[int, Mapping[str, Any]] = field(default_factory=dict)
     is_from_mastodon_app: bool = False
@@ -50,6 +51,8 @@ def edit(actor: Viewer, tweet_id: int, change: Edit) -> None:
         tweet = lookups.get_live(tweet_id)
         if tweet is None or tweet.taken_down:
             raise not_found("tweet")
+        if change.quote_policy:
+            own.set_quote_policy(tweet, change.quote_policy)
         media_before = versions.media_of(tweet_id)
         replaced = versions.snapshot(tweet, media_before)
         media_ids = _change_media(tweet, [each.id for each in media_before], change)

@@ -12,7 +12,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from accounts.audiences import Audience
+from accounts.audiences import Audience, QuotePolicy
 from accounts.cache import Viewer
 from accounts.events import AccountDeleted
 from accounts.models import User
@@ -38,6 +38,10 @@ class Scheduled:
     draft: Draft
     media: list[Media]
     error: str  # Why it is held, if it is.
+
+    def without_content(self) -> "Scheduled":
+        """For a token that may write but not read."""
+        return dataclasses.replace(self, draft=Draft(visibility=self.draft.visibility), media=[])
 
 
 def add(
@@ -178,11 +182,14 @@ def _set_time(row: ScheduledTweet, moment: datetime, notice: timedelta) -> None:
 
 
 def _set_draft(row: ScheduledTweet, actor: Viewer, user: User, draft: Draft) -> None:
+    is_sensitive = user.default_sensitive and bool(draft.media_ids)
     # Today's defaults, so that a later change of them cannot widen the audience.
     draft = dataclasses.replace(
         draft,
         visibility=draft.visibility or Audience(user.default_audience),
         language=draft.language or user.default_language,
+        quote_policy=draft.quote_policy or QuotePolicy(user.default_quote_policy),
+        sensitive=is_sensitive if draft.sensitive is None else draft.sensitive,
     )
     # Posted and rolled back, so that it meets every rule that it will meet when it is due.
     with transaction.atomic():

@@ -22,6 +22,7 @@ _COMPUTED = {
     "reply_to": _LINK.format("parent"),
     "retweet_of": _LINK.format("original"),
     "quotes": _LINK.format("quoted"),
+    "is_quote_revoked": "t.revoked_quote_of_id IS NOT NULL",
     "like_count": "coalesce(counts.likes, 0)",
     "retweet_count": "coalesce(counts.retweets, 0)",
     "reply_count": "coalesce(counts.replies, 0)",
@@ -33,7 +34,9 @@ _FOR_CACHE = """
     SELECT {} FROM tweets_tweet t
     LEFT JOIN tweets_tweet parent ON parent.id = t.reply_to_id
     LEFT JOIN tweets_tweet original ON original.id = t.retweet_of_id
-    LEFT JOIN tweets_tweet quoted ON quoted.id = coalesce(t.quote_of_id, original.quote_of_id),
+    LEFT JOIN tweets_tweet quoted ON quoted.id = coalesce(
+        t.quote_of_id, t.revoked_quote_of_id, original.quote_of_id, original.revoked_quote_of_id
+    ),
     LATERAL (
         SELECT sum(likes) likes, sum(retweets) retweets, sum(replies) replies, sum(quotes) quotes
         FROM tweets_countershard WHERE tweet_id = t.id
