@@ -92,6 +92,7 @@ def show(request: HttpRequest, member: Member, import_id: int) -> HttpResponse:
         is_waiting=previews.is_waiting(job),
         added=[(_named(kind), count) for kind, count in result.imported.items()],
         skipped=[(_named(s.kind), s.count, report.WORDING[s.reason]) for s in result.skipped],
+        lost=[(report.LOSSES[each.what], each.count) for each in result.lost],
         warnings=result.warnings,
     )
 

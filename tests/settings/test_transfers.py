@@ -10,7 +10,7 @@ from django.utils import timezone
 from accounts import deletion
 from tests.jobs import drain
 from tests.moderation.desk import words_of
-from tests.transfer import archives
+from tests.transfer import archives, outboxes
 from transfer import cleanup
 from transfer.models import Import
 
@@ -58,6 +58,14 @@ def test_an_archive_is_uploaded_once_previewed_imported_and_undone(dee, browser,
     assert "has been imported" in browser.press(page, "Import", since="2016-01-01", status=409).text
     settle(browser.press(browser.open(f"{done.wsgi_request.path}/undo"), "Undo it"))
     assert archives.texts(dee) == []
+
+
+def test_a_tar_from_mastodon_is_previewed_with_what_it_would_lose(dee, browser, preview, settle):
+    reply = outboxes.toot(1, inReplyTo=f"{outboxes.BOB}/statuses/2")
+    page = preview(outboxes.tarred({"outbox.json": outboxes.collection(reply)}))
+    assert "Would not come through whole Replies to a tweet" in words_of(page)
+    assert "Did not come through whole" in words_of(settle(browser.press(page, "Import")))
+    assert (len(archives.texts(dee)), kept_files()) == (1, [])
 
 
 def test_changed_choices_are_previewed_before_they_are_imported(dee, browser, preview, settle):
