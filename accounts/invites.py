@@ -3,13 +3,14 @@
 import secrets
 from datetime import timedelta
 
-from django.db.models import F, Q
+from django.conf import settings
+from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
 from accounts.auth import keys
 from accounts.models import Invite, User
-from core.errors import Code, invalid, not_found
+from core.errors import Code, Problem, invalid, not_found
 
 MAX_USES = 1_000_000
 MAX_NOTE = 200
@@ -45,9 +46,25 @@ def revoke(invite_id: int) -> None:
 
 def redeem(code: str) -> Invite:
     """Use a code once, in the transaction that makes the account."""
+    if not _usable(code).update(uses=F("uses") + 1):
+        raise _unusable()
+    return Invite.objects.get(digest=keys.digest(code.lower()))
+
+
+def check(code: str) -> None:
+    if not _usable(code).exists():
+        raise _unusable()
+
+
+def link(code: str) -> str:
+    return f"{settings.BASE_URL}/invite/{code}"
+
+
+def _usable(code: str) -> QuerySet[Invite]:
     invite = Invite.objects.filter(digest=keys.digest(code.lower()))
-    usable = invite.filter(Q(expires_at=None) | Q(expires_at__gt=Now()), uses__lt=F("max_uses"))
-    if not usable.update(uses=F("uses") + 1):
-        reason = "This code is unknown, used up or expired."
-        raise invalid("invite_code", reason, code=Code.INVALID_INVITE)
-    return invite.get()
+    return invite.filter(Q(expires_at=None) | Q(expires_at__gt=Now()), uses__lt=F("max_uses"))
+
+
+def _unusable() -> Problem:
+    reason = "This code is unknown, used up or expired."
+    return invalid("invite_code", reason, code=Code.INVALID_INVITE)

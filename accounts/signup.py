@@ -10,18 +10,36 @@ from accounts.auth import signin
 from accounts.mail import sending
 from accounts.models import Invite, Letter, State, User
 from blocklist import terms as blocklist
+from community.signups import blocks, proof_of_work, records
+from community.site import cache
 from core.errors import Code, Problem, invalid
 
 
 def sign_up(
-    *, username: str, email: str, password: str, address: str, invite_code: str | None = None
+    *,
+    username: str,
+    email: str,
+    password: str,
+    address: str,
+    invite_code: str | None = None,
+    agreement: bool | None = None,
+    reason: str | None = None,
+    proof: str | None = None,
 ) -> User:
-    """Create an account, whose `state` says what it waits for. `address` is the client's IP."""
+    """Create an account, whose `state` says what it waits for. `address` is the client's IP.
+
+    An `agreement` of None is from a client that does not ask for one.
+    """
     if settings.SIGNUP == "closed":
         raise Problem(Code.SIGNUP_CLOSED, "This server is not taking new accounts.")
     if settings.SIGNUP == "invite" and not invite_code:
         raise invalid("invite_code", "This server needs an invite.", code=Code.INVITE_REQUIRED)
+    if agreement is False:
+        raise invalid("agreement", "You must agree to this server's rules.")
     blocklist.check(username=username)
+    blocks.check_network(address)
+    blocks.check_email(email)
+    nonce = proof_of_work.verify(proof) if needs_proof(invite_code) else ""
     if earlier := _own_earlier_try(username, email, password, address):
         confirm_again(earlier.id, email)
         return User.objects.get(id=earlier.id)
@@ -32,12 +50,20 @@ def sign_up(
     with transaction.atomic():
         invite = invites.redeem(invite_code) if invite_code and settings.SIGNUP != "open" else None
         insert = partial(users.insert, username, password=password, invite=invite)
-        if not settings.CONFIRM_EMAIL:
-            return insert(email=email, state=state_once_confirmed(invite))
-        # The address is not checked for an account, so the answer cannot reveal one.
-        user = insert(unconfirmed_email=email, state=State.UNCONFIRMED)
-        sending.queue(Letter.Kind.CONFIRM, email, user)
+        if settings.CONFIRM_EMAIL:
+            # The address is not checked for an account, so the answer cannot reveal one.
+            user = insert(unconfirmed_email=email, state=State.UNCONFIRMED)
+            sending.queue(Letter.Kind.CONFIRM, email, user)
+        else:
+            user = insert(email=email, state=state_once_confirmed(invite))
+        said = (reason or "") if settings.SIGNUP == "approval" else ""
+        records.add(user.id, reason=said, agreed=bool(agreement), address=address, nonce=nonce)
     return user
+
+
+def needs_proof(invite_code: str | None) -> bool:
+    """An invite does instead, where sign-up checks one."""
+    return cache.current().proof_of_work and not (invite_code and settings.SIGNUP != "open")
 
 
 def confirm_again(user_id: int, email: str | None = None) -> None:
@@ -45,6 +71,7 @@ def confirm_again(user_id: int, email: str | None = None) -> None:
     user = _unconfirmed(user_id)
     limits.CONFIRMATION_MAILS.spend((email or user.unconfirmed_email).lower())
     if email:
+        blocks.check_email(email)
         limits.EMAIL_CHANGES.spend(user_id)
     with transaction.atomic():
         user = _unconfirmed(user_id)

@@ -9,7 +9,7 @@ from django.utils import timezone
 import outbox
 from accounts.models import State, User
 from core.errors import Code, Problem, invalid
-from moderation import audit, cases, effects, evidence, notices, staff
+from moderation import audit, cases, clearing, effects, evidence, notices, staff
 from moderation.audit import Actor, AppServer
 from moderation.events import ReportsDismissed
 from moderation.models import MAX_REASON, Action, Appeal, Case, Kind, Outcome, Report
@@ -35,8 +35,7 @@ def take(
     settled = [] if kind == Kind.VERIFY else [case, *also]
     reason = checked_reason(reason)
     _check(moderator, case, kind, User.objects.get(id=case.account_id))
-    for each in settled:
-        evidence.capture(each)
+    copies = [evidence.capture(each) for each in settled]
     with cases.locked(case) as account:
         _check(moderator, case, kind, account)
         action = Action.objects.create(
@@ -45,6 +44,7 @@ def take(
             reason=reason,
             until=timezone.now() + lasts if lasts and kind == Kind.SUSPEND else None,
             username=account.username,
+            evidence_id=copies[0] if copies else None,
             moderator=moderator if isinstance(moderator, User) else None,
             server_name=moderator.name if isinstance(moderator, AppServer) else "",
         )
@@ -124,6 +124,8 @@ def _check(moderator: Actor, case: Case, kind: Kind, account: User) -> None:
         raise Problem(Code.WRONG_STATE, "This is an account, and that is an action for tweets.")
     if kind == Kind.SUSPEND and account == moderator:
         raise Problem(Code.SELF_TARGET, "You cannot suspend yourself.")
+    if kind in clearing.PARTS:
+        clearing.check(kind, case, account)
     if kind == Kind.DISMISS and not cases.open_reports(case).exists():
         raise Problem(Code.WRONG_STATE, "No report is open. Someone may have got there first.")
     if account.state in (State.PENDING, State.UNCONFIRMED):

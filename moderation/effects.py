@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from accounts import standing, users
 from accounts.models import State, User
-from moderation import staff
+from moderation import clearing, staff
 from moderation.models import Action, Kind
 from tweets.store import rows
 
@@ -36,6 +36,8 @@ def apply(changed: Action, account: User) -> None:
             users.update(account.id, limited=same_kind.exists())
         case Kind.SUSPEND:
             _suspend_for_longest(account, list(in_force(account.id).filter(kind=Kind.SUSPEND)))
+        case kind if kind in clearing.PARTS:
+            clearing.apply(changed, account)
         case Kind.VERIFY if not changed.undone_at:
             users.update(account.id, verified=True)
         case Kind.VERIFY if not same_kind.filter(username__iexact=account.username).exists():

@@ -9,3 +9,9 @@ class ReportsDismissed(Event, frozen=True):
 
 class EvidenceExpired(Event, frozen=True):
     folder: str
+
+
+class PictureReinstated(Event, frozen=True):
+    """The clearing of an avatar or a header has been undone."""
+
+    action_id: int

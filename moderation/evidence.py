@@ -30,14 +30,17 @@ _BATCH = 100
 _OPTIONAL = ("fields", "metadata")
 
 
-def capture(case: Case) -> None:
-    """Copy the target, unless it is gone or has not changed. It may be slow, so hold no lock."""
+def capture(case: Case) -> int | None:
+    """Copy the target, unless it is gone or has not changed. It may be slow, so hold no lock.
+
+    Returns the id of the copy that shows it as it is now.
+    """
     Case.objects.filter(id=case.id).update(evidence_expires_at=Now() + KEPT_FOR)
     # Attachments first: if a delete comes in between, we store nothing, not text without media.
     attached = _attachments(case)
     content = _content(case)
     if content is None:
-        return
+        return None
     digest = hashlib.sha256(msgspec.json.encode([content, [each.id for each in attached]]))
     evidence, _ = Evidence.objects.get_or_create(
         case=case,
@@ -47,6 +50,7 @@ def capture(case: Case) -> None:
     if evidence.files is None:
         copies = [copy for each in attached if (copy := _copy(each, evidence.folder))]
         Evidence.objects.filter(id=evidence.id, files__isnull=True).update(files=copies)
+    return evidence.id
 
 
 def expire() -> None:
@@ -105,5 +109,10 @@ def _copy(attachment: Attachment, folder: str) -> dict[str, str] | None:
     for name in filter(None, (attachment.source, attachment.file)):
         with contextlib.suppress(FileNotFoundError), files.open_file(name) as content:
             stored = default_storage.save(f"{folder}/{name.rpartition('/')[2]}", File(content))
-            return {"name": stored, "type": attachment.type, "alt_text": attachment.alt_text}
+            return {
+                "name": stored,
+                "type": attachment.type,
+                "use": attachment.use,
+                "alt_text": attachment.alt_text,
+            }
     return None

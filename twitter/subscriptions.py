@@ -50,8 +50,8 @@ from eventfeed.retention import FeedPurgeDue
 from integrations import members
 from integrations.webhooks import dispatch
 from integrations.webhooks import sending as webhooks
-from moderation import evidence, notices, stats
-from moderation.events import EvidenceExpired, ReportsDismissed
+from moderation import clearing, evidence, notices, stats
+from moderation.events import EvidenceExpired, PictureReinstated, ReportsDismissed
 from notifications import edits, erasing, subscribers
 from notifications import handlers as notify
 from notifications import polls as poll_notices
@@ -218,6 +218,9 @@ SUBSCRIPTIONS = {
     ConnectionsErased: [inline("accounts.cache.forget_connected", accounts.cache.forget_connected)],
     ReportsDismissed: [queued("moderation.notices.tell_reporters", notices.tell_reporters, FANOUT)],
     EvidenceExpired: [queued("moderation.evidence.remove_files", evidence.remove_files, MEDIA)],
+    PictureReinstated: [
+        queued("moderation.restore_picture", clearing.restore_picture, MEDIA, since=2)
+    ],
     MailDue: [queued("accounts.mail.send_due", sending.send_due)],
     DeliveriesDue: [queued("deliveries.wake_sender", SENDER.wake, since=2)],
     FeedPurgeDue: [queued("eventfeed.purge", retention.purge, since=2)],

@@ -7,6 +7,7 @@ from accounts import limits, signup, users
 from accounts.auth import signin, tokens
 from accounts.mail import links, sending
 from accounts.models import Letter, State, User
+from community.signups import blocks
 from core.errors import Code, invalid
 
 
@@ -51,6 +52,8 @@ def reset_password(key: str, *, password: str, address: str) -> User:
 def change_email(user_id: int, *, password: str, email: str) -> None:
     """With `CONFIRM_EMAIL`, the old address stays in use until the new one is confirmed."""
     checked = signin.confirm_password(user_id, password)
+    if email != checked.email:
+        blocks.check_email(email)
     limits.EMAIL_CHANGES.spend(user_id)
     if settings.CONFIRM_EMAIL:
         limits.CONFIRMATION_MAILS.spend(email.lower())

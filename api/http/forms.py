@@ -20,6 +20,8 @@ from accounts.models import (
 from accounts.users import MAX_PASSWORD
 from api.http.fields import Email, Flag, Id, Language, Metadata, Text, Visibility, Whole
 from attachments import formats, limits
+from community.models import MAX_SIGN_UP_REASON
+from community.signups.proof_of_work import MAX_PROOF
 from tweets.drafts import MAX_CONTENT_WARNING
 from tweets.polls import definition as polls
 
@@ -46,6 +48,17 @@ class SignUp(Form):
     email = Email(max_length=254)
     password = password_field(PASSWORD_RULE)
     invite_code = Text(max_length=100, **OPTIONAL)
+    agreement = Flag(
+        required=False,
+        allow_null=True,
+        help_text="To the site's rules and terms. False is refused.",
+    )
+    reason = Text(
+        max_length=MAX_SIGN_UP_REASON, help_text="For moderators, under approval.", **OPTIONAL
+    )
+    proof = Text(
+        max_length=MAX_PROOF, help_text="The answer to /v1/site/challenge, if needed.", **OPTIONAL
+    )
 
 
 class ProfileField(Form):
@@ -63,6 +76,7 @@ class ProfileEdit(Form):
     bot = Flag(required=False)
     metadata = Metadata()
     discoverable = Flag(required=False, help_text="False keeps you out of strangers' searches.")
+    in_directory = Flag(required=False, help_text="True lists you, if you are `discoverable`.")
     protected = Flag(required=False)
     default_visibility = Visibility(
         source="default_audience", required=False, help_text="For a tweet that names none."

@@ -13,9 +13,7 @@ from core.errors import Code, Problem
 _ID = "[^/]+"
 # Each feature's lists, then its other paths.
 FEATURES: dict[str, tuple[Sequence[str], Sequence[str]]] = {
-    "announcements": (["v1/announcements"], ["v1/announcements/.+"]),
     "custom emojis": (["v1/custom_emojis"], []),
-    "directory": (["v1/directory"], []),
     "featured accounts": (
         ["v1/endorsements", f"v1/accounts/{_ID}/endorsements"],
         [f"v1/accounts/{_ID}/(?:un)?(?:pin|endorse)"],
@@ -26,10 +24,9 @@ FEATURES: dict[str, tuple[Sequence[str], Sequence[str]]] = {
     ),
     "federation": (["v1/domain_blocks", "v1/instance/peers", "v1/instance/domain_blocks"], []),
     "identity proofs": ([f"v1/accounts/{_ID}/identity_proofs"], []),
-    "published rules": (["v1/instance/rules"], []),
-    "suggestions": (["v[12]/suggestions"], ["v1/suggestions/.+"]),
+    "reactions to announcements": ([], [f"v1/announcements/{_ID}/reactions/.+"]),
     "translation": ([], [f"v1/statuses/{_ID}/translate"]),
-    "trends": (["v1/trends(?:/tags|/statuses|/links)?"], []),
+    "trending statuses or links": (["v1/trends/(?:statuses|links)"], []),
 }
 
 

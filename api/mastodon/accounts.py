@@ -13,9 +13,9 @@ from api.mastodon import present
 from api.mastodon.answers import json
 from api.mastodon.view import View
 from api.oauth.tokens import token_response
-from core.errors import Code, Problem, invalid
+from core.errors import Code, Problem
 
-_SIGN_UP_FIELDS = ("username", "email", "password", "invite_code")
+_SIGN_UP_FIELDS = ("username", "email", "password", "invite_code", "reason", "proof")
 
 
 def domain() -> str:
@@ -47,10 +47,9 @@ class Accounts(View):
         if grant is None or self.viewer.id:
             raise Problem(Code.INSUFFICIENT_SCOPE, "Sign up with the app's own token.")
         self._spend(limits.CREDENTIALS, self.address)
-        if not self.params.flag("agreement"):
-            raise invalid("agreement", "You must agree to this server's rules.")
+        agreed = bool(self.params.flag("agreement"))
         sent = {name: self.params.text(name) for name in _SIGN_UP_FIELDS}
-        fields = parsing.checked(forms.SignUp, sent)
+        fields = parsing.checked(forms.SignUp, sent | {"agreement": agreed})
         user = signup.sign_up(address=self.address, **fields)
         users.update(user.id, display_name="")  # Or apps would show the name twice.
         token = signin.issue_token(user, scopes=grant.scopes, app_id=grant.app_id)

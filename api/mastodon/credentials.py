@@ -84,7 +84,8 @@ class Update(OwnAccount):
             "bio": note and note.replace("\r\n", "\n"),
             "fields": fields and [each for each in fields if "".join(each.values()).strip()],
             "bot": params.flag("bot"),
-            "discoverable": params.flag("discoverable"),
+            # On Mastodon, one switch does both.
+            **dict.fromkeys(["discoverable", "in_directory"], params.flag("discoverable")),
             "protected": params.flag("locked"),
             "default_visibility": privacy,
             "default_language": params.text("source[language]"),

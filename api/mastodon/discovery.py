@@ -14,6 +14,7 @@ from api.mastodon import instance
 from api.mastodon.accounts import domain, local_name
 from api.mastodon.answers import json
 from api.mastodon.view import OpenView
+from community.site import cache
 from core import tables
 from core.errors import Code, Problem
 from tweets.html import profile_url
@@ -33,7 +34,7 @@ class NodeInfoLinks(OpenView):
 
 class NodeInfo(OpenView):
     def get(self, request: Request, version: str) -> HttpResponse:
-        most = instance.EXACT_UP_TO
+        site, most = cache.current(), instance.EXACT_UP_TO
         users = {
             "total": tables.count(User.objects.filter(is_active=True), most),
             "activeMonth": stats.count_recent_authors(most),
@@ -47,8 +48,8 @@ class NodeInfo(OpenView):
                 "openRegistrations": instance.takes_sign_ups(),
                 "usage": {"users": users, "localPosts": stats.count(most)},
                 "metadata": {
-                    "nodeName": instance.TITLE,
-                    "nodeDescription": instance.DESCRIPTION,
+                    "nodeName": site.name,
+                    "nodeDescription": site.description,
                     # Tells megalodon which API a server that it does not know speaks.
                     "upstream": {"name": "mastodon"},
                 },

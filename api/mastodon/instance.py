@@ -12,16 +12,17 @@ from accounts.models import MAX_BIO, MAX_DISPLAY_NAME, MAX_FIELD_LENGTH, MAX_FIE
 from accounts.pictures import default_header_url
 from api.mastodon.accounts import domain
 from api.mastodon.answers import json
+from api.mastodon.site import rules
 from api.mastodon.view import OpenView
 from attachments import limits
+from community.site import cache
+from community.site.documents import Kind
 from core import tables
 from push import vapid
 from tweets import text
 from tweets.polls import definition as polls
 from tweets.store import stats
 
-TITLE = "Twite"
-DESCRIPTION = "A Twite server. It works with Mastodon's apps, and does not federate."
 EXACT_UP_TO = 20_000  # Larger counts are estimates, so that they are never slow.
 MIME_TYPES = (
     *(f"image/{name}" for name in ("jpeg", "png", "webp", "gif", "avif", "heic", "heif")),
@@ -31,17 +32,18 @@ MIME_TYPES = (
 
 class InstanceV1(OpenView):
     def get(self, request: Request) -> HttpResponse:
+        site = cache.current()
         users = tables.count(User.objects.filter(is_active=True), EXACT_UP_TO)
         counts = {"user_count": users, "status_count": stats.count(EXACT_UP_TO)}
         return json(
-            _common_fields()
+            _common_fields(site)
             | {
                 "uri": domain(),
-                "short_description": DESCRIPTION,
-                "email": "",
+                "short_description": site.description,
+                "email": site.contact_email,
                 "urls": {"streaming_api": _streaming_url()},
                 "stats": counts | {"domain_count": 0},
-                "thumbnail": default_header_url(),
+                "thumbnail": site.picture_url or default_header_url(),
                 "registrations": takes_sign_ups(),
                 "approval_required": settings.SIGNUP == "approval",
                 "invites_enabled": False,  # Only operators make them.
@@ -54,34 +56,43 @@ class InstanceV1(OpenView):
 
 class InstanceV2(OpenView):
     def get(self, request: Request) -> HttpResponse:
-        urls = dict.fromkeys(["streaming", "streaming_api"], _streaming_url())
+        site, base = cache.current(), settings.BASE_URL
+        urls = {
+            **dict.fromkeys(["streaming", "streaming_api"], _streaming_url()),
+            "about": f"{base}/about",
+            "privacy_policy": f"{base}/privacy-policy",
+            "terms_of_service": f"{base}/terms" if Kind.TERMS in site.documents else None,
+        }
         return json(
-            _common_fields()
+            _common_fields(site)
             | {
                 "domain": domain(),
                 "source_url": settings.BASE_URL,
                 "usage": {"users": {"active_month": stats.count_recent_authors(EXACT_UP_TO)}},
-                "thumbnail": {"url": default_header_url()},
+                "thumbnail": {"url": site.picture_url or default_header_url()},
                 "configuration": _configuration()
                 | {"urls": urls, "translation": {"enabled": False}}
                 | {"vapid": {"public_key": vapid.public_key()}},
                 "registrations": {
                     "enabled": takes_sign_ups(),
                     "approval_required": settings.SIGNUP == "approval",
+                    "reason_required": settings.SIGNUP == "approval",
                     "message": None,
+                    # Apps cannot do the proof of work, so they send people here.
+                    "url": f"{base}/auth/sign_up" if site.proof_of_work else None,
                 },
-                "contact": {"email": "", "account": None},
+                "contact": {"email": site.contact_email, "account": None},
             }
         )
 
 
-def _common_fields() -> dict[str, Any]:
+def _common_fields(site: cache.Site) -> dict[str, Any]:
     return {
-        "title": TITLE,
-        "description": DESCRIPTION,
+        "title": site.name,
+        "description": site.description,
         "version": f"4.2.0 (compatible; Twite {release()})",
         "languages": ["en"],
-        "rules": [],
+        "rules": rules(site),
     }
 
 

@@ -21,7 +21,8 @@ class Reports(View):
         """Moderators judge one tweet at a time, so each status makes a report of its own."""
         if (user_id := self.params.id("account_id")) is None:
             raise invalid("account_id", "Give the account that you are reporting.")
-        category = self.params.text("category") or "other"
+        rule_ids = self.params.ids("rule_ids")
+        category = "violation" if rule_ids else self.params.text("category") or "other"
         if category not in REASONS:
             raise invalid("category", f"This must be one of: {', '.join(REASONS)}.")
         account, comment = access.profile(user_id), self.params.text("comment") or ""
@@ -33,6 +34,7 @@ class Reports(View):
                 tweet_id=tweet_id,
                 reason=REASONS[category],
                 comment=comment,
+                rule_ids=rule_ids,
             )
             for tweet_id in tweet_ids or [None]
         ]
@@ -46,7 +48,7 @@ class Reports(View):
                 "forwarded": False,
                 "created_at": rfc3339(first.created_at),
                 "status_ids": [str(tweet_id) for tweet_id in tweet_ids],
-                "rule_ids": None,
+                "rule_ids": [rule["id"] for rule in first.rules] or None,
                 "target_account": present.account(account),
             }
         )

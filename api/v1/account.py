@@ -52,6 +52,7 @@ class AccountDetails(Struct):
     state: Literal["active", "suspended"]
     suspended_until: Annotated[Time | None, Meta(description="Null if suspended for good.")]
     limited: bool
+    in_directory: bool
     email: str | None
     unconfirmed_email: str | None
     otp_enabled: bool
@@ -88,6 +89,7 @@ class AccountView(View):
                 state="suspended" if user.state == State.SUSPENDED else "active",
                 suspended_until=rfc3339(user.suspended_until) if user.suspended_until else None,
                 limited=user.limited,
+                in_directory=user.in_directory,
                 email=user.email or None,
                 unconfirmed_email=user.unconfirmed_email or None,
                 otp_enabled=totp.is_enabled(user.id),

@@ -2,6 +2,7 @@ from typing import Annotated
 
 from django.http import HttpResponse
 from msgspec import Meta, Struct
+from rest_framework import serializers
 from rest_framework.request import Request
 
 from api.http import parsing
@@ -12,6 +13,7 @@ from api.http.responses import json
 from api.v1 import shapes
 from api.v1.schema import operation
 from api.v1.view import View
+from community.models import MAX_RULES
 from core.paging.cursors import Kind
 from core.times import rfc3339
 from moderation import appeals, models, notices, reports
@@ -22,6 +24,9 @@ class NewReport(Form):
     tweet_id = Id(required=False, allow_null=True)
     reason = Choice(models.Reason.values)
     comment = Text(max_length=models.MAX_COMMENT, required=False, allow_blank=True, allow_null=True)
+    rule_ids = serializers.ListField(
+        child=Id(), max_length=MAX_RULES, required=False, help_text="Rules from /v1/site."
+    )
 
 
 class NewAppeal(Form):
@@ -35,6 +40,7 @@ class Report(Struct):
     tweet_id: shapes.Id | None
     reason: Annotated[str, Meta(extra_json_schema={"enum": models.Reason.values})]
     comment: str
+    rule_ids: list[shapes.Id]
     created_at: shapes.Time
 
 
@@ -102,6 +108,7 @@ def _report(report: models.Report) -> Report:
         tweet_id=str(report.case.tweet_id) if report.case.tweet_id else None,
         reason=report.reason,
         comment=report.comment,
+        rule_ids=[rule["id"] for rule in report.rules],
         created_at=rfc3339(report.created_at),
     )
 

@@ -18,6 +18,7 @@ AREAS = {
     "accounts": (
         "users",
         f"{USER}/note",
+        *("suggestions", "suggestions/<id:user_id>", "announcements/<id:announcement_id>/dismiss"),
         *("users/me", "users/by/<str:username>", USER, f"{TWEET}/likes", f"{TWEET}/retweets"),
         *(f"{USER}/{part}" for part in ("followers", "following", "mutuals", "not-following-back")),
     ),
@@ -54,6 +55,7 @@ _OWNER_ONLY_METHODS = {"users": ("POST",), "users/me": ("DELETE",)}
 _EXCEPTIONS: dict[str, dict[str, str | None]] = {
     "users/me": {"GET": "profile", "DELETE": "write"},
     "media/<id:media_id>": {"GET": "write:media"},  # It only shows one's own uploads.
+    **{route: {"GET": None} for route in ("site", "site/challenge", "trends", "directory")},
     "tokens/current": {"DELETE": None},  # Any token may give itself up.
 }
 _AREA_OF = {route: area for area, routes in AREAS.items() for route in routes}

@@ -41,6 +41,7 @@ class Kind(StrEnum):
     BOOKMARKS = "tweets.bookmark"
     SCHEDULED = "tweets.scheduled"
     PREFERENCES = "preferences.{}"  # With what is listed, such as `filters`.
+    DIRECTORY = "community.directory"
     IMPORTS = "transfer.import"
     EXPORTS = "transfer.export"
     EVENTS = "server.events"

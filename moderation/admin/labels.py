@@ -29,6 +29,11 @@ def excerpt(text: str) -> str:
     return format_html('<bdi class="excerpt">{}</bdi>', shorten(text))
 
 
+def written(text: str) -> str:
+    """An `excerpt` that is not shortened."""
+    return format_html('<bdi class="excerpt written">{}</bdi>', text)
+
+
 def account(user: User) -> str:
     url = reverse("admin:accounts_user_change", args=[user.id])
     return format_html('<a href="{}">@{}</a> {}', url, user.username, standing(user))

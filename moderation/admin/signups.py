@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from accounts import invites
 from accounts.models import Invite, State
+from community.models import SignUpRecord
 from moderation import signups
 from moderation.admin import labels
 from moderation.admin.base import BaseAdmin
@@ -22,13 +23,24 @@ _REJECTING = "Delete the sign-up. This cannot be undone, but they can sign up ag
 _REVOKING = "Nobody else can use it. Those who have keep their accounts."
 
 
+def _record(applicant: Applicant) -> SignUpRecord:
+    """Release 1 kept none."""
+    return getattr(applicant, "sign_up", None) or SignUpRecord()
+
+
 class Applicants(BaseAdmin[Applicant]):
     title = "Sign-ups"
     section = "Waiting for you"
     when_empty = "Nobody is waiting for approval."
     reason_help = "Optional, for the audit log."
     ordering = ["id"]
-    list_display = ["username", "email", column("Waiting", lambda u: labels.age(u.created_at))]
+    list_display = [
+        "username",
+        "email",
+        column("Reason", lambda user: labels.written(_record(user).reason)),
+        column("IP address", lambda user: _record(user).address),
+        column("Waiting", lambda user: labels.age(user.created_at)),
+    ]
     decisions = [
         calling(signups.approve, "Approve", "Let them in.", needs_reason=False),
         calling(signups.reject, "Reject", _REJECTING, needs_reason=False),
@@ -40,13 +52,13 @@ class Applicants(BaseAdmin[Applicant]):
         return f"People who are waiting to be let in, the oldest first. {told}."
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        return Applicant.objects.filter(state=State.PENDING)
+        return Applicant.objects.filter(state=State.PENDING).select_related("sign_up")
 
     def describe(self, row: Applicant) -> str:
         return f"@{row.username}"
 
     def text_of(self, row: Applicant) -> str:
-        return row.email
+        return f"{row.email}\n{_record(row).reason}".strip()
 
 
 class InviteForm(forms.Form):
@@ -100,4 +112,10 @@ class Invites(BaseAdmin[Invite]):
     def create(self, request: HttpRequest, **fields: Any) -> HttpResponse:
         lasts = timedelta(days=fields.pop("days")) or None
         code = signups.invite(moderator_of(request), lasts=lasts, **fields)
-        return self.show(request, "moderation/invite.html", title="Your invite", code=code)
+        return self.show(
+            request,
+            "moderation/invite.html",
+            title="Your invite",
+            code=code,
+            link=invites.link(code),
+        )

@@ -13,6 +13,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
 
 from accounts.models import User
+from community.site import cache
 from core import outages
 from core.errors import Code
 from moderation import staff
@@ -24,8 +25,11 @@ _POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancest
 
 
 class Site(admin.AdminSite):
-    site_header = site_title = "Twite moderation"
     site_url = None
+
+    def each_context(self, request: HttpRequest) -> dict[str, Any]:
+        name = f"{cache.current().name} moderation"
+        return super().each_context(request) | {"site_header": name, "site_title": name}
 
     def has_permission(self, request: HttpRequest) -> bool:
         user = request.user

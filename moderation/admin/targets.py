@@ -10,7 +10,7 @@ from django.utils.html import format_html
 from accounts.cache import ANONYMOUS
 from accounts.models import State, User
 from idgen import base62
-from moderation import actions, cases, evidence, staff, subjects
+from moderation import actions, cases, clearing, evidence, staff, subjects
 from moderation.admin import context, labels
 from moderation.admin.base import BaseAdmin
 from moderation.admin.decisions import Decision, Submission, calling, moderator_of, still_in_force
@@ -31,6 +31,9 @@ _EXPLANATIONS = {
     "Its new follows need approval.",
     Kind.SUSPEND: "Hide the account and all it has posted, and lock it out.",
     Kind.VERIFY: "Give the account a badge.",
+    Kind.CLEAR_AVATAR: "Remove the profile picture, and nothing else.",
+    Kind.CLEAR_HEADER: "Remove the header picture, and nothing else.",
+    Kind.CLEAR_BIO: "Empty the bio, and nothing else.",
 }
 _OPEN = Q(reporters__gt=0)
 _BY_REASON = {str(each.label): _OPEN & Q(reasons__contains=[each.value]) for each in Reason}
@@ -75,8 +78,23 @@ def _lift(kind: Kind, what: str, applies_to: Callable[[User], bool]) -> Decision
     )
 
 
+def _clearings(
+    target: Callable[[T], tuple[int, int | None]], account_of: Callable[[T], User | None]
+) -> list[Decision[T]]:
+    """`account_of` gives None for a row that is about a tweet."""
+
+    def decision(kind: Kind, part: str) -> Decision[T]:
+        return _act(kind, target, lambda row: bool(getattr(account_of(row), part, "")))
+
+    return [decision(kind, part) for kind, part in clearing.PARTS.items()]
+
+
 def _of_case(case: Case) -> tuple[int, int | None]:
     return case.account_id, case.tweet_id
+
+
+def _of_account(user: User) -> tuple[int, int | None]:
+    return user.id, None
 
 
 def _has_account(case: Case) -> bool:
@@ -119,6 +137,7 @@ class Queue(BaseAdmin[Case]):
         _act(Kind.WARN, _of_case, _has_account),
         _act(Kind.MARK_SENSITIVE, _of_case, lambda c: bool(c.tweet_id) and _has_account(c)),
         _act(Kind.TAKE_DOWN, _of_case, lambda case: bool(case.tweet_id)),
+        *_clearings(_of_case, lambda case: None if case.tweet_id else case.account),
         _act(Kind.LIMIT, _of_case, _has_account),
         _act(Kind.SUSPEND, _of_case, _has_account),
     ]
@@ -177,9 +196,10 @@ class Accounts(BaseAdmin[User]):
         _lift(Kind.SUSPEND, "suspension", lambda user: user.state == State.SUSPENDED),
         _lift(Kind.LIMIT, "limit", lambda user: user.limited and user.state in actions.ADMITTED),
         *(
-            _act(kind, lambda user: (user.id, None), lambda user: user.state in actions.ADMITTED)
+            _act(kind, _of_account, lambda user: user.state in actions.ADMITTED)
             for kind in actions.FOR_ACCOUNTS
         ),
+        *_clearings(_of_account, lambda user: user),
         calling(
             lambda by, user, reason: staff.appoint(by, user.id, reason),
             "Appoint as moderator",

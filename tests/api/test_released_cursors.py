@@ -50,6 +50,7 @@ RELEASED = [
     (Kind.BOOKMARKS, "bookmarks", "AAAAAAAAAK5scqM_", [22, 21]),
     (Kind.SCHEDULED, "scheduled-tweets", "AAAAAAAAAARf4-28", [3, 2]),
     (Kind.PREFERENCES, "lists", "AAAAAAAAAAQtbS8G", [3, 2]),
+    (Kind.DIRECTORY, "directory", "AAAAAAAAAAT4eX5K", [3, 2]),
     (Kind.IMPORTS, "imports", "AAAAAAAAAAQnYAZE", [3, 2]),
     (Kind.EXPORTS, "exports", "AAAAAAAAAASkvYKg", [3, 2]),
 ]
@@ -71,7 +72,7 @@ def me(person):
     Token.objects.update(id=4)
     for n in (2, 3, 4):
         for name, user_id in [("friend", n), ("asker", n + 3), ("pest", n + 6)]:
-            User.objects.create(id=user_id, username=f"{name}_{n}")
+            User.objects.create(id=user_id, username=f"{name}_{n}", in_directory=user_id == n)
         Tweet.objects.create(id=19 + n, reply_to_id=20, quote_of_id=20, **own)
         Tweet.objects.create(id=40 + n, author_id=n, retweet_of_id=20, **common)
         Follow.objects.create(id=100 + n, source_id=n, target_id=ME)

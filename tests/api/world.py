@@ -5,8 +5,10 @@ from urllib.parse import urlsplit
 
 from accounts import standing
 from accounts.models import Token, User
+from community.site import cache
 from idgen import base62
 from moderation import actions, cases
+from moderation.community import site
 from moderation.models import Evidence, Kind
 from notifications import filtered
 from tests.accounts.members import member
@@ -132,6 +134,20 @@ class World:
         return self.owner.post(f"/api/v2/filters/{self.filter_id}/{part}", body)["id"]
 
     @cached_property
+    def announcement_id(self):
+        site.announce(self.superuser, text="Hello.")
+        return cache.current().announcements[0].id
+
+    @cached_property
+    def rule_id(self):
+        site.add_rule(self.superuser, text="Be kind.")
+        return cache.current().rules[0].id
+
+    @cached_property
+    def superuser(self):
+        return User.objects.create(username="olga", is_staff=True, is_superuser=True)
+
+    @cached_property
     def app(self):
         return App()
 
@@ -146,8 +162,7 @@ class World:
 
     @cached_property
     def action_id(self):
-        superuser = User.objects.create(username="olga", is_staff=True, is_superuser=True)
-        return actions.take(superuser, self.case, Kind.WARN, "Be kind.").id
+        return actions.take(self.superuser, self.case, Kind.WARN, "Be kind.").id
 
     @cached_property
     def appeal_id(self):

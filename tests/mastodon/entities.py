@@ -299,6 +299,27 @@ ANSWERS = {
     r"v1/push/subscription": (PUSH_SUBSCRIPTION, DONE),
     r"v1/reports": REPORT,
     r"v1/preferences": PREFERENCES,
+    r"v1/instance/rules": [{"id": ID, "text": str, "hint": str}],
+    r"v1/instance/(extended_description|privacy_policy)": {
+        "updated_at": (TIME, None),
+        "content": str,
+    },
+    r"v1/instance/terms_of_service.*": {"effective_date": str, "effective": bool, "content": str},
+    r"v1/announcements": [
+        {
+            "id": ID,
+            "content": str,
+            **each(bool, "all_day read"),
+            **each(TIME, "published_at updated_at"),
+            **each((TIME, None), "starts_at ends_at"),
+            **each(list, "mentions statuses tags emojis reactions"),
+        }
+    ],
+    r"v1/announcements/\d+/dismiss|v1/suggestions/\d+": DONE,
+    r"v1/trends(/tags)?": [TAG | {"history": [each(str, "day uses accounts")]}],
+    r"v1/(suggestions|directory)": [ACCOUNT],
+    r"v2/suggestions": [{"source": {"staff", "past_interactions"}, "account": ACCOUNT}],
+    r"oembed": {"type": {"rich"}, "version": {"1.0"}, "html": str, **each(int, "width height")},
     r"v1/instance": INSTANCE_V1,
     r"v2/instance": INSTANCE_V2,
     r".*": EMPTY,

@@ -45,8 +45,8 @@ def test_a_large_count_is_the_planners_estimate(ada, bob, cy, monkeypatch):
 
 def test_what_apps_ask_for_at_start_up_is_empty_and_cannot_be_written(ada):
     for path in (
-        *("custom_emojis", "announcements/"),
-        *("trends", "trends/tags", "trends/statuses", "trends/links"),
+        *("custom_emojis", "endorsements/"),
+        *("trends/statuses", "trends/links"),
         f"accounts/{ada.id}/featured_tags",
     ):
         assert ada.app.get(path) == []

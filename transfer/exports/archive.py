@@ -109,6 +109,8 @@ def _index(user_id: int, pictures: Record) -> Record:
             "metadata": metadata.to_json(user.metadata),
             "notification_policy": policy.of(user.id),
             "discoverable": user.discoverable,
+            "in_directory": user.in_directory,
+            "reason_for_joining": user.sign_up.reason if hasattr(user, "sign_up") else "",
             "avatar": pictures.get(Use.AVATAR),
             "header": pictures.get(Use.HEADER),
         },

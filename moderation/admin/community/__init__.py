@@ -1,0 +1,1 @@
+"""The screens for the site itself: its settings, who may join, and what it promotes."""
