@@ -7,7 +7,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.fields import empty
 
-from accounts.audiences import Audience
+from accounts.audiences import Audience, QuotePolicy
 from api.http.parsing import ID_RULE, parse_id
 from core import metadata
 from core.text import languages
@@ -105,6 +105,14 @@ class Visibility(Choice):
 
     def to_internal_value(self, data: Any) -> Audience:
         return Audience(super().to_internal_value(data))
+
+
+class WhoMayQuote(Choice):
+    def __init__(self, **options: Any) -> None:
+        super().__init__([each.value for each in QuotePolicy], required=False, **options)
+
+    def to_internal_value(self, data: Any) -> QuotePolicy:
+        return QuotePolicy(super().to_internal_value(data))
 
 
 class Language(Text):

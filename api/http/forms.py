@@ -18,7 +18,17 @@ from accounts.models import (
     USERNAME_RULE,
 )
 from accounts.users import MAX_PASSWORD
-from api.http.fields import Email, Flag, Id, Language, Metadata, Text, Visibility, Whole
+from api.http.fields import (
+    Email,
+    Flag,
+    Id,
+    Language,
+    Metadata,
+    Text,
+    Visibility,
+    Whole,
+    WhoMayQuote,
+)
 from attachments import formats, limits
 from community.models import MAX_SIGN_UP_REASON
 from community.signups.proof_of_work import MAX_PROOF
@@ -82,6 +92,8 @@ class ProfileEdit(Form):
         source="default_audience", required=False, help_text="For a tweet that names none."
     )
     default_language = Language(help_text="For a tweet that names none.")
+    default_quote_policy = WhoMayQuote(help_text="For a tweet that names none.")
+    default_sensitive = Flag(required=False, help_text="For a tweet with media that does not say.")
     pinned_tweet_id = Id(required=False, allow_null=True, help_text="Replaces the newest pin.")
     pinned_tweet_ids = serializers.ListField(
         child=Id(), max_length=MAX_PINS, required=False, help_text="All pins, newest first."
@@ -130,6 +142,7 @@ class NewTweet(Form):
         required=False, allow_null=True, help_text="By default, your `default_visibility`."
     )
     language = Language(help_text="Such as en or pt-BR. By default, your `default_language`.")
+    quote_policy = WhoMayQuote(allow_null=True, help_text="Who may quote it, besides you.")
     poll = NewPoll(required=False, allow_null=True)
     metadata = Metadata()
 

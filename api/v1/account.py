@@ -14,7 +14,7 @@ from api.http.fields import Email, Text
 from api.http.forms import PASSWORD_RULE, Form, otp_field, password_field
 from api.http.responses import json, no_content
 from api.v1.schema import operation
-from api.v1.shapes import Time, Visibility
+from api.v1.shapes import QuotePolicy, Time, Visibility
 from api.v1.view import View
 from core.times import rfc3339
 from moderation import own_account
@@ -59,6 +59,8 @@ class AccountDetails(Struct):
     recovery_codes_left: int
     default_visibility: Visibility
     default_language: str | None
+    default_quote_policy: QuotePolicy
+    default_sensitive: bool
 
 
 _Codes = Annotated[list[str], Meta(description="Each works once as an `otp`. Shown only here.")]
@@ -96,6 +98,8 @@ class AccountView(View):
                 recovery_codes_left=recovery.left(user.id),
                 default_visibility=user.default_audience,
                 default_language=user.default_language or None,
+                default_quote_policy=user.default_quote_policy,
+                default_sensitive=user.default_sensitive,
                 **more,
             )
         )

@@ -14,6 +14,7 @@ AREAS = {
         *("timeline/home", "timeline/public", "timeline/user/<id:user_id>"),
         *("timeline/tag/<str:tag>", "tweets", TWEET, "conversations", "stream"),
         *(f"{TWEET}/{part}" for part in ("thread", "history", "retweet", "quotes")),
+        f"{TWEET}/quotes/<id:quote_id>",
     ),
     "accounts": (
         "users",

@@ -28,6 +28,7 @@ from api.v1 import (
 )
 from api.v1 import lists as own_lists
 from api.v1.listing import of_people, of_tweets
+from api.v1.quotes import Quote
 from api.v1.scopes import LIST, TWEET, USER, view_options
 from api.v1.server.urls import ROUTES as SERVER_ROUTES
 from api.v1.view import View
@@ -52,6 +53,7 @@ ROUTES: dict[str, type[View]] = {
     f"{TWEET}/likes": of_people(likers, "Who liked a tweet", is_public=True),
     f"{TWEET}/retweets": of_people(retweeters, "Who retweeted a tweet", is_public=True),
     f"{TWEET}/quotes": of_tweets(quotes, "The tweets that quote a tweet", is_public=True),
+    f"{TWEET}/quotes/<id:quote_id>": Quote,
     "search": search.Search,
     "timeline/tag/<str:tag>": search.TagTimeline,
     "timeline/public": search.PublicTimeline,

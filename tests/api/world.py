@@ -47,6 +47,12 @@ class World:
         return SAID
 
     @cached_property
+    def quote_id(self):
+        """A tweet that is not for everyone cannot be quoted, so there the id is only a guess."""
+        sent = {"text": "Look", "quote_of": self.tweet_id}
+        return self.other.send("post", "/v1/tweets", sent).json().get("id", "1")
+
+    @cached_property
     def token_id(self):
         return Token.objects.get(user=self.user_id).id
 

@@ -60,6 +60,7 @@ ROWS = [
     Row(f"GET {TWEET}/likes", UNLESS_BLOCKED),
     Row(f"GET {TWEET}/retweets", UNLESS_BLOCKED),
     Row(f"GET {TWEET}/quotes", UNLESS_BLOCKED),
+    Row(f"DELETE {TWEET}/quotes/<id:quote_id>", (401, 403, 404, 403, 204)),
     Row("GET /v1/bookmarks", SIGNED_IN),
     Row("POST /v1/media", answering(201, SIGNED_IN), photo, as_form=True),
     Row("GET /v1/media/<id:media_id>", OWNER_ONLY),
