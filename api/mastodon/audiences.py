@@ -24,8 +24,7 @@ def asked(params: Params, field: str = "visibility") -> Audience | None:
     return _BY_NAME[names.pop()]
 
 
-def default_of(user_id: int) -> Audience:
+def default_of(user: User) -> Audience:
     """What an app should offer for a new post. A locked account has no public posts."""
-    user = User.objects.get(id=user_id)
     audience = Audience(user.default_audience)
     return Audience.FOLLOWERS if user.protected and audience is Audience.PUBLIC else audience

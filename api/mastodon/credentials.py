@@ -25,7 +25,6 @@ PICTURES = ("avatar", "header")
 _FIXED = {
     "indexable": (True, "way to keep public posts out of search"),
     "hide_collections": (False, "way to hide follows but to lock the account"),
-    "source[sensitive]": (False, "default for sensitive media"),
 }
 _ROLE = {"id": "-99", "name": "", "color": "", "permissions": "0", "highlighted": False}
 
@@ -34,16 +33,15 @@ class OwnAccount(View):
     def credentials(self) -> HttpResponse:
         me = access.profile(self.viewer.id)
         requests = FollowRequest.objects.filter(target_id=me.id)[:MAX_REQUESTS_COUNTED]
-        privacy, language = _defaults(me.id)
         source = {
             "note": me.bio,
             "fields": [entities.Field(*field) for field in me.fields],
             "discoverable": me.discoverable,
-            "privacy": privacy,
-            "quote_policy": "public",
-            "sensitive": False,
-            "language": language,
             "follow_requests_count": requests.count(),
+            "attribution_domains": [],
+            # The iOS app sends these back with any change, as false and true if they are missing.
+            **{name: value for name, (value, _) in _FIXED.items()},
+            **_defaults(me.id),
         }
         return json(asdict(present.account(me)) | {"source": source, "role": _ROLE})
 
@@ -74,10 +72,9 @@ class Update(OwnAccount):
         for name, (value, feature) in _FIXED.items():
             if params.flag(name) not in (None, value):
                 raise lacking(name, feature)
+        if params.has("attribution_domains"):
+            raise lacking("attribution_domains", "link previews to credit you in")
         fields = params.records("fields_attributes", "name", "value")
-        privacy = audiences.asked(params, "source[privacy]")
-        if quotes.asks_for_limit(params, policy := "source[quote_policy]"):
-            quotes.check_limit(privacy or audiences.default_of(self.viewer.id), policy)
         note = params.text("note")
         sent = {
             "display_name": params.text("display_name"),
@@ -87,7 +84,9 @@ class Update(OwnAccount):
             # On Mastodon, one switch does both.
             **dict.fromkeys(["discoverable", "in_directory"], params.flag("discoverable")),
             "protected": params.flag("locked"),
-            "default_visibility": privacy,
+            "default_visibility": audiences.asked(params, "source[privacy]"),
+            "default_quote_policy": quotes.asked_policy(params, "source[quote_policy]"),
+            "default_sensitive": params.flag("source[sensitive]"),
             "default_language": params.text("source[language]"),
         }
         return parsing.checked(forms.ProfileEdit, {k: v for k, v in sent.items() if v is not None})
@@ -105,20 +104,25 @@ class Preferences(View):
     scopes = {"GET": "read:accounts"}
 
     def get(self, request: Request) -> HttpResponse:
-        privacy, language = _defaults(self.viewer.id)
+        defaults = _defaults(self.viewer.id)
         return json(
             {
-                "posting:default:visibility": privacy,
-                "posting:default:quote_policy": "public",
-                "posting:default:sensitive": False,
-                "posting:default:language": language or None,
+                "posting:default:visibility": defaults["privacy"],
+                "posting:default:quote_policy": defaults["quote_policy"],
+                "posting:default:sensitive": defaults["sensitive"],
+                "posting:default:language": defaults["language"] or None,
                 "reading:expand:media": "default",
                 "reading:expand:spoilers": False,
             }
         )
 
 
-def _defaults(user_id: int) -> tuple[str, str]:
-    """The visibility and the language that an app should offer for a new post."""
-    language = User.objects.values_list("default_language", flat=True).get(id=user_id)
-    return audiences.NAMES[audiences.default_of(user_id)], language
+def _defaults(user_id: int) -> dict[str, Any]:
+    """What an app should offer for a new post."""
+    user = User.objects.get(id=user_id)
+    return {
+        "privacy": audiences.NAMES[audiences.default_of(user)],
+        "quote_policy": user.default_quote_policy,
+        "sensitive": user.default_sensitive,
+        "language": user.default_language,
+    }

@@ -7,7 +7,7 @@ from rest_framework.request import Request
 
 from api.http import forms, parsing
 from api.http.params import Params
-from api.mastodon import media, polls, present
+from api.mastodon import media, polls, present, quotes
 from api.mastodon.answers import json
 from api.mastodon.view import View
 from core.errors import invalid
@@ -29,7 +29,7 @@ def words(params: Params) -> dict[str, Any]:
 
 
 def asked(params: Params) -> Edit:
-    """An app sends the whole status, so what it leaves out is removed, except for the language."""
+    """An app sends the whole status, so what it leaves out is removed, except for its settings."""
     sent = words(params)
     return Edit(
         text=sent["text"],
@@ -38,6 +38,7 @@ def asked(params: Params) -> Edit:
         sensitive=bool(params.flag("sensitive")),
         media_ids=params.ids("media_ids"),
         poll=polls.asked(params),
+        quote_policy=quotes.asked_policy(params),
         descriptions=_descriptions(params),
         is_from_mastodon_app=True,
     )

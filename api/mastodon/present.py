@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 from django.conf import settings
 
+from accounts.audiences import QuotePolicy
 from accounts.cache import Profile, Viewer
 from accounts.graph import relationships
 from accounts.pictures import avatar_url, default_avatar_url, default_header_url, header_url
@@ -20,14 +21,11 @@ from idgen import Snowflake
 from tweets.html import Span, as_html, line_as_html, profile_url, spans_in, spans_of, tag_url
 from tweets.hydration import Gone, ShownTweet
 from tweets.links import short_url, tweet_url
-from tweets.visibility import audience_of, may_share
+from tweets.visibility import audience_of, may_quote, may_share
 
 PREVIEW_SIDE = 680  # As in the converter, which the web server does not import.
 GREY = "00Eyb["  # The blurhash of a video that has no poster yet.
 
-_NOBODY_MAY_QUOTE = entities.QuoteApproval()
-_ACCOUNTS_MAY_QUOTE = entities.QuoteApproval(("public",))
-_VIEWER_MAY_QUOTE = entities.QuoteApproval(("public",), current_user="automatic")
 _encode = msgspec.json.Encoder().encode
 
 
@@ -101,10 +99,13 @@ def attachment(media: Media) -> entities.MediaAttachment:
 def statuses(viewer: Viewer, tweets: Sequence[ShownTweet]) -> list[Any]:
     """Many readers get the same status, so it is encoded once. It differs only for a few."""
 
-    def seen_as(shown: ShownTweet) -> tuple[int, bool]:
+    def seen_as(shown: ShownTweet) -> tuple[int, ...]:
         inner = shown.original or shown
         quoted = inner.quoted if isinstance(inner.quoted, ShownTweet) else inner
         is_muted = quoted.author.id in viewer.muting and viewer.mutes(quoted.author.id)
+        if inner.tweet.quote_policy == "followers" or quoted.tweet.quote_policy == "followers":
+            follows = viewer.following
+            return viewer.id, is_muted, inner.author.id in follows, quoted.author.id in follows
         if viewer.id in (shown.author.id, inner.author.id, quoted.author.id):
             return viewer.id, is_muted
         return -1 if viewer.id else 0, is_muted  # Any other account, or none.
@@ -212,7 +213,8 @@ def _note(bio: str) -> str:
 def _quote(viewer: Viewer, shown: ShownTweet) -> entities.Quote | entities.ShallowQuote | None:
     link, quoted = shown.tweet.quotes, shown.quoted
     if isinstance(quoted, Gone):
-        return entities.Quote("deleted" if quoted.is_deleted else "unauthorized", None)
+        state = "deleted" if quoted.is_deleted else "unauthorized"
+        return entities.Quote("revoked" if quoted.is_revoked else state, None)
     if quoted:
         state = "muted_account" if viewer.mutes(quoted.author.id) else "accepted"
         return entities.Quote(state, status(viewer, quoted))
@@ -220,9 +222,12 @@ def _quote(viewer: Viewer, shown: ShownTweet) -> entities.Quote | entities.Shall
 
 
 def _quote_approval(viewer: Viewer, shown: ShownTweet) -> entities.QuoteApproval:
-    if not may_share(shown.tweet, shown.author):
-        return _NOBODY_MAY_QUOTE
-    return _VIEWER_MAY_QUOTE if viewer.id else _ACCOUNTS_MAY_QUOTE
+    tweet, author = shown.tweet, shown.author
+    has_takers = may_share(tweet, author) and tweet.quote_policy != QuotePolicy.NOBODY
+    return entities.QuoteApproval(
+        automatic=(tweet.quote_policy,) if has_takers else (),
+        current_user="automatic" if may_quote(viewer, tweet, author) else "denied",
+    )
 
 
 def _quotation(quoted: ShownTweet | Gone) -> str:

@@ -1,37 +1,27 @@
-"""Quotes. Whoever may see a tweet that is for everyone may quote it, and no policy changes that."""
+"""A status's quotes, and who may make one."""
 
 from functools import partial
 
 from django.http import HttpResponse
 from rest_framework.request import Request
 
-from accounts.audiences import RESTRICTED, Audience
+from accounts.audiences import QuotePolicy
 from api.http.params import Params
+from api.mastodon import present
+from api.mastodon.answers import json
 from api.mastodon.view import View
-from core.errors import Code, Problem, invalid, not_found
-from tweets import hydration, lists, visibility
+from core.errors import invalid, not_found
+from tweets import hydration, lists, quotes
+from tweets.edits import editing
 from tweets.hydration import ShownTweet
 
-POLICY = "quote_approval_policy"
 
-
-def asks_for_limit(params: Params, field: str = POLICY) -> bool:
-    policy = params.text(field) or "public"
-    if policy not in ("public", "followers", "nobody"):
-        raise invalid(field, "This must be one of: public, followers, nobody.")
-    return policy != "public"
-
-
-def check_limit(audience: Audience, field: str = POLICY) -> None:
-    """A limit holds only for what nobody can quote anyway."""
-    if audience not in RESTRICTED:
-        reason = "On this server anyone may quote a public or unlisted post. Choose `public`."
-        raise invalid(field, reason)
-
-
-def check_policy_of(shown: ShownTweet, params: Params) -> None:
-    if asks_for_limit(params):
-        check_limit(visibility.audience_of(shown.tweet, shown.author))
+def asked_policy(params: Params, field: str = "quote_approval_policy") -> QuotePolicy | None:
+    if not (name := params.text(field)):
+        return None
+    if name not in list(QuotePolicy):
+        raise invalid(field, f"This must be one of: {', '.join(QuotePolicy)}.")
+    return QuotePolicy(name)
 
 
 class QuoteView(View):
@@ -45,19 +35,15 @@ class Quotes(QuoteView):
 
 class Revoke(QuoteView):
     def post(self, request: Request, tweet_id: int, quote_id: int) -> HttpResponse:
-        if hydration.visible_tweet(self.viewer, tweet_id).author.id != self.viewer.id:
-            raise Problem(Code.NOT_OWNER, "Only a post's author can ask to revoke its quotes.")
-        raise Problem(
-            Code.INVALID_INPUT,
-            "This server cannot revoke a quote. Deleting your post, or locking your account, "
-            "hides it in all its quotes.",
-        )
+        quotes.revoke(self.viewer, tweet_id, quote_id)
+        if isinstance(shown := hydration.tweet_or_gone(self.viewer, quote_id), ShownTweet):
+            return self.status(shown)
+        return json(present.blank_status(quote_id))
 
 
 class InteractionPolicy(QuoteView):
     def put(self, request: Request, tweet_id: int) -> HttpResponse:
-        shown = hydration.visible_tweet(self.viewer, tweet_id)
-        if shown.author.id != self.viewer.id:
+        if hydration.visible_tweet(self.viewer, tweet_id).author.id != self.viewer.id:
             raise not_found("tweet")
-        check_policy_of(shown, self.params)
-        return self.status(shown)
+        editing.edit(self.viewer, tweet_id, editing.Edit(quote_policy=asked_policy(self.params)))
+        return self.status(hydration.visible_tweet(self.viewer, tweet_id))

@@ -34,18 +34,16 @@ class Statuses(View):
 
     def post(self, request: Request) -> HttpResponse:
         params = self.params
-        visibility = audiences.asked(params)
-        if quotes.asks_for_limit(params) and not access.profile(self.viewer.id).protected:
-            quotes.check_limit(visibility or audiences.default_of(self.viewer.id))
         draft = Draft(
             **edits.words(params),
-            visibility=visibility,
+            visibility=audiences.asked(params),
+            quote_policy=quotes.asked_policy(params),
             is_from_mastodon_app=True,
             media_ids=params.ids("media_ids"),
             poll=polls.asked(params),
             reply_to=params.id("in_reply_to_id"),
             quote_of=params.id("quoted_status_id") or params.id("quote_id"),
-            sensitive=bool(params.flag("sensitive")),
+            sensitive=params.flag("sensitive"),
         )
         key = parsing.idempotency_key(request)
         if moment := scheduled.asked_time(params):
@@ -73,7 +71,6 @@ class Status(View):
         audience = audience_of(shown.tweet, shown.author)
         if audiences.asked(self.params) not in (None, shown.tweet.audience, audience):
             raise invalid("visibility", "An edit cannot change this. Delete and redraft the post.")
-        quotes.check_policy_of(shown, self.params)
         editing.edit(self.viewer, tweet_id, edits.asked(self.params))
         return self.get(request, tweet_id)
 

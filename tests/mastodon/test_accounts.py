@@ -77,7 +77,8 @@ def test_locking_sets_the_default_privacy(ada):
     [
         {"hide_collections": True},
         {"source": {"privacy": "local"}},
-        {"source": {"sensitive": True}},
+        {"source": {"quote_policy": "friends"}},
+        {"attribution_domains": ["example.com"]},
         {"fields_attributes": "Site"},
         {"note": "x" * 161},
     ],

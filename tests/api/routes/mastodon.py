@@ -185,8 +185,7 @@ BY_SCOPE = {
         Row(f"PUT {STATUS}/interaction_policy", OWNER_ONLY),
         Row(
             f"POST {STATUS}/quotes/<id:quote_id>/revoke",
-            (401, 403, 404, 403, 422),
-            path="/api/v1/statuses/{tweet_id}/quotes/1/revoke",
+            (401, 403, 404, 403, 200),
         ),
         Row(f"DELETE {STATUS}", (401, 403, 404, 403, 200)),
     ],
