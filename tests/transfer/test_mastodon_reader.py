@@ -199,3 +199,12 @@ def test_a_damaged_tar_is_refused_or_read_right(read):
         except BadArchive:
             refusals += 1
     assert refusals > 250
+
+
+@pytest.mark.parametrize(
+    ("approved", "policy"), [([EVERYONE], "public"), ([FOLLOWERS], "followers"), ([], "nobody")]
+)
+def test_a_post_keeps_who_may_quote_it(read, approved, policy):
+    rule = {"canQuote": {"automaticApproval": approved}}
+    (post,) = read(collection(toot(1, "<p>hi</p>", interactionPolicy=rule)))
+    assert post.quote_policy == policy

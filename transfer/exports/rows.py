@@ -53,6 +53,7 @@ def tweets(user_id: int, *, public: bool) -> Iterator[tuple[Record, list[Attachm
                 "content_warning": tweet.content_warning or None,
                 "sensitive": tweet.sensitive or tweet.marked_sensitive,
                 "visibility": tweet.audience,
+                "quote_policy": tweet.quote_policy,
                 "language": tweet.language or None,
                 "metadata": metadata.to_json(tweet.metadata),
                 "reply_to": links.get(tweet.reply_to_id),

@@ -25,6 +25,7 @@ def tweets(user_id: int) -> Iterator[tuple[Record, list[Attachment]]]:
             "content_warning": draft.content_warning or None,
             "sensitive": draft.sensitive,
             "visibility": draft.visibility,
+            "quote_policy": draft.quote_policy,
             "language": draft.language or None,
             "metadata": metadata.to_json(draft.metadata),
             "reply_to": links.get(draft.reply_to),

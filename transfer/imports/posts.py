@@ -113,7 +113,10 @@ def _insert(
             )
             posted_at = from_unix_us(post.created_ms * 1000)
             edited_at = from_unix_us(post.edited_ms * 1000) if post.edited_ms else None
-            tweets.append(rows.ImportedTweet(linked, posted_at, conversation_id, stored, edited_at))
+            policy = post.quote_policy.value
+            tweets.append(
+                rows.ImportedTweet(linked, posted_at, conversation_id, stored, edited_at, policy)
+            )
         with contextlib.suppress(rows.IdTaken):
             linked_ids = own.insert_imported(tweets)
             break

@@ -5,7 +5,6 @@ from typing import Any
 from msgspec.structs import asdict
 
 from accounts import users
-from accounts.audiences import Audience
 from accounts.cache import viewer_of
 from accounts.models import MAX_BIO, MAX_DISPLAY_NAME, MAX_FIELD_LENGTH, MAX_FIELDS, User
 from core.errors import Problem
@@ -37,21 +36,23 @@ def protect(job: Import, profile: Profile) -> None:
 def fields_to_fill(job: Import, profile: Profile, result: Report) -> dict[str, Any]:
     """The fields that the export has and the account lacks. The others are counted as skipped."""
     user = User.objects.get(id=job.user_id)
-    is_public = profile.default_audience is Audience.PUBLIC
-    unset = {"display_name": user.username, "default_audience": Audience.PUBLIC}
+    limits = {name: getattr(profile, name) for name in ("default_audience", "default_quote_policy")}
+    unset = {"display_name": user.username, **dict.fromkeys(limits, "public")}
     fields = [list(field) for field in profile.fields]
     whole = {"display_name": profile.display_name, "bio": profile.bio, "fields": fields}
     offered = {
         "display_name": profile.display_name[:MAX_DISPLAY_NAME],
         "bio": profile.bio[:MAX_BIO],
         "fields": [[part[:MAX_FIELD_LENGTH] for part in each] for each in fields[:MAX_FIELDS]],
+        "featured_tags": list(profile.featured_tags),
         "bot": profile.bot,
         "metadata": profile.metadata,
         "pins": profile.pins,
         "avatar": profile.avatar,
         "header": profile.header,
-        "default_audience": "" if is_public else profile.default_audience.value,
+        **{name: choice.value for name, choice in limits.items() if choice != unset[name]},
         "default_language": profile.default_language,
+        "default_sensitive": profile.default_sensitive,
     }
     wanted = {}
     for field, value in offered.items():

@@ -67,6 +67,7 @@ def _add(user_id: int, planned: Planned, stored: list[int | None], result: Repor
         content_warning=post.content_warning[: drafts.MAX_CONTENT_WARNING],
         sensitive=post.sensitive,
         visibility=post.audience,
+        quote_policy=post.quote_policy,
         language=post.language,
         metadata=post.metadata,
         media_ids=upload_ids,

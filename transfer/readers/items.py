@@ -7,7 +7,7 @@ from typing import IO, Any
 
 from msgspec import Struct
 
-from accounts.audiences import Audience
+from accounts.audiences import Audience, QuotePolicy
 from notifications.policy import Policy
 from tweets.polls.definition import Poll, PollDraft
 
@@ -122,6 +122,7 @@ class Post(Struct, kw_only=True, array_like=True):
     continues: str = ""  # The account's nearest tweet above it, if that is not the one it answers.
     lost: tuple[Loss, ...] = ()
     metadata: str = ""
+    quote_policy: QuotePolicy = QuotePolicy.PUBLIC
 
     @property
     def removed_files(self) -> list[File]:
@@ -212,6 +213,9 @@ class Profile(Struct, frozen=True):
     default_audience: Audience = Audience.PUBLIC
     default_language: str = ""
     metadata: str = ""
+    default_quote_policy: QuotePolicy = QuotePolicy.PUBLIC
+    default_sensitive: bool = False
+    featured_tags: tuple[str, ...] = ()
 
 
 @dataclass(kw_only=True)

@@ -150,6 +150,7 @@ def _post(
         missing_files=len(attached[:MAX_FILES]) - len(files),
         media_link=_link(note.get("url")) if attached else "",
         audience=mastodon_audience.of(activity, note),
+        quote_policy=mastodon_audience.quote_policy(note),
         language=languages.parse(next(iter(by_language), "")) or "",
         edited_ms=loose.unix_ms(note.get("updated")) or 0,
     )

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from accounts.audiences import Audience
+from accounts.audiences import Audience, QuotePolicy
 from transfer.readers import loose
 
 _EVERYONE = {"https://www.w3.org/ns/activitystreams#Public", "as:Public", "Public"}
@@ -16,6 +16,17 @@ def of(activity: Any, note: Any) -> Audience:
     followers = f"{author}/followers" if author else None
     addressed = [note, activity] if "to" in activity or "cc" in activity else [note]
     return max((_addressed(each, followers) for each in addressed), key=list(Audience).index)
+
+
+def quote_policy(note: Any) -> QuotePolicy:
+    """Posts from before Mastodon had quotes name none, and get Twite's default."""
+    if (rule := loose.at(note, "interactionPolicy", "canQuote")) is None:
+        return QuotePolicy.PUBLIC
+    approved = _recipients(loose.at(rule, "automaticApproval"))
+    if approved & _EVERYONE:
+        return QuotePolicy.PUBLIC
+    followers = f"{loose.text(loose.at(note, 'attributedTo'))}/followers"
+    return QuotePolicy.FOLLOWERS if followers in approved else QuotePolicy.NOBODY
 
 
 def is_local_only(note: Any, text: str) -> bool:

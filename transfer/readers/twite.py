@@ -8,8 +8,9 @@ from urllib.parse import quote
 
 import msgspec
 
-from accounts.audiences import Audience
-from accounts.models import MAX_FIELDS, MAX_PINS
+from accounts.audiences import Audience, QuotePolicy
+from accounts.models import MAX_FEATURED_TAGS, MAX_FIELDS, MAX_PINS
+from accounts.preferences.writing import MAX_TITLE
 from core import metadata
 from core.text import languages
 from notifications.policy import Policy
@@ -165,6 +166,7 @@ class TwiteExport(Source):
             quote_link=_link(record.get("quote_of")),
             continues=_key(record.get("continues")),
             audience=audience,
+            quote_policy=_quote_policy(record.get("quote_policy")),
             language=_language(record.get("language")),
             metadata=_metadata(record),
             files=files,
@@ -180,6 +182,7 @@ class TwiteExport(Source):
 
     def _profile(self, record: Any) -> Profile:
         pins = [loose.at(record, "pinned_tweet"), *loose.many(loose.at(record, "older_pins"))]
+        tags = loose.many(loose.at(record, "featured_tags"))[:MAX_FEATURED_TAGS]
         return Profile(
             id=loose.number(loose.at(record, "id")) or 0,
             display_name=loose.text(loose.at(record, "display_name")),
@@ -198,6 +201,9 @@ class TwiteExport(Source):
             header=self._file(loose.at(record, "header"), "media/header"),
             default_audience=_audience(loose.at(record, "default_visibility")) or Audience.PUBLIC,
             default_language=_language(loose.at(record, "default_language")),
+            default_quote_policy=_quote_policy(loose.at(record, "default_quote_policy")),
+            featured_tags=tuple(loose.text(each)[:MAX_TITLE] for each in tags),
+            default_sensitive=loose.flag(loose.at(record, "default_sensitive")),
         )
 
     def _file(self, record: Any, prefix: str) -> File | None:
@@ -234,6 +240,13 @@ def _metadata(record: Any) -> str:
         return metadata.to_stored(loose.at(record, "metadata"))
     except ValueError:
         return ""
+
+
+def _quote_policy(value: Any) -> QuotePolicy:
+    """One that is unknown may be a later release's, and narrower than any of today's."""
+    if value is None:
+        return QuotePolicy.PUBLIC
+    return QuotePolicy(value) if value in list(QuotePolicy) else QuotePolicy.NOBODY
 
 
 def _language(value: Any) -> str:
