@@ -18,11 +18,8 @@ FEATURES: dict[str, tuple[Sequence[str], Sequence[str]]] = {
         ["v1/endorsements", f"v1/accounts/{_ID}/endorsements"],
         [f"v1/accounts/{_ID}/(?:un)?(?:pin|endorse)"],
     ),
-    "featured hashtags": (
-        ["v1/featured_tags", "v1/featured_tags/suggestions", f"v1/accounts/{_ID}/featured_tags"],
-        ["v1/featured_tags/.+", f"v1/tags/{_ID}/(?:un)?feature"],
-    ),
     "federation": (["v1/domain_blocks", "v1/instance/peers", "v1/instance/domain_blocks"], []),
+    "link previews": (["v1/timelines/link"], []),
     "identity proofs": ([f"v1/accounts/{_ID}/identity_proofs"], []),
     "reactions to announcements": ([], [f"v1/announcements/{_ID}/reactions/.+"]),
     "translation": ([], [f"v1/statuses/{_ID}/translate"]),

@@ -8,7 +8,15 @@ from django.conf import settings
 from django.http import HttpResponse
 from rest_framework.request import Request
 
-from accounts.models import MAX_BIO, MAX_DISPLAY_NAME, MAX_FIELD_LENGTH, MAX_FIELDS, MAX_PINS, User
+from accounts.models import (
+    MAX_BIO,
+    MAX_DISPLAY_NAME,
+    MAX_FEATURED_TAGS,
+    MAX_FIELD_LENGTH,
+    MAX_FIELDS,
+    MAX_PINS,
+    User,
+)
 from accounts.pictures import default_header_url
 from api.mastodon.accounts import domain
 from api.mastodon.answers import json
@@ -23,11 +31,18 @@ from tweets import text
 from tweets.polls import definition as polls
 from tweets.store import stats
 
+# Apps turn features on by these. Raise them only when all that apps then assume works.
+MASTODON_VERSION, API_VERSION = "4.5.0", 7
 EXACT_UP_TO = 20_000  # Larger counts are estimates, so that they are never slow.
 MIME_TYPES = (
     *(f"image/{name}" for name in ("jpeg", "png", "webp", "gif", "avif", "heic", "heif")),
     *(f"video/{name}" for name in ("mp4", "quicktime", "webm")),
 )
+_TIMELINES = {
+    "live_feeds": {"local": "public", "remote": "public"},
+    "hashtag_feeds": {"local": "public", "remote": "public"},
+    "trending_link_feeds": {"local": "disabled", "remote": "disabled"},
+}
 
 
 class InstanceV1(OpenView):
@@ -67,11 +82,13 @@ class InstanceV2(OpenView):
             _common_fields(site)
             | {
                 "domain": domain(),
+                "api_versions": {"mastodon": API_VERSION},
+                "icon": [],
                 "source_url": settings.BASE_URL,
                 "usage": {"users": {"active_month": stats.count_recent_authors(EXACT_UP_TO)}},
                 "thumbnail": {"url": site.picture_url or default_header_url()},
                 "configuration": _configuration()
-                | {"urls": urls, "translation": {"enabled": False}}
+                | {"urls": urls, "translation": {"enabled": False}, "timelines_access": _TIMELINES}
                 | {"vapid": {"public_key": vapid.public_key()}},
                 "registrations": {
                     "enabled": takes_sign_ups(),
@@ -90,7 +107,7 @@ def _common_fields(site: cache.Site) -> dict[str, Any]:
     return {
         "title": site.name,
         "description": site.description,
-        "version": f"4.2.0 (compatible; Twite {release()})",
+        "version": f"{MASTODON_VERSION} (compatible; Twite {release()})",
         "languages": ["en"],
         "rules": rules(site),
     }
@@ -99,7 +116,7 @@ def _common_fields(site: cache.Site) -> dict[str, Any]:
 def _configuration() -> dict[str, Any]:
     return {
         "accounts": {
-            "max_featured_tags": 0,
+            "max_featured_tags": MAX_FEATURED_TAGS,
             "max_pinned_statuses": MAX_PINS,
             "max_display_name_length": MAX_DISPLAY_NAME,
             "max_note_length": MAX_BIO,

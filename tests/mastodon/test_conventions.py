@@ -26,7 +26,8 @@ def test_the_instance_describes_itself_even_to_a_lapsed_token(ada, bob, settings
     ada.tweet()
     settings.SIGNUP = "approval"
     old, new = (App("lapsed").get(f"/api/{version}/instance/") for version in ("v1", "v2"))
-    assert re.fullmatch(r"4\.2\.0 \(compatible; Twite \S+\)", new["version"])
+    assert re.fullmatch(r"4\.5\.0 \(compatible; Twite \S+\)", new["version"])
+    assert new["api_versions"] == {"mastodon": 7}
     assert old["stats"] == {"user_count": 2, "status_count": 1, "domain_count": 0}
     assert new["usage"]["users"]["active_month"] == 1
     assert old["approval_required"] is new["registrations"]["approval_required"] is True
