@@ -1,4 +1,4 @@
-"""The fields that Mastodon 4.2 documents for each entity, and which entity each route gives.
+"""The fields that Mastodon 4.5 documents for each entity, and which entity each route gives.
 
 A type is a Python type, a pattern, a set of values, a dict, a list of one type, or a tuple of
 alternatives. A name that ends in ? may be left out. Nothing may be null unless it says so.
@@ -106,7 +106,7 @@ STATUS = {
     "mentions": [{"id": ID, "username": str, "acct": str, "url": URL}],
     "tags": [{"name": str, "url": URL}],
     "edited_at": (TIME, None),
-    "quote": (None, {"state": {"accepted", "deleted", "unauthorized", "muted_account"}}),
+    "quote": (None, {"state": {"accepted", "deleted", "revoked", "unauthorized", "muted_account"}}),
     "quote_approval": {"automatic": [str], "manual": [str], "current_user": str},
     **each(URL, "uri url"),
     "emojis": EMPTY,
@@ -169,6 +169,9 @@ REQUEST = {
 }
 SUMMARY = {"summary": each(int, "pending_requests_count pending_notifications_count")}
 TAG = {"name": str, "url": URL, "history": list}
+FEATURED_TAG = {"name": str, "url": URL, "last_status_at": ACCOUNT["last_status_at"]} | each(
+    ID, "id statuses_count"
+)
 CONFIGURATION = {
     "accounts": {"max_featured_tags": int},
     "statuses": each(int, "max_characters max_media_attachments characters_reserved_per_url"),
@@ -194,6 +197,8 @@ INSTANCE_V1 = SERVER | {
 INSTANCE_V2 = SERVER | {
     "domain": str,
     "source_url": URL,
+    "api_versions": {"mastodon": int},
+    "icon": list,
     "usage": {"users": {"active_month": int}},
     "thumbnail": {"url": URL},
     "configuration": CONFIGURATION
@@ -232,7 +237,8 @@ ANSWERS = {
     r"v1/timelines/list/\d+": [STATUS],
     r"v1/accounts/\d+/note": RELATIONSHIP,
     r"v1/accounts/\d+/lists": [LIST],
-    r"v1/followed_tags": [TAG],
+    r"v1/followed_tags|v1/featured_tags/suggestions": [TAG],
+    r"v1/(accounts/\d+/)?featured_tags.*": (FEATURED_TAG, [FEATURED_TAG], DONE),
     # These give a list to a GET, one entity to a write, and nothing to a DELETE.
     r"v1/lists/\d+/accounts": ([ACCOUNT], DONE),
     r"v1/lists.*": (LIST, [LIST], DONE),

@@ -4,6 +4,8 @@ import pytest
 
 from accounts import users
 from blocklist import terms
+from tests.api.routes.polls_and_scheduling import LATER
+from tests.media import samples
 from tests.transfer import archives
 
 UPDATE = "accounts/update_credentials"
@@ -87,3 +89,34 @@ def test_a_profile_moves_with_an_export_and_goes_with_its_undoing(ada, bob):
     archives.undo(bob, job)
     me = bob.get("/v1/users/me")
     assert (me["fields"], me["bot"], me["pinned_tweet_ids"]) == ([], False, [])
+
+
+def test_defaults_apply_to_what_does_not_say_and_survive_an_export(ada, bob):
+    source = {"quote_policy": "followers", "sensitive": True}
+    assert (
+        ada.app.patch("accounts/update_credentials", {"source": source})["source"].items()
+        >= source.items()
+    )
+    assert ada.app.get("preferences")["posting:default:quote_policy"] == "followers"
+
+    def posted(**fields):
+        status = ada.app.toot(media_ids=[ada.app.upload(samples.photo())["id"]], **fields)
+        return status["sensitive"], status["quote_approval"]["automatic"]
+
+    assert posted() == (True, ["followers"])
+    assert posted(sensitive=False, quote_approval_policy="public") == (False, ["public"])
+    assert not ada.app.toot()["sensitive"]
+    assert ada.app.toot(**LATER)["params"]["quote_approval_policy"] == "followers"
+    archives.bring(bob, archives.take(ada))
+    account = bob.get("/v1/users/me/account")
+    assert (account["default_quote_policy"], account["default_sensitive"]) == ("followers", True)
+
+
+def test_the_privacy_form_of_the_ios_app_can_be_saved(ada):
+    source = ada.app.get("accounts/verify_credentials")["source"]
+    form = {
+        "indexable": source.get("indexable") is True,
+        "hide_collections": source.get("hide_collections") is not False,
+        "locked": True,
+    }
+    assert ada.app.patch("accounts/update_credentials", form, encoding="multipart")["locked"]

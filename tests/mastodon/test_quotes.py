@@ -1,8 +1,10 @@
 import pytest
 from django.conf import settings
 
+from tests.api.routes.polls_and_scheduling import LATER
 from tests.jobs import drain
-from tweets.models import Tweet
+from tests.transfer import archives
+from tweets.store import counters
 
 
 def test_a_quote_is_native_and_tells_why_it_cannot_be_shown(ada, bob, cy):
@@ -47,19 +49,89 @@ def test_a_reader_without_an_account_cannot_quote(ada, bob, anyone):
         assert reader.get("timelines/public")[0]["quote_approval"]["current_user"] == verdict
 
 
-def test_a_limit_on_quotes_is_refused_unless_it_holds_anyway(ada, bob):
-    for policy in ("followers", "nobody", "friends"):
-        assert "quote_approval" in ada.app.toot(quote_approval_policy=policy, expect=422)["error"]
-        ada.app.patch("accounts/update_credentials", {"source[quote_policy]": policy}, status=422)
-    assert not Tweet.objects.exists()
-    ada.app.toot(visibility="private", quote_approval_policy="nobody")
-    tweet = ada.app.toot(quote_approval_policy="public")["id"]
-    path = f"statuses/{tweet}/interaction_policy"
-    ada.app.put(path, {"quote_approval_policy": "public"})
-    ada.app.put(path, {"quote_approval_policy": "nobody"}, status=422)
+@pytest.mark.parametrize(
+    ("policy", "automatic", "quoters"),
+    [("public", ["public"], 3), ("followers", ["followers"], 2), ("nobody", [], 1)],
+)
+def test_a_policy_says_who_may_quote(ada, bob, cy, policy, automatic, quoters):
+    bob.follow(ada)
+    status = ada.app.toot(quote_approval_policy=policy)
+    assert bob.get(f"/v1/tweets/{status['id']}")["quote_policy"] == policy
+    for place, reader in enumerate((ada, bob, cy)):
+        may = place < quoters
+        approval = reader.app.get(f"statuses?id[]={status['id']}")[0]["quote_approval"]
+        assert approval["automatic"] == automatic
+        assert approval["current_user"] == ("automatic" if may else "denied")
+        reader.app.toot(quoted_status_id=status["id"], expect=200 if may else 403)
+        reader.post(
+            "/v1/tweets", {"text": "so", "quote_of": status["id"]}, status=201 if may else 403
+        )
+        assert bool(reader.app.toot(f"see {status['url']}")["quote"]) == may
+        reader.post(f"/v1/tweets/{status['id']}/retweet")
+
+
+def test_whether_a_follower_may_quote_is_never_stale(ada, bob):
+    ada.tweet(quote_policy="followers")
+
+    def verdict():
+        return bob.app.get("timelines/public")[0]["quote_approval"]["current_user"]
+
+    assert verdict() == "denied"
+    bob.follow(ada)
+    assert verdict() == "automatic"
+
+
+def test_a_policy_changes_without_an_edit_and_leaves_earlier_quotes(ada, bob):
+    tweet = ada.tweet("hello")
     quote = bob.tweet(quote_of=tweet)
-    refusal = ada.app.post(f"statuses/{tweet}/quotes/{quote}/revoke", status=422)
-    assert "cannot revoke" in refusal["error"]
+    ada.app.put(f"statuses/{tweet}/interaction_policy", {"quote_approval_policy": "nobody"})
+    assert "lets nobody quote" in bob.app.toot(quoted_status_id=tweet, expect=403)["error"]
+    assert bob.app.get(f"statuses/{quote}")["quote"]["state"] == "accepted"
+    changed = ada.patch(f"/v1/tweets/{tweet}", {"quote_policy": "followers"})
+    assert (changed["quote_policy"], changed["edited_at"]) == ("followers", None)
+    edited = ada.app.put(f"statuses/{tweet}", {"status": "hello again"})
+    assert edited["quote_approval"]["automatic"] == ["followers"]
+    assert "quote_approval" in ada.app.toot(quote_approval_policy="friends", expect=422)["error"]
+    ada.post("/v1/tweets", {"text": "hi", "quote_policy": "friends"}, status=400)
+
+
+def test_a_policy_survives_scheduling_and_an_export(ada, bob):
+    ada.tweet(quote_policy="nobody")
+    later = {"text": "soon", "quote_policy": "followers", **LATER}
+    ada.post("/v1/scheduled-tweets", later)
+    archives.bring(bob, archives.take(ada))
+    assert [each["quote_policy"] for each in archives.timeline(bob)] == ["nobody"]
+    assert [each["quote_policy"] for each in bob.all("/v1/scheduled-tweets")] == ["followers"]
+
+
+@pytest.mark.parametrize("visibility", ["public", "followers"])
+def test_a_revoked_quote_is_no_longer_shown_listed_or_counted(ada, bob, cy, visibility):
+    cy.follow(bob), ada.follow(bob)
+    tweet = ada.tweet("zebra")
+    quote, kept = bob.tweet(quote_of=tweet, visibility=visibility), cy.tweet(quote_of=tweet)
+    drain()
+    assert "zebra" in str(cy.app.get(f"statuses/{quote}"))
+    cy.app.post(f"statuses/{tweet}/quotes/{quote}/revoke", status=403)
+    ada.app.post(f"statuses/{tweet}/quotes/{bob.tweet()}/revoke", status=404)
+    for _ in range(2):
+        revoked = ada.app.post(f"statuses/{tweet}/quotes/{quote}/revoke")
+        assert revoked["quote"] == {"state": "revoked", "quoted_status": None}
+    assert "zebra" not in str([cy.app.get(f"statuses/{quote}"), cy.get(f"/v1/tweets/{quote}")])
+    assert cy.ids(f"/v1/tweets/{tweet}/quotes") == [kept]
+    assert cy.get(f"/v1/tweets/{tweet}")["quote_count"] == 1
+    bob.delete(f"/v1/tweets/{quote}")
+    assert cy.get(f"/v1/tweets/{tweet}")["quote_count"] == 1
+    assert counters.recount([int(tweet)]) == 0
+
+
+def test_a_block_does_not_shield_a_quote_from_being_revoked(ada, bob, cy):
+    tweet = ada.tweet()
+    quote = bob.tweet("a secret", quote_of=tweet)
+    outer = cy.tweet(quote_of=quote)
+    bob.block(ada)
+    assert ada.app.post(f"statuses/{tweet}/quotes/{quote}/revoke")["content"] == ""
+    ada.delete(f"/v1/tweets/{tweet}/quotes/{quote}")
+    assert cy.get(f"/v1/tweets/{outer}")["quote_of"]["quote_of"]["unavailable"]
 
 
 @pytest.mark.parametrize(
