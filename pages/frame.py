@@ -11,6 +11,7 @@ from django.shortcuts import render
 from django.utils.cache import patch_vary_headers
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_http_methods
 from django_htmx.http import HttpResponseClientRedirect
 
@@ -59,7 +60,9 @@ def takes_files(max_bytes: int) -> Callable[[Page], Page]:
 
     def mark(view: Any) -> Any:
         view.max_body_bytes = max_bytes
-        view.refuse_body = _framed(_for_members(functools.partial(_too_large, max_bytes)))
+        # It runs ahead of the CSRF middleware, and may show the sign-in form.
+        refuse = _framed(_for_members(functools.partial(_too_large, max_bytes)))
+        view.refuse_body = ensure_csrf_cookie(refuse)
         return view
 
     return mark

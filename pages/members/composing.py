@@ -153,6 +153,9 @@ def _post(request: HttpRequest, member: Member, form: NewTweet, draft: Draft) ->
     tweet_id = posting.post(member.viewer, draft, idempotency_key=key)
     own_page = f"/t/{base62.encode(tweet_id)}"
     if draft.visibility is Audience.MENTIONED:
+        mentioned = hydration.visible_tweet(member.viewer, tweet_id).tweet.mentioned
+        if set(mentioned) <= {member.id}:
+            return form.sent(own_page, "Only you can see this, because it mentions nobody else.")
         return form.sent(frame.next_path(request, own_page), "Your message is sent.")
     return form.sent(own_page if draft.reply_to else "/home", "Your tweet is posted.")
 

@@ -1,5 +1,6 @@
 """Tags and filters that turn cached records into what a page shows."""
 
+import zlib
 from datetime import datetime
 from typing import Any
 
@@ -9,6 +10,7 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.text import Truncator
 
 from accounts import pictures
+from accounts.cache import Profile
 from accounts.preferences.models import FilterAction
 from idgen import base62
 from pages.members import unread
@@ -18,11 +20,24 @@ from tweets.cache import CachedTweet
 from tweets.html import as_html, line_as_html
 from tweets.hydration import Gone, ShownTweet
 
+HUES = 8  # The classes `hue-0` and on, in twite.css.
+
 register = template.Library()
 register.filter("avatar", pictures.avatar_url)
 register.filter("header", pictures.header_url)
 register.filter("moment", lambda rfc3339: datetime.fromisoformat(rfc3339))
 register.filter("number", lambda count: f"{count:,}")
+
+
+@register.filter
+def initial(account: Profile) -> str:
+    """On a coloured disc, it stands in for an avatar."""
+    return next(filter(str.isalnum, account.display_name + account.username), "@").upper()[0]
+
+
+@register.filter
+def hue(account: Profile) -> int:
+    return zlib.crc32(account.username.encode()) % HUES
 
 
 @register.filter

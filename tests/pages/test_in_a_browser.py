@@ -65,6 +65,12 @@ def photo(name="noise.jpg"):
     return {"name": name, "mimeType": "image/jpeg", "buffer": content}
 
 
+def attach(page, files):
+    with page.expect_file_chooser() as chooser:
+        page.locator("summary", has_text="Media").press("Enter")
+    chooser.value.set_files(files)
+
+
 def test_writing_reacting_editing_and_deleting(tab_of):
     tab = tab_of("demo_garden", **DESKTOP)
     page = tab.page
@@ -72,8 +78,7 @@ def test_writing_reacting_editing_and_deleting(tab_of):
     page.get_by_label("Your tweet").fill("猫 https://example.org/" + "a" * 300 + "\n👨‍👩‍👧")
     expect(page.locator("#room")).to_have_text("251 left")
     page.get_by_label("Your tweet").fill("Beans are up")
-    page.get_by_text("Media", exact=True).click()
-    page.locator("#files").set_input_files([photo(), photo(), photo() | {"buffer": b"words"}])
+    attach(page, [photo(), photo(), photo() | {"buffer": b"words"}])
     tab.sees("noise.jpg: By its content, this is not")
     tab.press("Remove 1")
     expect(page.locator(".attachment")).to_have_count(1)
@@ -88,8 +93,9 @@ def test_writing_reacting_editing_and_deleting(tab_of):
 
     rye = tab.tweet("Tomorrow: rye")
     for name in ("Bookmark", "Retweet"):
-        tab.button(name, rye).dblclick(delay=60)
+        tab.button(name, rye).click()
         expect(tab.button(name, rye)).to_have_attribute("aria-pressed", "true")
+        tab.button(name, rye).dispatch_event("click", {"detail": 2})  # A slow double click.
     like = tab.button("Like", tab.tweet("Beans are up"))
     like.press("Enter")
     expect(like).to_have_attribute("aria-pressed", "true")
@@ -181,8 +187,7 @@ def test_a_draft_outlives_a_reload_a_lost_connection_and_the_end_of_a_sign_in(ta
     tab.follow("New tweet")
     page.get_by_label("Your tweet").fill("The recipe\nis a secret")
     page.get_by_label("Who can see it").select_option("Followers")
-    page.get_by_text("Media", exact=True).click()
-    page.locator("#files").set_input_files(photo())
+    attach(page, photo())
     page.get_by_label("Description 1").fill("Crumbs")
     page.reload()
     expect(page.get_by_label("Description 1")).to_have_value("Crumbs")
@@ -228,3 +233,35 @@ def test_posting_a_picture_and_a_poll_without_scripts(tab_of):
     page.get_by_role("button", name="Menu").click()
     page.get_by_role("button", name="Sign out").click()
     tab.sees("You are signed out.")
+
+
+def test_buttons_on_a_slow_line_and_on_none(tab_of):
+    tab, held = tab_of("demo_moon", **DESKTOP), []
+    page, seals = tab.page, tab.tweet("Seals off the north pier")
+    buttons = [tab.button(name, seals) for name in ("Like", "Bookmark")]
+    before = [each.get_attribute("aria-pressed") for each in buttons]
+    page.route("**/react", lambda route: route.abort(), times=1)
+    buttons[0].click()
+    tab.sees("The server did not answer.")
+    page.route("**/react", lambda route: held.append(route))
+    for button in (*buttons, buttons[0]):
+        button.press("Enter")
+    page.wait_for_timeout(200)
+    page.unroute("**/react")  # Which lets those that are held go on.
+    for button, was in zip(buttons, before, strict=True):
+        expect(button).not_to_have_attribute("aria-pressed", was)
+    assert len(held) == 2
+
+    page.context.clear_cookies(name="twite_member")
+    tab.press("Like")
+    page.wait_for_url("/auth/sign_in?next=%2Fhome")
+
+
+def test_a_file_that_nginx_will_not_take_gets_a_page(tab_of, stack):
+    tab = tab_of("demo_diary", java_script_enabled=False)
+    tab.page.get_by_text("Media", exact=True).click()
+    tab.page.locator("#files").set_input_files(photo())
+    tab.page.context.clear_cookies(name="twite_member")
+    tab.press("Post")
+    tab.sign_in("demo_diary", stack.password)
+    expect(tab.page.get_by_role("heading", name="New tweet")).to_be_visible()

@@ -173,3 +173,8 @@ def test_only_its_author_edits_or_deletes_a_tweet(ada, bob, browser):
         assert other.post(f"{path}/{verb}", fields).status_code == 403
     browser.press(browser.open(f"{path}/delete?next={path}"), "Delete")
     assert tweets_of(ada) == []
+
+
+def test_a_message_to_a_mistyped_name_says_that_it_reached_nobody(browser):
+    page = browser.press(browser.open("/compose?to="), "Post", text="@nobody hello")
+    assert "it mentions nobody else" in page.text

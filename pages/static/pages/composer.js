@@ -38,7 +38,12 @@ function restore(draft) {
 
 function keepDraft() {
   const name = `${PREFIX}${form.dataset.draft} ${form.getAttribute("action")}`;
-  const save = () => sessionStorage.setItem(name, typed());
+  const save = () => {
+    const fields = typed();
+    const isEmpty = !["text", "media_ids", "option_1", "content_warning"].some((each) => fields.get(each));
+    if (isEmpty) sessionStorage.removeItem(name);
+    else sessionStorage.setItem(name, fields);
+  };
   const draft = sessionStorage.getItem(name);
   if (form.hasAttribute("data-is-bound")) save();
   else if (draft) restore(new URLSearchParams(draft));
@@ -53,6 +58,10 @@ function watchUploads() {
     send.disabled = files.disabled = list.inert = isBusy;
     form.querySelector("#uploading").hidden = !isBusy;
   };
+  form.querySelector(".files summary").addEventListener("click", (event) => {
+    event.preventDefault();
+    files.click();
+  });
   const concernsFiles = (event) => event.detail.target === list;
   form.addEventListener("htmx:beforeSend", (event) => concernsFiles(event) && setBusy(true));
   form.addEventListener("htmx:beforeOnLoad", (event) => concernsFiles(event) && setBusy(false));
@@ -65,8 +74,10 @@ function watchUploads() {
 }
 
 dropSentDraft();
+document.addEventListener("submit", ({ target }) => {
+  if (target.action.endsWith?.("/auth/sign_out")) sessionStorage.clear();
+});
 if (form) {
-  form.classList.add("is-scripted");
   htmx.process(form);
   watchUploads();
   keepDraft();

@@ -5,7 +5,7 @@ const POLL_MS = 10_000;
 function say(message) {
   const flash = document.getElementById("flash");
   flash.textContent = message;
-  flash.getAnimations().forEach((each) => each.play());
+  for (const fading of flash.getAnimations()) fading.currentTime = 0;
 }
 
 // Times
@@ -30,10 +30,16 @@ function closeMenus(except) {
   }
 }
 
-document.addEventListener("click", (event) => {
-  const { target } = event;
-  // The second click of a double click would undo the first.
-  if (event.detail > 1 && target.closest(".reactions button, .follow button")) event.preventDefault();
+// The second click of a double click would undo the first. This runs before htmx sees it.
+function ignoreSecondClick(event) {
+  if (event.detail < 2 || !event.target.closest(".reactions button, .follow button")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+document.addEventListener("click", ignoreSecondClick, { capture: true });
+
+document.addEventListener("click", ({ target }) => {
   if (document.querySelector(".menu[open]")) return closeMenus(target.closest(".menu"));
   const isControl = target.closest("a, button, summary, form, video");
   if (!isControl && getSelection().isCollapsed) {
