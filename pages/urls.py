@@ -1,14 +1,27 @@
 from django.urls import include, path, re_path
 from django.views.generic import RedirectView
 
-from pages import consent, correction, front, joining, mailed, media, notices, signin, views
+from pages import (
+    consent,
+    correction,
+    front,
+    joining,
+    mailed,
+    media,
+    notices,
+    profiles,
+    signin,
+    tags,
+    threads,
+)
 
 urlpatterns = [
     path("media/<path:name>", media.serve),
     path("", front.front),
-    path("t/<str:short_id>", views.tweet),
-    path("@<str:username>", views.profile),
-    path("tags/<str:name>", views.tag),
+    path("t/<str:short_id>", threads.tweet),
+    path("@<str:username>", profiles.profile),
+    path("tags/<str:name>", tags.tag),
+    path("tags/<str:name>/follow", tags.follow),
     path("oauth/authorize", consent.authorize),
     path("auth/sign_in", signin.sign_in),
     path("auth/sign_out", signin.sign_out),
@@ -20,7 +33,7 @@ urlpatterns = [
     path("", include("pages.members.urls")),
     path("", include("pages.settings.urls")),
     # Where Mastodon's apps send people.
-    re_path(r"^@[^/]+/(?P<tweet_id>[0-9]{1,19})\Z", views.status),
+    re_path(r"^@[^/]+/(?P<tweet_id>[0-9]{1,19})\Z", threads.status),
     path("auth/password/new", RedirectView.as_view(url="/reset-password")),
     re_path(r"^(?:about|auth/sign_in)\Z", RedirectView.as_view(url="/")),
 ]

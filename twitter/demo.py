@@ -7,6 +7,7 @@ from django.contrib.auth.hashers import make_password
 from django.core.management.base import CommandError
 
 from accounts import users
+from accounts.auth import browsers
 from accounts.cache import viewer_of
 from accounts.graph import edges
 from accounts.models import User
@@ -77,6 +78,7 @@ def _account(name: str, password: str) -> int:
     if user.email != email:
         raise CommandError(f"The demo needs the name {name}, which a real account has.")
     users.update(user.id, display_name=display_name, password=make_password(password))
+    browsers.sign_out_everywhere(user.id)
     return user.id
 
 

@@ -1,6 +1,5 @@
 from django.urls import path
 
-from pages import tags
 from pages.members import (
     attaching,
     composing,
@@ -29,7 +28,6 @@ urlpatterns = [
     path("conversations/<id:conversation_id>", conversations.show),
     path("conversations/<id:conversation_id>/remove", conversations.remove),
     path("search", searching.search),
-    path("tags/<str:name>/follow", tags.follow),
     path("lists", lists.index),
     path("lists/<id:list_id>", feeds.list_page),
     path("lists/<id:list_id>/edit", lists.edit),
