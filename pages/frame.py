@@ -139,6 +139,8 @@ def _framed(view: Page) -> Page:
         try:
             outages.check_room_for(request.method)
             _spend(request, session.identify(request))
+            if not all(isinstance(part, str | int) for part in parts.values()):
+                raise Problem(Code.NOT_FOUND, "There is no such page.")  # An `<id:…>` that is none.
             response = view(request, **parts)
         except Exception as error:
             problem = outages.as_problem(error)

@@ -201,3 +201,10 @@ def test_a_deep_reply_links_to_the_start_and_to_what_is_left_out(
     assert texts(visitor.open(link(page, "Go to the start")))[0] == str(int(is_start_deleted))
     above = visitor.open(link(page, "Go further up"))
     assert ("3" in texts(above), "Go to the start" in above.text) == (True, False)
+
+
+def test_a_broken_link_gets_a_page_that_says_so(browser):
+    for path in (f"/lists/{'9' * 20}", "/conversations/x", "/t/!/edit", "/compose?to=nobody"):
+        assert "Nothing here" in browser.open(path, 404).text
+    for path in ("/compose?reply_to=x", "/home?cursor=x", "/news?since=x"):
+        assert "did not work" in browser.open(path, 400).text
