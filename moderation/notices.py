@@ -86,7 +86,9 @@ def summary(action: Action) -> str:
     if action.kind == Kind.SUSPEND:
         said += f" until {action.until:%Y-%m-%d %H:%M} UTC" if action.until else " for good"
     tweet_id = action.case.tweet_id
-    return f"{said} (a tweet of {subjects.posted(tweet_id)})." if tweet_id else f"{said}."
+    return (
+        f"{said}. The tweet was posted on {subjects.posted(tweet_id)}." if tweet_id else f"{said}."
+    )
 
 
 def tell_reporters(event: ReportsDismissed) -> ReportsDismissed | None:

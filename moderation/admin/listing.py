@@ -10,6 +10,7 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.utils.html import format_html, strip_tags
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.text import capfirst
 
 from accounts import names
 from idgen import MAX_ID
@@ -48,7 +49,7 @@ class KeysetChangeList(ChangeList):
 
     def rows(self) -> list[list[SafeString]]:
         """Django's cells, each with its column's title, which a phone shows in place of a head."""
-        titles = [strip_tags(str(header["text"])) for header in self.headers()]
+        titles = [capfirst(strip_tags(header["text"])) for header in self.headers()]
         return [list(map(_titled, titles, cells)) for cells in results(self)]
 
 
