@@ -203,16 +203,16 @@ def _flash(request: HttpRequest) -> str:
     return unquote(request.get_signed_cookie(_FLASH_COOKIE, "", max_age=_FLASH_SECONDS) or "")
 
 
-def policy() -> str:
+def policy(framed_by: str = "'none'") -> str:
     """The Content-Security-Policy. Scripts and styles come only from our own files."""
     ours = f"'self' blob: {settings.BASE_URL} {settings.MEDIA_URL}"
     return (
         "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'self'; "
-        f"img-src {ours}; media-src {ours}; base-uri 'none'; frame-ancestors 'none'"
+        f"img-src {ours}; media-src {ours}; base-uri 'none'; frame-ancestors {framed_by}"
     )
 
 
-@page
+@_framed
 def no_such_page(request: HttpRequest) -> HttpResponse:
     raise Problem(Code.NOT_FOUND, "There is no such page.")
 

@@ -9,12 +9,10 @@ from accounts.preferences.models import Context
 from core import once
 from core.paging.cursors import Kind, PageQuery
 from core.text.words import fold
-from pages import frame, session
-from pages.previews import Preview
+from pages import frame, previews, session
 from pages.session import Member
 from search import engine, results, syntax
 from tweets import filter_contexts
-from tweets.html import tag_url
 
 TWEETS_A_PAGE = 20
 
@@ -26,7 +24,7 @@ def tag(request: HttpRequest, name: str) -> HttpResponse:
     found = results.tagged(viewer, name, asked.limit, asked.position(engine.Position))
     name = name.removeprefix("#")
     context = {
-        "preview": Preview(f"#{name}", f"Public tweets tagged #{name}.", tag_url(name.lower())),
+        "preview": previews.of_tag(name),
         "name": name,
         "is_followed": fold(name) in preferences_of(viewer).tags,
         "tweets": filter_contexts.apply(viewer, Context.PUBLIC, found.items),

@@ -4,7 +4,6 @@ from django.views.generic import RedirectView
 from pages import (
     consent,
     correction,
-    front,
     joining,
     mailed,
     media,
@@ -17,7 +16,7 @@ from pages import (
 
 urlpatterns = [
     path("media/<path:name>", media.serve),
-    path("", front.front),
+    path("", include("pages.community.urls")),
     path("t/<str:short_id>", threads.tweet),
     path("@<str:username>", profiles.profile),
     path("tags/<str:name>", tags.tag),
@@ -26,6 +25,7 @@ urlpatterns = [
     path("auth/sign_in", signin.sign_in),
     path("auth/sign_out", signin.sign_out),
     path("auth/sign_up", joining.sign_up),
+    path("invite/<str:code>", joining.invite),
     path("auth/setup", correction.correct_address),
     path("confirm-email", mailed.confirm_email),
     path("reset-password", mailed.reset_password),
@@ -35,5 +35,4 @@ urlpatterns = [
     # Where Mastodon's apps send people.
     re_path(r"^@[^/]+/(?P<tweet_id>[0-9]{1,19})\Z", threads.status),
     path("auth/password/new", RedirectView.as_view(url="/reset-password")),
-    re_path(r"^(?:about|auth/sign_in)\Z", RedirectView.as_view(url="/")),
 ]

@@ -35,10 +35,14 @@ CAST = {
 # Author, text, and which earlier line it answers or quotes.
 SCRIPT: list[tuple[str, str, dict[str, int]]] = [
     (CELEBRITY, "Full tonight. Look up. 🌕 #nightsky", {}),
-    ("demo_ferry", "This is why the 6:30 is late.", {"quote_of": 0}),
+    ("demo_ferry", "This is why the 6:30 is late. #nightsky", {"quote_of": 0}),
     (CELEBRITY, "@demo_ferry I only pull. The sea makes its own choices.", {"reply_to": 1}),
     ("demo_bakery", "Cardamom buns are out. There are 40. There were 48. #bread", {}),
-    ("demo_library", "@demo_bakery Two, please, and no crumbs in the atlases.", {"reply_to": 3}),
+    (
+        "demo_library",
+        "@demo_bakery Two, please, and no crumbs in the atlases. #bread",
+        {"reply_to": 3},
+    ),
     (READER, "First tomato of the year! It is the size of a pea. #garden", {}),
     ("demo_bakery", "@demo_garden We will need about 900 more for the tart.", {"reply_to": 5}),
     ("demo_cat", "Sat on the returns today. Nothing has been returned.", {}),
@@ -74,7 +78,9 @@ def build(password: str) -> dict[str, int]:
 def _account(name: str, password: str) -> int:
     display_name, bio = CAST[name]
     email = f"{name}@twite.invalid"
-    user = User.objects.named(name).first() or users.insert(name, email=email, bio=bio)
+    user = User.objects.named(name).first() or users.insert(
+        name, email=email, bio=bio, in_directory=name != PRIVATE
+    )
     if user.email != email:
         raise CommandError(f"The demo needs the name {name}, which a real account has.")
     users.update(user.id, display_name=display_name, password=make_password(password))

@@ -27,7 +27,7 @@ urlpatterns = [
 
 
 def handler404(request: HttpRequest, exception: Exception) -> HttpResponse:
-    is_browsing = request.method == "GET" and "text/html" in request.headers.get("Accept", "")
+    is_browsing = "text/html" in request.headers.get("Accept", "")
     if is_browsing and not request.path_info.startswith(API_PREFIXES):
         return pages.frame.no_such_page(request)
     return problems.no_such_route(request, exception)

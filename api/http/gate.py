@@ -20,6 +20,7 @@ from accounts.cache import Viewer
 from accounts.oauth.scopes import cover
 from api.http import bearer, parsing, problems
 from api.http.view import BaseView
+from attachments.limits import MAX_IMAGE_BYTES
 from core import disk, outages
 from core.errors import Code
 
@@ -128,7 +129,8 @@ def _staff_pass(request: HttpRequest) -> Pass | None:
     user = auth.get_user(request)
     if not (user.pk and getattr(user, "is_staff", False)):
         return None
-    return Pass(user.pk, settings.DATA_UPLOAD_MAX_MEMORY_SIZE)
+    logo = MAX_IMAGE_BYTES if request.path_info == "/admin/settings/" else 0
+    return Pass(user.pk, settings.DATA_UPLOAD_MAX_MEMORY_SIZE + logo)
 
 
 def _view_of(request: HttpRequest) -> Callable[..., Any] | None:

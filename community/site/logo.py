@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 from attachments import files, uploads
 from community.models import SiteSettings
+from community.site import cache
 from core.errors import Code, Problem, invalid
 
 MAX_SVG_BYTES = 512 * 1024
@@ -37,9 +38,10 @@ def of_upload(file: IO[bytes]) -> Logo:
 
 
 def stored(name: str) -> Logo | None:
-    for content in SiteSettings.objects.filter(logo_name=name).values_list("logo", flat=True):
-        return Logo(name, bytes(content))
-    return None
+    if name != cache.current().logo_name:
+        return None
+    content = SiteSettings.objects.filter(logo_name=name).values_list("logo", flat=True).first()
+    return Logo(name, bytes(content)) if content else None
 
 
 def _svg(file: IO[bytes]) -> tuple[bytes, str] | None:

@@ -1,11 +1,12 @@
 """Reporting a tweet or an account."""
 
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.http import HttpRequest, HttpResponse
 
 from accounts import access
+from community.site import cache
 from moderation import reports
 from moderation.models import MAX_COMMENT, Reason
 from pages import frame
@@ -26,6 +27,12 @@ class NewReport(Form):
     reason = forms.ChoiceField(
         choices=list(REASONS.items()), widget=forms.RadioSelect, label="What is wrong?"
     )
+    rule_ids = forms.TypedMultipleChoiceField(
+        coerce=int,
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        label="Does it break a rule?",
+    )
     comment = Text(
         required=False,
         max_length=MAX_COMMENT,
@@ -33,6 +40,13 @@ class NewReport(Form):
         label="Anything that the moderators should know",
         help_text="The account is not told who reported it.",
     )
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        if rules := [(rule.id, rule.text) for rule in cache.current().rules]:
+            cast(forms.ChoiceField, self.fields["rule_ids"]).choices = rules
+        else:
+            del self.fields["rule_ids"]
 
 
 @frame.member_form

@@ -137,7 +137,7 @@ def test_the_front_page_names_the_server_and_its_files_exist(servers, settings):
     page = Page("/")
     assert ">birds.example</code>" in page.html
     files = [link["href"] for link in page.all("link") if link["rel"] != "canonical"]
-    assert [bool(finders.find(file.removeprefix("/static/"))) for file in files] == [True, True]
+    assert [bool(finders.find(file.removeprefix("/static/"))) for file in files] == [True] * 3
 
 
 def test_pages_are_limited_by_address(ada, stranger, monkeypatch):

@@ -3,6 +3,10 @@ from tests.api.routes.admin import STAFF_ONLY, page
 
 DISMISS = "announcements/<id:announcement_id>/dismiss"
 LISTS = ("sign-up-blocks", "rules", "announcements", "staff-picks", "trends")
+PAGES = (
+    *("explore", "explore/suggestions", "directory", "about", "terms", "privacy-policy"),
+    *("robots.txt", "@<str:username>.rss", "t/<str:short_id>/embed"),
+)
 
 ROWS = [
     Row("GET /v1/site", ALIKE),
@@ -26,6 +30,18 @@ ROWS = [
     Row("GET /api/v1/announcements", SIGNED_IN),
     Row(f"POST /api/v1/{DISMISS}", SIGNED_IN),
     Row("GET /api/oembed", ALIKE, path="/api/oembed?url=http://127.0.0.1:8000/t/{short_id}"),
+    *(Row(f"GET /{route}", ALIKE) for route in PAGES),
+    *(Row(f"ANY /{route}", answering(302, ALIKE)) for route in ("about/more", "terms-of-service")),
+    Row(r"ANY /^public(?:/local)?\Z", answering(302, ALIKE), path="/public"),
+    Row("GET /invite/<str:code>", answering(303, ALIKE), path="/invite/guess"),
+    Row("GET /tags/<str:name>.rss", ALIKE, path="/tags/{tag}.rss"),
+    Row("GET /site/logo/<str:name>", answering(404, ALIKE), path="/site/logo/none.png"),
+    Row(r"GET /^site/accent/(?P<colour>[0-9a-f]{6})\.css\Z", ALIKE, path="/site/accent/00aa55.css"),
+    Row("GET /welcome", (303, 200, 200, 303, 200), by_cookie=True),
+    *(
+        Row(f"POST /{route}", (403, 303, 303, 403, 303), as_form=True, by_cookie=True)
+        for route in (DISMISS, "explore/suggestions/<id:user_id>/dismiss", "directory/listing")
+    ),
     *(row for name in LISTS for route in (f"{name}/", f"{name}/add/") for row in page(route)),
     *page("rules/<int:pk>/", path="rules/{rule_id}/"),
     *page("announcements/<int:pk>/", path="announcements/{announcement_id}/"),

@@ -8,7 +8,6 @@ ROWS = [
     Row("GET /@<str:username>", ALIKE),
     Row("GET /tags/<str:name>", ALIKE, path="/tags/{tag}"),
     Row(r"GET /^@[^/]+/(?P<tweet_id>[0-9]{1,19})\Z", answering(301, ALIKE), path="/@x/{tweet_id}"),
-    Row(r"ANY /^(?:about|auth/sign_in)\Z", answering(302, ALIKE), path="/about"),
     Row("ANY /auth/password/new", answering(302, ALIKE)),
     Row("GET /auth/sign_up", ALIKE),
     Row("POST /auth/sign_up", ALIKE, newcomer, as_form=True),
