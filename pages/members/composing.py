@@ -161,10 +161,17 @@ def _post(request: HttpRequest, member: Member, form: NewTweet, draft: Draft) ->
 
 
 def _initial(member: Member, parent: ShownTweet | None, to: str | None = None) -> dict[str, Any]:
+    defaults = User.objects.values_list("default_audience", "default_sensitive")
+    usual, is_sensitive = defaults.get(id=member.id)
+    return {"sensitive": is_sensitive} | _addressing(member, Audience(usual), parent, to)
+
+
+def _addressing(
+    member: Member, audience: Audience, parent: ShownTweet | None, to: str | None
+) -> dict[str, Any]:
     if to is not None:
         name = access.profile_named(to).username if to else ""
         return {"text": f"@{name} " if name else "@", "visibility": Audience.MENTIONED}
-    audience = Audience(User.objects.values_list("default_audience", flat=True).get(id=member.id))
     if parent is None:
         return {"visibility": audience}
     # A reply starts out no wider than what it answers, to the same people, behind its warning.

@@ -93,6 +93,7 @@ def tweet_card(
     card |= {"shown": shown, "kind": kind, "note": note, "in_thread": in_thread}
     if isinstance(shown, ShownTweet) and (member := card["member"]):
         card["is_own"] = shown.author.id == member.id
+        card["may_quote"] = visibility.may_quote(member.viewer, shown.tweet, shown.author)
         matched = [] if card["is_own"] else [match.filter for match in shown.filtered]
         card["filters"] = [each.title for each in matched if each.action != FilterAction.BLUR]
         card["is_blurred"] = len(matched) > len(card["filters"])

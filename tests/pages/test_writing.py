@@ -178,3 +178,12 @@ def test_only_its_author_edits_or_deletes_a_tweet(ada, bob, browser):
 def test_a_message_to_a_mistyped_name_says_that_it_reached_nobody(browser):
     page = browser.press(browser.open("/compose?to="), "Post", text="@nobody hello")
     assert "it mentions nobody else" in page.text
+
+
+def test_the_pages_follow_quote_policies_and_the_default_for_media(ada, bob, browser):
+    for policy, is_offered in [("public", True), ("followers", False)]:
+        tweet = bob.tweet(quote_policy=policy)
+        assert (f"quote_of={tweet}" in browser.open(f"/@bob/{tweet}").text) == is_offered
+    ada.edit(default_sensitive=True)
+    browser.press(browser.open("/home"), "Post", text="Look", files=picture())
+    assert tweets_of(ada)[0]["sensitive"]
