@@ -7,7 +7,7 @@ from datetime import timedelta
 from functools import partial
 
 import pytest
-from django.db import transaction
+from django.db import connection, transaction
 
 from accounts.cache import viewer_of
 from accounts.graph import edges
@@ -50,6 +50,31 @@ def test_a_slow_transaction_is_not_skipped_and_holds_nobody_up(app, ada, bob):
         read.set()
 
     assert together([slow, quick])[:1] == tweet_ids(app.events())
+
+
+def test_a_reader_that_stalls_puts_no_event_behind_another_s_cursor(app, ada):
+    stalled, overtaken = threading.Event(), threading.Event()
+    made = [ada.tweet()]
+
+    def stall(execute, statement, *rest):
+        if statement == reading._NUMBER:
+            stalled.set()
+            overtaken.wait(1)  # In vain, as long as the other has to wait its turn.
+        return execute(statement, *rest)
+
+    def slow():
+        with connection.execute_wrapper(stall):
+            reading.number_pending()
+
+    def quick():
+        assert stalled.wait(20)
+        seen = app.events()
+        made.append(ada.tweet())
+        overtaken.set()
+        return seen
+
+    _, seen = together([slow, quick])
+    assert tweet_ids(seen + app.events()) == made
 
 
 def test_racing_readers_of_racing_writers_all_get_one_whole_history(app, person, monkeypatch):

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.http import HttpRequest
+from rest_framework.exceptions import MethodNotAllowed
 from rest_framework.request import Request
 
 from api.http import bearer, limits
@@ -19,6 +20,8 @@ class ServerView(View):
     key: ServerKey
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        if request.method not in self._methods:
+            raise MethodNotAllowed(str(request.method))
         super().initial(request, *args, **kwargs)
         if "external_id" in kwargs and not members.is_external_id(kwargs["external_id"]):
             raise invalid("external_id", members.EXTERNAL_ID_RULE)
