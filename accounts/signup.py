@@ -3,6 +3,7 @@
 from functools import partial
 
 from django.conf import settings
+from django.contrib.auth.hashers import make_password
 from django.db import transaction
 
 from accounts import deletion, invites, limits, users
@@ -30,15 +31,7 @@ def sign_up(
 
     An `agreement` of None is from a client that does not ask for one.
     """
-    if settings.SIGNUP == "closed":
-        raise Problem(Code.SIGNUP_CLOSED, "This server is not taking new accounts.")
-    if settings.SIGNUP == "invite" and not invite_code:
-        raise invalid("invite_code", "This server needs an invite.", code=Code.INVITE_REQUIRED)
-    if agreement is False:
-        raise invalid("agreement", "You must agree to this server's rules.")
-    blocklist.check(username=username)
-    blocks.check_network(address)
-    blocks.check_email(email)
+    _check(username, email, address, invite_code, agreement)
     nonce = proof_of_work.verify(proof) if needs_proof(invite_code) else ""
     if earlier := _own_earlier_try(username, email, password, address):
         confirm_again(earlier.id, email)
@@ -48,7 +41,7 @@ def sign_up(
     if settings.CONFIRM_EMAIL:
         limits.CONFIRMATION_MAILS.spend(email.lower())
     with transaction.atomic():
-        invite = invites.redeem(invite_code) if invite_code and settings.SIGNUP != "open" else None
+        invite = _redeem(invite_code)
         insert = partial(users.insert, username, password=password, invite=invite)
         if settings.CONFIRM_EMAIL:
             # The address is not checked for an account, so the answer cannot reveal one.
@@ -56,8 +49,35 @@ def sign_up(
             sending.queue(Letter.Kind.CONFIRM, email, user)
         else:
             user = insert(email=email, state=state_once_confirmed(invite))
-        said = (reason or "") if settings.SIGNUP == "approval" else ""
-        records.add(user.id, reason=said, agreed=bool(agreement), address=address, nonce=nonce)
+        _record(user, address, agreement, reason, nonce)
+    return user
+
+
+def sign_up_vouched(
+    *,
+    username: str,
+    email: str,
+    address: str,
+    invite_code: str | None = None,
+    agreement: bool | None = None,
+    reason: str | None = None,
+) -> User:
+    """The same with no password, for someone whom an identity provider has signed in.
+
+    `email` is one that it has verified, or empty. If another account has it, this one gets none.
+    """
+    _check(username, email, address, invite_code, agreement)
+    limits.SIGN_UPS.spend(address)
+    with transaction.atomic():
+        invite = _redeem(invite_code)
+        user = users.insert(
+            username,
+            password=make_password(None),
+            email="" if User.objects.with_email(email).exists() else email,
+            invite=invite,
+            state=state_once_confirmed(invite),
+        )
+        _record(user, address, agreement, reason, nonce="")
     return user
 
 
@@ -106,6 +126,32 @@ def reject(user_id: int) -> None:
         user = _pending(user_id)
         deletion.delete(user_id)
         sending.queue(Letter.Kind.REJECTED, user.email)
+
+
+def _check(
+    username: str, email: str, address: str, invite_code: str | None, agreement: bool | None
+) -> None:
+    if settings.SIGNUP == "closed":
+        raise Problem(Code.SIGNUP_CLOSED, "This server is not taking new accounts.")
+    if settings.SIGNUP == "invite" and not invite_code:
+        raise invalid("invite_code", "This server needs an invite.", code=Code.INVITE_REQUIRED)
+    if agreement is False:
+        raise invalid("agreement", "You must agree to this server's rules.")
+    blocklist.check(username=username)
+    blocks.check_network(address)
+    if email:
+        blocks.check_email(email)
+
+
+def _redeem(code: str | None) -> Invite | None:
+    return invites.redeem(code) if code and settings.SIGNUP != "open" else None
+
+
+def _record(
+    user: User, address: str, agreement: bool | None, reason: str | None, nonce: str
+) -> None:
+    said = (reason or "") if settings.SIGNUP == "approval" else ""
+    records.add(user.id, reason=said, agreed=bool(agreement), address=address, nonce=nonce)
 
 
 def _own_earlier_try(username: str, email: str, password: str, address: str) -> User | None:

@@ -1,4 +1,4 @@
-"""Reading the fields of pages/credentials.html: a password, and then perhaps a code."""
+"""Reading pages/credentials.html: a password or a provider's word, and then perhaps a code."""
 
 from django import forms
 from django.http import HttpRequest
@@ -8,6 +8,9 @@ from accounts.models import User
 from accounts.users import MAX_PASSWORD
 from core.errors import Code, Problem
 from core.ratelimit import addresses
+from pages.sso import browser
+from sso import trips
+from sso.models import Purpose
 
 
 class PasswordStep(forms.Form):
@@ -25,7 +28,16 @@ def signed_in(request: HttpRequest) -> User:
     if "ticket" in request.POST:
         if not (second := OtpStep(request.POST)).is_valid():
             raise Problem(Code.INVALID_INPUT, totp.ASK_FOR_CODE)
-        return signin.finish_sign_in(address=address, **second.cleaned_data)
+        user = signin.finish_sign_in(address=address, **second.cleaned_data)
+        if proven := browser.proven(request, Purpose.SIGN_IN):
+            trips.end(proven[0])
+        return user
+    if browser.PARAMETER in request.POST:
+        if not (proven := browser.proven(request, Purpose.SIGN_IN)):
+            raise trips.expired()
+        trip, user = proven
+        trips.end(trip)
+        return signin.sign_in_vouched(user, address)
     if not (first := PasswordStep(request.POST)).is_valid():
         raise Problem(Code.INVALID_INPUT, "Give your username and your password.")
     name, password = first.cleaned_data["username"], first.cleaned_data["password"]

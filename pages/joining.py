@@ -20,18 +20,18 @@ from core.forms import Text
 from core.ratelimit import addresses
 from pages import frame, session
 from pages.community import explore
+from pages.forms import Form
 
 
-class SignUp(forms.Form):
+class Application(Form):
+    """What every newcomer is asked, with or without a password."""
+
     username = forms.RegexField(
         rf"\A{USERNAME_PATTERN}\Z", strip=True, error_messages={"invalid": USERNAME_RULE}
     )
-    email = forms.EmailField(max_length=254)
-    password = forms.CharField(max_length=MAX_PASSWORD, strip=False)
     invite_code = forms.CharField(max_length=100, required=False)
     reason = Text(max_length=MAX_SIGN_UP_REASON, required=False)
     agreement = forms.BooleanField(error_messages={"required": "Tick the box to agree."})
-    proof = forms.CharField(max_length=proof_of_work.MAX_PROOF, required=False)
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
@@ -45,6 +45,12 @@ class SignUp(forms.Form):
         if is_asked and not (reason or self.cleaned_data.get("invite_code")):
             raise forms.ValidationError("Say why you would like to join, or give an invite code.")
         return reason
+
+
+class SignUp(Application):
+    email = forms.EmailField(max_length=254)
+    password = forms.CharField(max_length=MAX_PASSWORD, strip=False)
+    proof = forms.CharField(max_length=proof_of_work.MAX_PROOF, required=False)
 
 
 @frame.page

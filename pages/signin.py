@@ -6,8 +6,11 @@ from django.shortcuts import render
 from django.views.decorators.debug import sensitive_post_parameters
 
 from accounts.auth import signin, tokens
+from accounts.models import User
 from core import outages
 from pages import credentials, frame, session, unsent
+from pages.sso import browser
+from sso.models import Purpose
 
 
 @sensitive_post_parameters()
@@ -17,11 +20,7 @@ def sign_in(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         return frame.redirect(onward) if session.member_of(request) else _form(request)
     try:
-        user = credentials.signed_in(request)
-        if fields := unsent.unpack(request.POST.get("unsent", "")):
-            context = {"username": user.username, "action": onward, "fields": fields}
-            return session.begin(request, render(request, "pages/resume.html", context), user)
-        return session.begin(request, frame.redirect(onward), user)
+        return let_in(request, credentials.signed_in(request), onward, _unsent(request))
     except signin.OtpRequired as needs_code:
         return _form(request, ticket=needs_code.ticket)
     except Exception as error:
@@ -45,11 +44,24 @@ def sign_out(request: HttpRequest) -> HttpResponse:
     return session.forget(frame.redirect("/", "You are signed out."))
 
 
+def let_in(request: HttpRequest, user: User, onward: str, kept: str) -> HttpResponse:
+    """Sign the browser in, and offer to send the form that was `kept` for that."""
+    if fields := unsent.unpack(kept):
+        context = {"username": user.username, "action": onward, "fields": fields}
+        return session.begin(request, render(request, "pages/resume.html", context), user)
+    return session.begin(request, frame.redirect(onward), user)
+
+
+def _unsent(request: HttpRequest) -> str:
+    proven = browser.proven(request, Purpose.SIGN_IN)
+    return request.POST.get("unsent") or (proven[0].unsent if proven else "")
+
+
 def _form(request: HttpRequest, **context: object) -> HttpResponse:
     context |= {
         "username": request.POST.get("username", ""),
         "next": frame.next_path(request, ""),
-        "unsent": request.POST.get("unsent", ""),
+        "unsent": _unsent(request),
         "may_sign_up": settings.SIGNUP != "closed",
     }
     return render(request, "pages/sign_in.html", context)

@@ -31,6 +31,7 @@ urlpatterns = [
     path("reset-password", mailed.reset_password),
     path("notices", notices.show),
     path("", include("pages.members.urls")),
+    path("", include("pages.sso.urls")),
     path("", include("pages.settings.urls")),
     # Where Mastodon's apps send people.
     re_path(r"^@[^/]+/(?P<tweet_id>[0-9]{1,19})\Z", threads.status),

@@ -64,11 +64,25 @@ def require(*names: str) -> None:
         raise ImproperlyConfigured(f"Set {' and '.join(missing)}, or start Twite with `twite up`.")
 
 
+def both_or_neither(first: str, second: str) -> None:
+    if bool(text(first, "")) != bool(text(second, "")):
+        raise ImproperlyConfigured(f"Set both {first} and {second}, or neither.")
+
+
 def url(name: str, schemes: Sequence[str]) -> str:
     """Empty if it is not set."""
     value = text(name, "")
     if value and not is_url(value, schemes):  # It may hold a password, so it is not repeated.
         raise ImproperlyConfigured(f"{name} must be a valid URL that starts {schemes[0]}://.")
+    return value
+
+
+def secure_url(name: str) -> str:
+    """https, or else on loopback."""
+    value = url(name, ["https", "http"])
+    parts = urlsplit(value)
+    if parts.scheme == "http" and parts.hostname not in ("localhost", "127.0.0.1", "::1"):
+        raise ImproperlyConfigured(f"{name} must start https://, unless it is on this machine.")
     return value
 
 

@@ -70,6 +70,7 @@ INSTALLED_APPS = [
     "notifications",
     "community",
     "push",
+    "sso",
     "moderation",
     "transfer",
     "integrations",
@@ -179,6 +180,11 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 # These two look for `unique=True`, and do not see the constraint that ignores case.
 SILENCED_SYSTEM_CHECKS = ["auth.E003", "auth.W004"]
+OIDC_ISSUER = environment.secure_url("TWITE_OIDC_ISSUER")
+OIDC_CLIENT_ID = environment.text("TWITE_OIDC_CLIENT_ID", "")
+OIDC_CLIENT_SECRET = environment.text("TWITE_OIDC_CLIENT_SECRET", "")
+OIDC_NAME = environment.text("TWITE_OIDC_NAME", urlsplit(OIDC_ISSUER).hostname or "")
+environment.both_or_neither("TWITE_OIDC_ISSUER", "TWITE_OIDC_CLIENT_ID")
 OTP_TOTP_ISSUER = _base.hostname
 OTP_TOTP_THROTTLE_FACTOR = 1 if RATE_LIMITS else 0
 

@@ -65,6 +65,7 @@ from push import sending as push
 from search import refolding
 from search.indexing import index_tweet
 from search.refolding import RefoldingDue
+from sso import identities, trips
 from timelines import celebrities, fanout, hashtags, horizon, markers
 from timelines.celebrities import AuthorRising
 from timelines.hashtags import HashtagBackfillDue
@@ -113,6 +114,7 @@ _ERASERS = [
     queued("accounts.pictures.erase_uploads", pictures.erase_uploads, BULK),
     queued("transfer.cleanup.erase_account", cleanup.erase_account, BULK),
     queued("notifications.erase_for_account", erasing.erase_for_account, BULK, since=2),
+    queued("sso.erase", identities.erase, since=2),
     queued("preferences.erase", accounts.preferences.erasing.erase, BULK, since=2),
     queued("community.erase", community.erasing.erase, BULK, since=2),
 ]
@@ -256,6 +258,7 @@ CHORES: relay.Chores = {
     webhooks.queue_purge: 60,
     stats.take: 5,
     evidence.expire: 60,
+    trips.purge_expired: 60,
     expiry.purge_expired: 30,
     removal.discard_expired: 10,
     cleanup.end_overdue: 60,

@@ -1,7 +1,7 @@
 """Signing in, for the API and for every page that asks for a password."""
 
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from datetime import timedelta
 
 from django.conf import settings
@@ -22,6 +22,8 @@ from core.ratelimit import tallies
 KNOWN_FOR = timedelta(days=90)
 TICKET_LASTS = timedelta(minutes=5)
 VISIT_LASTS = timedelta(minutes=15)
+STAND_IN_LASTS = timedelta(minutes=1)
+_STAND_IN_SALT = "accounts.signin.stand_in"
 _TICKET_SALT = "accounts.signin.ticket"
 _VISIT_SALT = "accounts.signin.visit"
 
@@ -50,6 +52,18 @@ def sign_in(*, username: str, password: str, address: str, otp: str | None = Non
     if needs_otp and not otp:
         raise OtpRequired(name, user)
     return _admit(user, address)
+
+
+def sign_in_vouched(user: User, address: str) -> User:
+    """The same, when an identity provider has taken the place of the password."""
+    if totp.is_enabled(user.id):
+        raise OtpRequired(user.username.lower(), user)
+    return _admit(user, address)
+
+
+def ticket_for(user: User) -> str:
+    """For `finish_sign_in`, when an identity provider has done the first step."""
+    return OtpRequired(user.username.lower(), user).ticket
 
 
 def finish_sign_in(*, ticket: str, otp: str, address: str) -> User:
@@ -115,12 +129,20 @@ def confirm_password(user_id: int, password: str) -> User:
     """Check the password before a sensitive change, so that a stolen token is not enough."""
     user = User.objects.get(id=user_id)
     if not user.has_usable_password():
+        with suppress(signing.BadSignature):
+            if signing.loads(password, salt=_STAND_IN_SALT, max_age=STAND_IN_LASTS) == user.id:
+                return user
         reason = "This account has no password. The server's operator can set one."
         raise invalid("password", reason, code=Code.WRONG_PASSWORD)
     with limits.WRONG_PASSWORDS.attempt(user_id):
         if not check_password(password, user.password):
             raise invalid("password", "This is not your password.", code=Code.WRONG_PASSWORD)
     return user
+
+
+def stand_in_for_password(user: User) -> str:
+    """For `confirm_password`, when an account without one has just proved itself another way."""
+    return signing.dumps(user.id, salt=_STAND_IN_SALT)
 
 
 def recognize(user: User, address: str) -> None:

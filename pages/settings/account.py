@@ -14,6 +14,7 @@ from pages import frame, session
 from pages.forms import Form
 from pages.session import Member
 from pages.settings import fields
+from pages.sso.confirming import ConfirmedForm
 from tweets import profiles
 
 
@@ -27,7 +28,7 @@ class Username(Form):
     )
 
 
-class Password(Form):
+class Password(ConfirmedForm):
     password = fields.password("Present password")
     new_password = fields.password(
         "New password",
@@ -36,14 +37,14 @@ class Password(Form):
     )
 
 
-class Email(Form):
+class Email(ConfirmedForm):
     email = forms.EmailField(
         label="New address", max_length=254, widget=forms.EmailInput({"autocomplete": "email"})
     )
     password = fields.password()
 
 
-class Deletion(Form):
+class Deletion(ConfirmedForm):
     password = fields.password()
     is_sure = forms.BooleanField(
         label="I understand that this cannot be undone.",

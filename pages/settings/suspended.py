@@ -25,7 +25,10 @@ def leave(request: HttpRequest) -> Any:
         user = signin.visitor(visit)
     except Problem as problem:
         return frame.redirect("/notices", problem.detail)
-    form = Deletion.of(request) if asked == "delete" else Form.of(request)
+    deletion = Deletion.of(request) if asked == "delete" else Deletion()
+    if not user.has_usable_password():  # The visit began at the provider, minutes ago.
+        deletion.do_without_password(user)
+    form = deletion if asked == "delete" else Form.of(request)
     if form.is_valid():
         with form.attempt():
             if asked == "delete":
@@ -35,7 +38,7 @@ def leave(request: HttpRequest) -> Any:
                 exporting.start(user.id)
             if asked == "download" and (export := _newest_export(user.id)):
                 return downloading.response(request, export)
-    return _show(request, form, user.id, visit=visit, username=user.username)
+    return _show(request, form, user.id, deletion=deletion, visit=visit, username=user.username)
 
 
 def _show(request: HttpRequest, form: Form, user_id: int, **context: object) -> HttpResponse:
@@ -43,7 +46,6 @@ def _show(request: HttpRequest, form: Form, user_id: int, **context: object) -> 
     return form.page(
         request,
         "pages/settings/suspended.html",
-        deletion=form if isinstance(form, Deletion) else Deletion(),
         export=export,
         is_under_way=export and export.state in UNDER_WAY,
         **context,

@@ -17,11 +17,12 @@ from pages import frame
 from pages.forms import Form
 from pages.session import Member
 from pages.settings import fields
+from pages.sso.confirming import ConfirmedForm
 
 _HERE = "/settings/two-factor"
 
 
-class Start(Form):
+class Start(ConfirmedForm):
     password = fields.password()
 
 

@@ -14,6 +14,7 @@ from integrations.models import ExternalAccount, Server
 from notifications.models import AcceptedSender
 from outbox import progress
 from outbox.models import Job
+from sso.models import Identity
 from tests.accounts.members import PASSWORD
 from tests.api.routes.polls_and_scheduling import LATER
 from tests.jobs import drain
@@ -87,6 +88,7 @@ def use_everything(dee, person):
     community.SignUpRecord.objects.create(user=user, agreed=True)
     community.StaffPick.objects.create(user=user)
     App().code()
+    Identity.objects.create(user=user, issuer="https://id.example", subject="dee")
     ExternalAccount.objects.create(user=user, server=Server.objects.create(), external_id="1")
     dee.post("/v1/users/me/otp", {"password": PASSWORD})
     dee.edit(protected=True), person().follow(dee)

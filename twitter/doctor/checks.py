@@ -5,7 +5,7 @@ from functools import partial
 
 from django.db import connection
 
-from twitter.doctor import engines, files, host, mail, postgres, proxy, redis_servers, streams
+from twitter.doctor import engines, files, host, mail, oidc, postgres, proxy, redis_servers, streams
 from twitter.doctor.findings import Check, Finding
 
 _REACH_POSTGRES = "See that Postgres runs, that DATABASE_URL leads to it, and that it is migrated."
@@ -38,6 +38,7 @@ def examine(*, all_counts: bool = False, all_files: bool = False) -> Iterator[Fi
         ("the files", partial(files.stored, everything=all_files), "Mend the above first."),
         ("the backups", files.backup, "Let this user into TWITE_DATA_DIR."),
         ("the mail server", mail.server, mail.REMEDY),
+        ("the OpenID provider", oidc.discovery, oidc.REMEDY),
         ("the letters", mail.letters, _REACH_POSTGRES),
     ]
     for subject, check, remedy in checks:
