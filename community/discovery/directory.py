@@ -1,7 +1,5 @@
 """The directory of those who have asked to be in it."""
 
-from collections.abc import Sequence
-
 from django.db.models import QuerySet
 
 from accounts.cache import Profile, Viewer
@@ -11,6 +9,7 @@ from core.paging.bounds import Bounds, Page, page_of_ids
 from tweets.store import recent
 
 MAX_OFFSET = 2_000  # A page by offset reads all that comes before it.
+_BATCH = 500
 
 
 def newest(viewer: Viewer, bounds: Bounds) -> Page[Profile, int]:
@@ -24,14 +23,17 @@ def at_offset(viewer: Viewer, offset: int, limit: int, *, active_first: bool) ->
     if offset > MAX_OFFSET:
         return []
     # Apps add the size of each page to the offset, so what is hidden must not be counted.
-    listed = _listed().exclude(id__in=viewer.blocks.union(filter(viewer.mutes, viewer.muting)))
-    active: Sequence[int] = []
-    if active_first:
-        authors = recent.public_authors()
-        members = set(listed.filter(id__in=authors).values_list("id", flat=True))
-        active = [each for each in authors if each in members]
-    rest = listed.exclude(id__in=active).order_by("-id").values_list("id", flat=True)
-    return offered(viewer, [*active, *rest[: offset + limit]][offset : offset + limit])
+    hidden = viewer.blocks.union(filter(viewer.mutes, viewer.muting))
+    listed, end = _listed().exclude(id__in=hidden).values_list("id", flat=True), offset + limit
+    ids: list[int] = []
+    authors = recent.public_authors() if active_first else []
+    for start in range(0, len(authors), _BATCH):
+        if len(ids) < end:
+            members = set(listed.filter(id__in=(batch := authors[start : start + _BATCH])))
+            ids += [each for each in batch if each in members]
+    if len(ids) < end:
+        ids = list(dict.fromkeys([*ids, *listed.order_by("-id")[:end]]))
+    return offered(viewer, ids[offset:end])
 
 
 def is_listed(user_id: int) -> bool:
