@@ -2,7 +2,18 @@
 
 from blocklist import terms
 from tests.conftest import wipe
-from tests.transfer.archives import archive, bring, lost, script, take, texts, timeline, tweet
+from tests.media import samples
+from tests.transfer.archives import (
+    archive,
+    bring,
+    lost,
+    script,
+    send_file,
+    take,
+    texts,
+    timeline,
+    tweet,
+)
 
 OWN, OTHER = "https://twitter.com/ada/status/1?s=20", "https://x.com/bob/status/77"
 
@@ -106,3 +117,12 @@ def test_nor_is_a_link_to_a_tweet_that_was_deleted_here(ada, bob, cy):
     bob.delete(f"/v1/tweets/{his}")
     assert lost(bring(cy, take(ada))) == {"reply": 1}
     assert texts(cy) == ["answer"]
+
+
+def test_a_jpeg_moves_byte_for_byte(ada, bob, settings, tmp_path):
+    settings.MEDIA_ROOT = tmp_path
+    ada.tweet(media_ids=[send_file(ada, "/v1/media", samples.photo(), 201)["id"]])
+    bring(bob, take(ada))
+    before, after = (timeline(each)[0]["media"][0]["url"] for each in (ada, bob))
+    assert before != after
+    assert ada.http.get(before).getvalue() == bob.http.get(after).getvalue()
