@@ -82,9 +82,10 @@ def invalid(field: str, *reasons: str, code: Code = Code.INVALID_INPUT) -> Probl
     return Problem(code, f"{field}: {' '.join(reasons)}", errors={field: reasons})
 
 
-def not_found(what: str) -> Problem:
-    """Absent and hidden things get the same answer."""
-    return Problem(Code.NOT_FOUND, f"There is no such {what}, or it is hidden from you.")
+def not_found(what: str, *, field: str = "") -> Problem:
+    """Absent and hidden things get the same answer. `field` is where the body had the id."""
+    detail = f"There is no such {what}, or it is hidden from you."
+    return invalid(field, detail, code=Code.NOT_FOUND) if field else Problem(Code.NOT_FOUND, detail)
 
 
 @contextmanager

@@ -43,12 +43,12 @@ def _case(user_id: int | None, tweet_id: int | None) -> Case:
     if tweet_id is not None:
         shown = for_staff.originals(cases.reported_tweet_ids())
         if (tweet := for_staff.with_ids(shown, [tweet_id]).first()) is None:
-            raise not_found("tweet")
+            raise not_found("tweet", field="tweet_id")
         if user_id not in (None, tweet.author_id):
             raise invalid("user_id", "This is not the tweet's author. The tweet_id is enough.")
         return cases.about(tweet.author_id, tweet.id)
     if user_id is None:
         raise invalid("user_id", "Give the user_id or the tweet_id of what you are acting on.")
     if not User.objects.filter(id=user_id).exists():
-        raise not_found("account")
+        raise not_found("account", field="user_id")
     return cases.about(user_id)

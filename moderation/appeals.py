@@ -13,7 +13,7 @@ def file(viewer: Viewer, *, action_id: int, text: str) -> Appeal:
     mine = Notice.objects.filter(user_id=viewer.id).select_related("action__case")
     notice = mine.filter(action_id=action_id).first()
     if notice is None:
-        raise not_found("action")
+        raise not_found("action", field="action_id")
     if notice.action.kind not in notices.APPEALABLE:
         raise Problem(Code.WRONG_STATE, "This is in your favour, so there is nothing to appeal.")
     with cases.locked(notice.action.case):
