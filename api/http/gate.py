@@ -61,7 +61,7 @@ def refusal(request: HttpRequest) -> HttpResponse | None:
     if view is None or _api_class(view):
         return None
     if refuse := getattr(view, "refuse_body", None):  # See `pages.frame.takes_files`.
-        request.POST = QueryDict()  # type: ignore[assignment]
+        request.POST = QueryDict()
         return cast(HttpResponse, refuse(request))
     return problems.respond(parsing.too_large(parsing.MAX_BODY_BYTES))
 

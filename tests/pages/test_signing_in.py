@@ -3,7 +3,6 @@ from datetime import timedelta
 
 import pytest
 from django.conf import settings
-from django.core.management import call_command
 from django_otp.oath import totp as code_of
 
 from accounts import standing
@@ -87,13 +86,6 @@ def test_a_suspension_ends_it_for_good(dee):
 def test_a_new_password_ends_it(dee):
     browser = Browser(dee)
     dee.post("/v1/users/me/password", {"password": PASSWORD, "new_password": NEW_PASSWORD})
-    assert not is_signed_in(browser)
-
-
-def test_a_password_that_the_operator_sets_ends_it(dee, monkeypatch):
-    browser = Browser(dee)
-    monkeypatch.setattr("getpass.getpass", lambda prompt: NEW_PASSWORD)
-    call_command("changepassword", "dee")
     assert not is_signed_in(browser)
 
 

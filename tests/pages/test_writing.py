@@ -5,7 +5,7 @@ import re
 import pytest
 from django.conf import settings
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.db import OperationalError
+from django.db import OperationalError, connection
 
 from accounts import limits
 from accounts.auth import browsers
@@ -14,6 +14,7 @@ from core.ratelimit.rates import RateLimit
 from tests.accounts.members import PASSWORD, member
 from tests.media import samples
 from tests.media.conftest import stored
+from tests.outages import cache_server
 from tests.pages.browsing import Browser
 from tests.pages.reading import path_of
 from tweets import posting
@@ -116,6 +117,20 @@ def test_a_post_whose_answer_an_outage_took_is_not_made_twice(ada, browser, monk
         page = browser.press(browser.open("/home"), "Post", text="once", status=503)
     browser.press(page, "Post")
     assert [each["text"] for each in tweets_of(ada)] == ["once"]
+
+
+@pytest.mark.parametrize(("is_cached", "button"), [(True, "Post"), (False, "Send it now")])
+def test_a_draft_is_kept_while_no_query_works(ada, browser, is_cached, button):
+    def refuse(*statement):
+        raise OperationalError("the connection is lost")
+
+    page = browser.open("/home")
+    if not is_cached:
+        cache_server().delete(*cache_server().keys("*grant*"))
+    with connection.execute_wrapper(refuse):
+        page = browser.press(page, "Post", text="kept", status=503)
+    browser.press(page, button)
+    assert [each["text"] for each in tweets_of(ada)] == ["kept"]
 
 
 def test_a_draft_is_kept_through_signing_in_again(servers):
