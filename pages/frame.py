@@ -139,8 +139,7 @@ def _framed(view: Page) -> Page:
         try:
             outages.check_room_for(request.method)
             _spend(request, session.identify(request))
-            if not all(isinstance(part, str | int) for part in parts.values()):
-                raise Problem(Code.NOT_FOUND, "There is no such page.")  # An `<id:…>` that is none.
+            _check_ids(request)
             response = view(request, **parts)
         except Exception as error:
             problem = outages.as_problem(error)
@@ -151,6 +150,13 @@ def _framed(view: Page) -> Page:
         return _with_headers(request, response)
 
     return framed
+
+
+def _check_ids(request: HttpRequest) -> None:
+    """The converter `id` passes a malformed one on, as an object of the APIs' layer."""
+    parts = request.resolver_match.kwargs.values() if request.resolver_match else ()
+    if not all(isinstance(part, str | int | None) for part in parts):
+        raise Problem(Code.NOT_FOUND, "There is no such page.")
 
 
 def _spend(request: HttpRequest, member: session.Member | None) -> None:
