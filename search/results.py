@@ -1,6 +1,6 @@
 """Lists of tweets out of the index."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -42,7 +42,7 @@ def latest(
 def tagged(
     viewer: Viewer, tag: str, limit: int, start: Position | None = None
 ) -> Page[ShownTweet, Position]:
-    source = partial(_find, syntax.hashtag(tag), syntax.hashtag_name(tag))
+    source = partial(_find, syntax.hashtag(tag), [syntax.hashtag_name(tag)])
     return _page(viewer, source, start or START, limit, is_listed_by_tag)
 
 
@@ -51,16 +51,20 @@ def top(viewer: Viewer, typed: str, limit: int, start: Rank | None) -> Page[Show
 
 
 def between(
-    viewer: Viewer, query: Query, bounds: Bounds, rule: Rule = is_searchable, tag: str = ""
+    viewer: Viewer,
+    query: Query,
+    bounds: Bounds,
+    rule: Rule = is_searchable,
+    tags: Collection[str] = (),
 ) -> Page[ShownTweet, int]:
     """Matches in order of time, for clients that page by tweet id.
 
-    Name the `tag` if the query is for one hashtag and nothing else.
+    The newest tweets with any of `tags` are offered too, so `rule` must check that they match.
     """
 
     def find(above: int, before: Position, count: int) -> Page[Position, Position]:
         since_ms = max(query.since_ms, _position(above).posted_ms if above else 0)
-        return _find(replace(query, since_ms=since_ms), tag, before, count)
+        return _find(replace(query, since_ms=since_ms), tags, before, count)
 
     def read_down(part: Bounds) -> Page[ShownTweet, int]:
         page = _page(viewer, partial(find, part.above), _position(part.below), part.limit, rule)
@@ -80,12 +84,14 @@ def between(
     return paging.between(bounds, read_down, nth_oldest)
 
 
-def _find(query: Query, tag: str, before: Position, count: int) -> Page[Position, Position]:
+def _find(
+    query: Query, tags: Collection[str], before: Position, count: int
+) -> Page[Position, Position]:
     """The top of a hashtag's timeline also has the tweets that no worker has indexed yet."""
     found = engines.current().find(query, before, count)
-    if not tag or before != START:
+    if not tags or before != START:
         return found
-    ids = hashtags.newest([hashtags.key(fold(tag))], count)
+    ids = hashtags.newest([hashtags.key(fold(tag)) for tag in tags], count)
     lowest = max(Position(query.since_ms, 0), found.next or Position(0, 0))
     used = (Position(Snowflake.from_int(each).unix_ms, each) for each in ids)
     merged = sorted({*found.items, *(each for each in used if each >= lowest)}, reverse=True)

@@ -4,7 +4,7 @@ from django.http import HttpResponse
 from rest_framework.request import Request
 
 from accounts import access
-from accounts.cache import Viewer
+from accounts.cache import Profile, Viewer
 from api.mastodon import present
 from api.mastodon.answers import json
 from api.mastodon.statuses import StatusReading
@@ -47,14 +47,21 @@ class Tagged(StatusReading):
     def get(self, request: Request, tag: str) -> HttpResponse:
         if self.params.flag("remote"):
             return json([])
-        clauses: list[Clause] = [(Labelled(_labels(tag) + self._labels_in("any")),)]
-        clauses += [(Labelled((label,)),) for label in self._labels_in("all")]
-        clauses += [(Labelled((label,), negated=True),) for label in self._labels_in("none")]
-        if self.params.flag("only_media"):
-            clauses.append((Labelled((labels.MEDIA,)),))
-        query = Query(tuple(clauses))
-        alone = syntax.hashtag_name(tag) if query == syntax.hashtag(tag) else ""
-        read = partial(results.between, self.viewer, query, rule=is_listed_by_tag, tag=alone)
+        wanted = [_labels(tag) + self._labels_in("any")]
+        wanted += [(label,) for label in self._labels_in("all")]
+        wanted += [(labels.MEDIA,)] if self.params.flag("only_media") else []
+        unwanted = self._labels_in("none")
+        clauses: list[Clause] = [(Labelled(each),) for each in wanted]
+        clauses += [(Labelled((label,), negated=True),) for label in unwanted]
+
+        def belongs(viewer: Viewer, tweet: CachedTweet, author: Profile) -> bool:
+            has = {labels.hashtag(each.text) for each in spans_of(tweet.entities).hashtags}
+            has.update([labels.MEDIA] if tweet.media else [])
+            matches = all(map(has.intersection, wanted)) and has.isdisjoint(unwanted)
+            return matches and is_listed_by_tag(viewer, tweet, author)
+
+        tags = [syntax.hashtag_name(each) for each in (tag, *self.params.texts("any"))]
+        read = partial(results.between, self.viewer, Query(tuple(clauses)), rule=belongs, tags=tags)
         return self.statuses(read)
 
     def _labels_in(self, name: str) -> tuple[str, ...]:

@@ -118,3 +118,7 @@ def test_a_hashtags_timeline_waits_for_no_worker(ada, bob):
     assert bob.app.down("timelines/tag/café", limit=2) == expected
     assert bob.app.ids("timelines/tag/cafe", since_id=indexed[-1]) == expected[:2]
     assert bob.app.ids("timelines/tag/cafe", only_media="true") == []
+    both = ada.tweet("#cafe #tea")
+    assert bob.app.ids("timelines/tag/cafe?all[]=tea") == [both]
+    assert bob.app.ids("timelines/tag/cafe?any[]=tea") == [both, edited, *expected]
+    assert bob.app.ids("timelines/tag/cafe?none[]=tea") == expected
