@@ -12,6 +12,8 @@ from outbox.models import Job
 from tests.accounts.conftest import dee
 from tests.accounts.members import NEW_PASSWORD, PASSWORD, sign_up
 from tests.accounts.test_totp import OTP, enrol
+from tests.transfer import archives
+from transfer.models import Import
 
 __all__ = ["dee"]
 
@@ -43,6 +45,17 @@ def test_the_operators_commands_are_logged(dee, monkeypatch):
         ("", "Retry job", f"Job {job.id}, {job.handler}"),
     ]
     assert invite[:2] == ("", "Make invite")
+
+
+def test_the_operators_imports_and_exports_are_logged(dee, tmp_path):
+    dee.tweet()
+    (archive := tmp_path / "x.zip").write_bytes(archives.archive(archives.tweet(1)))
+    run("export_account", "dee", tmp_path / "dee.zip")
+    for options in ([archive, "--dry-run"], [archive], ["--undo"]):
+        run("import_archive", "dee", *options)
+    job = Import.objects.get(dry_run=False)
+    verbs = ["Export account", f"Start import {job.id}", f"Undo import {job.id}"]
+    assert logged() == [("", verb, "@dee") for verb in verbs]
 
 
 @pytest.mark.parametrize("is_staff", [True, False])

@@ -7,14 +7,17 @@ import zipfile
 import pytest
 from django_otp.oath import totp
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.accounts.members import NEW_PASSWORD, PASSWORD
 from tests.media import samples
-from tests.moderation.test_in_a_browser import CHROMIUM, FLAGS, MARKUP, Member
+from tests.moderation.test_in_a_browser import CHROMIUM, MARKUP, Member
 from tests.pages.chromium import DESKTOP, PHONE, Tab
+from tests.pages.test_in_a_browser import chromium
 from tests.stack.harness import Stack
 from tests.transfer import archives
+
+__all__ = ["chromium"]
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs `chromium` on PATH")
 
@@ -33,12 +36,6 @@ def file(content, kind="application/zip"):
 def stack():
     with Stack() as running:
         yield running
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
 
 
 @pytest.fixture

@@ -12,6 +12,7 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from accounts.models import User
 from core.errors import Problem
+from moderation import audit
 from transfer import jobs
 from transfer.imports import importing, report, undoing
 from transfer.models import UNDER_WAY, Addition, Import, Origin, State
@@ -72,6 +73,8 @@ class Command(BaseCommand):
                 job = importing.start_or_resume(user.id, source, options)
                 if job.step:
                     self.stdout.write(f"Resuming import {job.id}.")
+                elif not job.dry_run:
+                    audit.record(None, f"Start import {job.id}", user)
                 _run(job, UNDER_WAY, lambda: importing.steps(job, source))
         except OSError as error:
             raise CommandError(f"{error.filename or path}: {error.strerror or error}.") from None
@@ -92,6 +95,7 @@ class Command(BaseCommand):
                 raise CommandError(f"{user.username} has no import to undo.")
             job_id = latest.id
         job = undoing.start(user.id, job_id)
+        audit.record(None, f"Undo import {job.id}", user)
         _run(job, (State.UNDOING,), lambda: undoing.steps(job))
         if job.state != State.UNDONE:
             raise CommandError(f"Undoing stopped early. {job.error}")

@@ -5,6 +5,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from accounts.models import State, User
 from core import disk
+from moderation import audit
 from transfer.exports import archive
 from transfer.readers.items import CSV_KINDS
 
@@ -33,4 +34,5 @@ class Command(BaseCommand):
                     pass
         except OSError as error:
             raise CommandError(f"Cannot write {path}: {error.strerror}.") from None
+        audit.record(None, f"Export {kind or 'account'}", user)
         self.stdout.write(f"Wrote {path} ({path.stat().st_size:,} bytes).")
