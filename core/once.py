@@ -15,7 +15,7 @@ import threading
 import time
 from collections.abc import Callable
 from datetime import timedelta
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 import msgspec
 from django.conf import settings
@@ -58,16 +58,23 @@ class Answer(msgspec.Struct, array_like=True):
     note: str = ""
 
 
+class First(NamedTuple):
+    """What the first sending of a repeated form came to."""
+
+    response: HttpResponse
+    note: str
+
+
 def exempt(view: V) -> V:
     """For a view that sets a state, such as a like, which doing again does not change."""
     view.is_repeatable = True  # type: ignore[attr-defined]
     return view
 
 
-def if_repeated(page: Callable[..., HttpResponse]) -> Callable[[V], V]:
+def if_repeated(page: Callable[[HttpRequest], HttpResponse]) -> Callable[[V], V]:
     """For a view whose answer can go stale, and which leaves a `note` with such an answer.
 
-    A repeat then gets `page(request, earlier=the answer, note=the note)`, which must not act.
+    A repeat then goes to `page`, which must not act, and can look at `first(request)`.
     """
 
     def mark(view: V) -> V:
@@ -80,6 +87,10 @@ def if_repeated(page: Callable[..., HttpResponse]) -> Callable[[V], V]:
 def note(request: HttpRequest, text: str) -> None:
     if claim := request.META.get("twite.once"):
         claim.note = text
+
+
+def first(request: HttpRequest) -> First:
+    return cast(First, request.META["twite.first"])
 
 
 class Middleware:
@@ -111,7 +122,8 @@ class Middleware:
         if earlier is None:
             request.META["twite.once"] = claim
         elif claim.note:
-            return cast(HttpResponse, view.if_repeated(request, earlier=earlier, note=claim.note))
+            request.META["twite.first"] = First(earlier, claim.note)
+            return cast(HttpResponse, view.if_repeated(request))
         return earlier
 
 

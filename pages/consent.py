@@ -13,9 +13,10 @@ from pages import credentials, frame
 
 
 @frame.form_page
-def _allowed_again(request: HttpRequest, earlier: HttpResponse, note: str) -> HttpResponse:
+def _allowed_again(request: HttpRequest) -> HttpResponse:
     """An app that exchanged its code a second time would lose its token."""
-    return earlier if grants.is_unused(note) else render(request, "pages/allowed.html")
+    response, code = once.first(request)
+    return response if grants.is_unused(code) else render(request, "pages/allowed.html")
 
 
 @once.if_repeated(_allowed_again)

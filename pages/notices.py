@@ -23,10 +23,11 @@ class NewAppeal(forms.Form):
 
 
 @frame.form_page
-def _show_again(request: HttpRequest, earlier: HttpResponse, note: str) -> HttpResponse:
+def _show_again(request: HttpRequest) -> HttpResponse:
     """A reload shows the notices as they are now, for as long as the visit lasts."""
+    visit = once.first(request).note
     try:
-        return _list(request, viewer_of(signin.visitor(note).id), note, [])
+        return _list(request, viewer_of(signin.visitor(visit).id), visit, [])
     except Problem as problem:
         return _render(request, action_id="", errors=frame.reasons(problem))
 
