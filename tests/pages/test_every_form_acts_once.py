@@ -24,6 +24,8 @@ __all__ = ["dee", "mod", "smtp"]
 ROOT = Path(__file__).parents[2]
 PROOF = {"username": "dee", "password": PASSWORD}
 NEVER_EXEMPT = ("admin/", "auth/", "oauth/", "settings/", "notices", "confirm-", "reset-")
+# These send the browser to the identity provider, or unlink it, which can be done twice.
+TO_THE_PROVIDER = {"auth/oidc", "settings/oidc"}
 
 _FORM = re.compile(r"<form\b[^>]*(?:method=.?post|hx-post)[^>]*>.*?</form>", re.S | re.I)
 _INCLUDE = re.compile(r"""{% include ["']([^"']+)["']""")
@@ -56,7 +58,7 @@ def test_every_form_carries_the_token_that_tells_a_repeat():
 def test_no_form_of_the_admin_or_of_an_account_is_exempt():
     exempt = list(exempt_routes(get_resolver().url_patterns))
     assert "t/<str:short_id>/react" in exempt
-    assert [route for route in exempt if route.startswith(NEVER_EXEMPT)] == []
+    assert {route for route in exempt if route.startswith(NEVER_EXEMPT)} == TO_THE_PROVIDER
 
 
 def twice(browser, page, button, **typed):
