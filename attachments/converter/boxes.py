@@ -17,7 +17,7 @@ class Box(NamedTuple):
 
 def cicp(data: memoryview) -> Cicp | None:
     for kind, body in _properties(data):
-        if kind == b"colr" and body[:4] == b"nclx":
+        if kind == b"colr" and bytes(body[:4]) == b"nclx":
             primaries, transfer, _, flags = struct.unpack_from(">3HB", body, 4)
             return Cicp(primaries, transfer, is_full_range=bool(flags & 0x80))
     return None
@@ -36,7 +36,9 @@ def crop(data: memoryview, size: tuple[int, int]) -> tuple[int, int, int, int] |
 
 
 def has_sequence(data: memoryview) -> bool:
-    return any(body[8:12] == b"pict" for body in _find(data, b"moov", b"trak", b"mdia", b"hdlr"))
+    return any(
+        bytes(body[8:12]) == b"pict" for body in _find(data, b"moov", b"trak", b"mdia", b"hdlr")
+    )
 
 
 def plays(data: memoryview) -> int:
