@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 
 from django.conf import settings
+from django.utils.text import normalize_newlines
 
 from accounts.audiences import Audience, QuotePolicy
 from accounts.names import owners
@@ -50,12 +51,12 @@ def content_of(draft: Draft, known_names: Mapping[str, int] | None = None) -> Co
             raise invalid(
                 "text", f"A tweet cannot contain U+{ord(character):04X}, which is at index {at}."
             )
-    body = text.normalize(draft.text)
+    body = text.normalize(normalize_newlines(draft.text))
     if text.is_blank(body):
         if not draft.media_ids:
             raise invalid("text", "A tweet cannot be empty, unless it has media.")
         body = ""
-    warning = text.normalize(draft.content_warning or "").strip()
+    warning = text.normalize(normalize_newlines(draft.content_warning or "")).strip()
     _check_length(body, warning, draft.is_from_mastodon_app)
     found = text.extract(body, own_hosts())
     if len({mention.text.lower() for mention in found.mentions}) > MAX_MENTIONS:

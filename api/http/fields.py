@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 from typing import Any
 
+from django.utils.text import normalize_newlines
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.fields import empty
@@ -15,7 +16,7 @@ from core.text import languages
 ID_SCHEMA = {"type": "string", "pattern": "^[0-9]{1,19}$", "example": "1860383419210817897"}
 
 
-class Text(serializers.CharField):
+class Verbatim(serializers.CharField):
     """Refuses NUL and lone surrogates too, as every DRF `CharField` does."""
 
     default_error_messages = {"invalid": "This must be a string."}
@@ -24,6 +25,13 @@ class Text(serializers.CharField):
         if not isinstance(data, str):
             self.fail("invalid")
         return super().to_internal_value(data)
+
+
+class Text(Verbatim):
+    """A line break becomes one character before the length is checked."""
+
+    def to_internal_value(self, data: Any) -> str:
+        return normalize_newlines(super().to_internal_value(data))
 
 
 class Email(Text, serializers.EmailField):

@@ -25,6 +25,7 @@ from api.http.fields import (
     Language,
     Metadata,
     Text,
+    Verbatim,
     Visibility,
     Whole,
     WhoMayQuote,
@@ -45,8 +46,8 @@ def username_field(**options: Any) -> Text:
     return Text(validators=[RegexValidator(rf"^{USERNAME_PATTERN}$", USERNAME_RULE)], **options)
 
 
-def password_field(help_text: str = "Your present password.") -> Text:
-    return Text(max_length=MAX_PASSWORD, trim_whitespace=False, help_text=help_text)
+def password_field(help_text: str = "Your present password.") -> Verbatim:
+    return Verbatim(max_length=MAX_PASSWORD, trim_whitespace=False, help_text=help_text)
 
 
 def otp_field(**options: Any) -> Text:

@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl
 
 from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpRequest, QueryDict
+from django.utils.text import normalize_newlines
 
 from api.http import multipart, parsing
 from core.errors import Code, Problem, invalid
@@ -112,6 +113,11 @@ class Params:
         return [text for value in self.values(name) if (text := _text(name, value))]
 
     def text(self, name: str) -> str | None:
+        """With each line break as one character."""
+        text = self.verbatim(name)
+        return text and normalize_newlines(text)
+
+    def verbatim(self, name: str) -> str | None:
         values = self._values.get(name)
         return _text(name, values[-1]) if values else None
 

@@ -48,7 +48,7 @@ class Accounts(View):
             raise Problem(Code.INSUFFICIENT_SCOPE, "Sign up with the app's own token.")
         self._spend(limits.CREDENTIALS, self.address)
         agreed = bool(self.params.flag("agreement"))
-        sent = {name: self.params.text(name) for name in _SIGN_UP_FIELDS}
+        sent = {name: self.params.verbatim(name) for name in _SIGN_UP_FIELDS}
         fields = parsing.checked(forms.SignUp, sent | {"agreement": agreed})
         user = signup.sign_up(address=self.address, **fields)
         users.update(user.id, display_name="")  # Or apps would show the name twice.

@@ -75,10 +75,9 @@ class Update(OwnAccount):
         if params.has("attribution_domains"):
             raise lacking("attribution_domains", "link previews to credit you in")
         fields = params.records("fields_attributes", "name", "value")
-        note = params.text("note")
         sent = {
             "display_name": params.text("display_name"),
-            "bio": note and note.replace("\r\n", "\n"),
+            "bio": params.text("note"),
             "fields": fields and [each for each in fields if "".join(each.values()).strip()],
             "bot": params.flag("bot"),
             # On Mastodon, one switch does both.

@@ -21,7 +21,7 @@ _SHOWN = ("content", "spoiler_text", "sensitive", "account", "media_attachments"
 def words(params: Params) -> dict[str, Any]:
     """The text, content warning and language of a new status or an edit, checked."""
     fields = {
-        "text": (params.text("status") or "").replace("\r\n", "\n"),
+        "text": params.text("status") or "",
         "content_warning": params.text("spoiler_text") or None,
         "language": params.text("language"),
     }

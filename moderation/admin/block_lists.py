@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from blocklist.models import BlockedTerm
+from core.forms import Text
 from moderation import blocked_terms
 from moderation.admin import labels
 from moderation.admin.base import BaseAdmin
@@ -21,7 +22,7 @@ _OPTIONAL = "Optional, for the audit log."
 
 class TermsForm(forms.Form):
     kind = forms.ChoiceField(label="Block", choices=BlockedTerm.Kind.choices)
-    terms = forms.CharField(
+    terms = Text(
         widget=forms.Textarea({"rows": 8}),
         help_text=f"One on each line, and up to {blocked_terms.MAX_TERMS:,} at a time.",
     )

@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from community.models import SignUpBlock
+from core.forms import Text
 from moderation.admin import labels
 from moderation.admin.base import BaseAdmin
 from moderation.admin.decisions import calling, moderator_of
@@ -21,7 +22,7 @@ _OPTIONAL = "Optional, for the audit log."
 
 
 class EntriesForm(forms.Form):
-    entries = forms.CharField(
+    entries = Text(
         label="Block",
         widget=forms.Textarea({"rows": 8, "spellcheck": "false"}),
         help_text="One on each line: a domain (spam.example), an e-mail address, an IP address or "
