@@ -13,7 +13,12 @@ from django.conf import settings
 from api.http.fields import ID_SCHEMA
 
 START_HERE = "start here"
-FIRST_STEPS = ("sign_up", "sign_in", "post_tweet", "home_timeline")
+FIRST_STEPS = {
+    "/v1/users": "sign_up",
+    "/v1/tokens": "sign_in",
+    "/v1/tweets": "post_tweet",
+    "/v1/timeline/home": "home_timeline",
+}
 
 _ID = ID_SCHEMA["example"]
 _PASSWORD = {"password": "a long password"}
@@ -57,21 +62,45 @@ BODIES: dict[str, dict[str, Any]] = {
     "server_undo": {"reason": "That was a mistake."},
     "server_add_webhook": {"url": "https://app.example/hooks/twite", "types": ["tweet.created"]},
 }
+# Swagger UI sends every field of a multipart form, so each needs a value that does no harm.
+FORMS: dict[str, dict[str, Any]] = {
+    "upload_media": {"alt_text": "A heron on a weir"},
+    "start_import": {
+        "dry_run": True,
+        "since": "2006-03-21",
+        "until": _LATER[:10],
+        "list": "",
+        "match_names": False,
+    },
+}
 # For those that are required.
-PARAMETERS = {"q": "hello", "username": "ada", "tag": "herons", "external_id": "42"}
+PARAMETERS = {"q": "hello", "username": "ada", "tag": "herons", "external_id": "42", "ids": [_ID]}
 
 
 def add_to(document: dict[str, Any]) -> None:
     introduction = resources.files(__package__).joinpath("introduction.md").read_text()
     document["info"]["description"] = introduction.replace("{BASE_URL}", settings.BASE_URL)
     document["tags"] = [{"name": START_HERE}]
+    document["paths"] = {path: document["paths"][path] for path in FIRST_STEPS} | document["paths"]
+    document["tags"] += [{"name": name} for name in sorted(_tags_in(document))]
     for operations in document["paths"].values():
         for described in operations.values():
             name = described["operationId"]
-            if name in FIRST_STEPS:  # Not as its first tag, by which generated clients name it.
+            if name in FIRST_STEPS.values():  # Generated clients go by the first tag.
                 described["tags"] = [*described["tags"], START_HERE]
             if name in BODIES:
                 described["requestBody"]["content"]["application/json"]["example"] = BODIES[name]
+            if name in FORMS:
+                form = described["requestBody"]["content"]["multipart/form-data"]["schema"]
+                fields = document["components"]["schemas"][form["$ref"].rpartition("/")[2]]
+                for field, value in FORMS[name].items():
+                    fields["properties"][field]["example"] = value
             for parameter in described.get("parameters", ()):
                 if parameter.get("required") and parameter["name"] in PARAMETERS:
                     parameter["example"] = PARAMETERS[parameter["name"]]
+
+
+def _tags_in(document: dict[str, Any]) -> set[str]:
+    return {
+        tag for path in document["paths"].values() for op in path.values() for tag in op["tags"]
+    }

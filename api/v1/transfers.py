@@ -37,6 +37,8 @@ class Imports(View):
     def post(self, request: Request) -> HttpResponse:
         self.check_before_upload(self.viewer.id)
         with multipart.fields(request._request, self.max_body_bytes) as sent:
+            if sent.get("list") == "":  # As a form sends it when nothing is chosen.
+                del sent["list"]
             # An option in the query counts too, such as `?dry_run=true`.
             form = parsing.checked(shapes.NewImport, request.query_params.dict() | sent)
             upload = form.pop("file")

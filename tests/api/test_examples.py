@@ -14,9 +14,12 @@ from api.http.fields import ID_SCHEMA
 from api.v1 import schema
 from tests.accounts.members import member
 from tests.client import Client
+from tests.mastodon.apps import file
+from tests.media import samples
 from tests.media.calls import upload
 from tests.media.conftest import stored
 from tests.server.apps import AppServer
+from tests.transfer import archives
 
 __all__ = ["stored"]
 
@@ -82,7 +85,7 @@ class Reader:
             elif field == "otp":
                 body[field] = self.next_code()
         client = self.server if name.startswith("server_") else self.client
-        url = f"{path.format_map(given)}?{urlencode(query)}"
+        url = f"{path.format_map(given)}?{urlencode(query, doseq=True)}"
         return client.send(method, url, body and body | changes)
 
     def next_code(self):
@@ -120,10 +123,28 @@ def test_an_example_works_as_given(name, servers, stored):
         reader.run(each)
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("upload_media", samples.photo),
+        ("start_import", lambda: archives.archive(archives.tweet(1))),
+    ],
+)
+def test_a_form_works_with_all_its_fields_as_given(name, content, servers, stored):
+    _, path, described = OPERATIONS[name]
+    fields = properties_of(described["requestBody"]["content"]["multipart/form-data"])
+    form = {field: each["example"] for field, each in fields.items() if field != "file"}
+    assert Reader().client.http.post(path, form | {"file": file(content())}).status_code < 300
+
+
+def properties_of(content):
+    name = content["schema"]["$ref"].rpartition("/")[2]
+    return DOCUMENT["components"]["schemas"][name]["properties"]
+
+
 def id_fields():
     for name, content in JSON_BODIES.items():
-        form = DOCUMENT["components"]["schemas"][content["schema"]["$ref"].rpartition("/")[2]]
-        for field in form["properties"]:
+        for field in properties_of(content):
             if re.fullmatch(r"\w+_ids?|reply_to|quote_of", field):
                 yield name, field
 
