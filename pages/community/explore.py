@@ -9,6 +9,7 @@ from django.template.defaultfilters import pluralize
 
 from accounts import users
 from accounts.cache import ANONYMOUS, Viewer
+from accounts.preferences.models import Context
 from community.discovery import directory, suggestions, trends
 from community.discovery.suggestions import Source, Suggestion
 from community.site import announcements, cache
@@ -21,6 +22,7 @@ from pages.members import relationships
 from pages.members.relationships import Row
 from pages.session import Member
 from timelines import public
+from tweets import filter_contexts
 
 TRENDS = 10
 TWEETS_ON_THE_FRONT_PAGE = 10
@@ -49,7 +51,7 @@ def explore(request: HttpRequest) -> HttpResponse:
     found = public.read(viewer, asked.bounds())
     context: dict[str, Any] = {
         "preview": about.preview("Explore", "/explore"),
-        "tweets": found.items,
+        "tweets": filter_contexts.apply(viewer, Context.PUBLIC, found.items),
         "next_cursor": asked.cursor_at(found.next),
     }
     if not asked.cursor:

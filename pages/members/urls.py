@@ -26,6 +26,7 @@ urlpatterns = [
     path("notifications", notifications.show),
     path("conversations", conversations.index),
     path("conversations/<id:conversation_id>", conversations.show),
+    path("conversations/<id:conversation_id>/new", conversations.arrivals),
     path("conversations/<id:conversation_id>/remove", conversations.remove),
     path("search", searching.search),
     path("lists", lists.index),

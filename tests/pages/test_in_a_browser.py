@@ -181,6 +181,37 @@ def test_on_a_phone_in_the_dark(tab_of, ferry, stack):
     expect(page.get_by_role("link", name="Boats")).to_have_count(1)
 
 
+def test_messages_arrive_in_an_open_conversation_and_cost_no_draft(tab_of, ferry, stack):
+    def send(text):
+        body = {"text": f"@demo_moon {text}", "visibility": "mentioned", "reply_to": ids[-1]}
+        ids.append(ferry("tweets", **body)["id"])
+
+    ids = [None]
+    for number in range(8):
+        send(f"Sailing {number}")
+    stack.drain()
+    tab = tab_of("demo_moon", **PHONE)
+    page, box = tab.page, tab.page.get_by_label("Your message")
+    tab.follow("Messages")
+    tab.follow("Harbour Ferry")
+    box.press_sequentially("Half a thought")
+    for text in ("Are you there?", "We are leaving."):
+        send(text)
+        stack.drain()
+        page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+        expect(tab.tweet(text)).to_be_in_viewport()
+    expect(page.locator("article")).to_have_count(10)
+    expect(page.locator("#unread-mail")).to_have_text("")
+    expect(box).to_be_focused()
+    expect(box).to_be_in_viewport()
+    tab.check("arrivals")
+    page.reload()
+    expect(box).to_have_value("@demo_ferry Half a thought")
+    tab.press("Send")
+    expect(tab.tweet("Half a thought")).to_be_in_viewport()
+    expect(box).to_have_value("@demo_ferry ")
+
+
 def test_a_draft_outlives_a_reload_a_lost_connection_and_the_end_of_a_sign_in(tab_of, stack):
     tab = tab_of("demo_bakery", **DESKTOP)
     page = tab.page
@@ -211,6 +242,18 @@ def test_a_draft_outlives_a_reload_a_lost_connection_and_the_end_of_a_sign_in(ta
     expect(posted.get_by_alt_text("Crumbs")).to_be_visible()
     tab.follow("New tweet")
     expect(page.get_by_label("Your tweet")).to_have_value("")
+
+
+def test_an_upload_after_the_end_of_a_sign_in_leads_back_to_the_reply(tab_of, stack):
+    tab = tab_of("demo_diary", **DESKTOP)
+    page = tab.page
+    page.goto("/@demo_bakery")
+    tab.follow("Reply", tab.tweet("Tomorrow: rye").locator(".reactions"))
+    page.get_by_label("Your reply").fill("Like this one?")
+    page.context.clear_cookies(name="twite_member")
+    attach(page, photo() | {"buffer": samples.encode(Image.new("RGB", (9, 9)), "JPEG")})
+    tab.sign_in("demo_diary", stack.password)
+    expect(page.get_by_label("Your reply")).to_have_value("Like this one?")
 
 
 def test_posting_a_picture_and_a_poll_without_scripts(tab_of):
@@ -265,3 +308,11 @@ def test_a_file_that_nginx_will_not_take_gets_a_page(tab_of, stack):
     tab.press("Post")
     tab.sign_in("demo_diary", stack.password)
     expect(tab.page.get_by_role("heading", name="New tweet")).to_be_visible()
+
+
+def test_a_long_site_name_is_whole_on_a_desktop(tab_of):
+    tab = tab_of("demo_cat", **DESKTOP)
+    name = tab.page.locator(".brand span")
+    name.evaluate("span => span.textContent = 'Harbour Town Neighbours’ Association'")
+    assert name.evaluate("span => span.scrollWidth <= span.clientWidth")
+    tab.check("long-name")

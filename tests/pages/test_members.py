@@ -5,9 +5,10 @@ from html import unescape
 
 import pytest
 
+from accounts.models import User
 from moderation.models import Report
 from pages import threads
-from pages.members import feeds
+from pages.members import conversations, feeds
 from tests.jobs import drain
 from tests.pages.browsing import Browser
 from tests.pages.reading import path_of
@@ -133,6 +134,35 @@ def test_a_conversation_is_read_answered_and_removed(ada, bob, cy, browser):
     assert "No messages yet" in browser.press(page, "Remove").text
 
 
+def test_an_open_conversation_gets_each_new_message_once(ada, bob, cy, browser, monkeypatch):
+    def send(*numbers):
+        for number in numbers:
+            ids.append(bob.tweet(f"m{number} @ada", visibility="mentioned", reply_to=ids[-1]))
+        drain()
+
+    def poller(page):
+        return re.search(r'hx-get="(/conversations/[^"]+)"', page.text)[1]
+
+    monkeypatch.setattr(conversations, "MESSAGES_A_PAGE", 3)
+    ids = [None]
+    send(1, 2, 3, 4)
+    path = f"/conversations/{ada.ids('/v1/conversations')[0]}"
+    page = browser.open(path)
+    assert "/new?" not in browser.open(path + link(page, "Earlier")).text
+    bob.delete(f"/v1/tweets/{ids[3]}"), drain()
+    browser.open(poller(page), 204)
+    send(5)
+    Browser(cy).open(poller(page), 204)
+    page = browser.open(poller(page))
+    assert (texts(page), "Earlier" in page.text) == (["m5 "], False)
+    assert not ada.get("/v1/conversations")["data"][0]["unread"]
+    browser.open(poller(page), 204)
+    send(6, 7, 8, 9)
+    page = browser.open(poller(page))
+    assert texts(page) == ["m7 ", "m8 ", "m9 "]
+    assert texts(browser.open(link(page, "Earlier")))[-1] == "m6 "
+
+
 def test_search_finds_tweets_and_people_and_explains_a_bad_query(bob, browser):
     bob.tweet("green tea")
     drain()
@@ -185,6 +215,17 @@ def test_filters_hide_or_fold_in_their_own_contexts(ada, bob, browser):
     assert (texts(profile), words(profile).count("Filtered: ")) == (["snow", "rain"], 1)
 
 
+@pytest.mark.parametrize("path", ["/explore", "/tags/sky", "/search?q=sky"])
+def test_public_timelines_obey_the_public_filters_and_no_others(ada, bob, browser, path):
+    for word, context in [("rain", "public"), ("snow", "home")]:
+        body = {"title": word, "action": "hide", "contexts": [context]}
+        ada.post("/v1/filters", body | {"keywords": [{"keyword": word}]})
+        bob.tweet(f"{word} #sky")
+    drain()
+    page = browser.open(path)
+    assert (texts(page), "Filtered" in page.text) == (["snow "], False)
+
+
 @pytest.mark.parametrize("is_start_deleted", [False, True])
 def test_a_deep_reply_links_to_the_start_and_to_what_is_left_out(
     ada, monkeypatch, is_start_deleted
@@ -208,3 +249,10 @@ def test_a_broken_link_gets_a_page_that_says_so(browser):
         assert "Nothing here" in browser.open(path, 404).text
     for path in ("/compose?reply_to=x", "/home?cursor=x", "/news?since=x"):
         assert "did not work" in browser.open(path, 400).text
+
+
+def test_settings_lead_only_staff_to_the_admin(ada, browser):
+    assert 'href="/admin/"' not in browser.open("/settings").text
+    User.objects.filter(id=ada.id).update(is_staff=True)
+    page = browser.open(link(browser.open("/settings"), "<span>Moderation"))
+    assert page.wsgi_request.path == "/admin/login/"

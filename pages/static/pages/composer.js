@@ -37,7 +37,7 @@ function restore(draft) {
 }
 
 function keepDraft() {
-  const name = `${PREFIX}${form.dataset.draft} ${form.getAttribute("action")}`;
+  const name = PREFIX + form.dataset.draft;
   const save = () => {
     const fields = typed();
     const isEmpty = !["text", "media_ids", "option_1", "content_warning"].some((each) => fields.get(each));

@@ -57,6 +57,11 @@ document.addEventListener("keydown", (event) => {
 
 const isPoll = (event) => event.detail.elt.matches("[data-poll]");
 
+// If the sign-in has ended, the new one leads back to this page and its draft.
+document.addEventListener("htmx:configRequest", (event) => {
+  if (!isPoll(event)) event.detail.parameters.next ??= location.pathname + location.search;
+});
+
 document.addEventListener("htmx:beforeOnLoad", (event) => {
   if (!isPoll(event)) return;
   const { elt, xhr } = event.detail;
@@ -77,8 +82,8 @@ for (const name of ["htmx:sendError", "htmx:timeout"]) {
 }
 
 function poll() {
-  const poller = document.getElementById("poller");
-  if (poller && !document.hidden) htmx.trigger(poller, "poll");
+  if (document.hidden) return;
+  for (const poller of document.querySelectorAll("[hx-trigger=poll]")) htmx.trigger(poller, "poll");
 }
 
 setInterval(poll, POLL_MS);

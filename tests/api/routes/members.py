@@ -31,6 +31,7 @@ ROWS = [
     Page("POST /compose/length", (403, 200, 200, 403, 200)),
     Page("POST /compose/attachments", (403, 200, 200, 403, 200)),
     Page(f"GET {CONVERSATION}", OWNER_READS),
+    Page(f"GET {CONVERSATION}/new", (303, 400, 400, 303, 400)),
     Page(f"POST {CONVERSATION}/remove", OWNER_SENDS),
     Page("GET /search", ALIKE, path="/search?q=({query})"),
     Page("POST /tags/<str:name>/follow", MEMBERS_SEND, path="/tags/{tag}/follow"),
