@@ -62,11 +62,12 @@ class Delivery:
             if self.may_defer and any(reader.may_be_repeat(t, change) for _, t in subscriptions):
                 self.deferred.setdefault(change, []).append(stream)
                 continue
-            events = [
-                (label, event)
-                for label, topic in subscriptions
-                for event in reader.events(topic, change, checks_repeats=self.checks_repeats)
-            ]
+            # Once for each topic, as several subscriptions may share one.
+            told = {
+                topic: reader.events(topic, change, checks_repeats=self.checks_repeats)
+                for topic in {topic for _, topic in subscriptions}
+            }
+            events = [(label, event) for label, topic in subscriptions for event in told[topic]]
             for number, (label, event) in enumerate(events, 1):
                 if position and number == len(events):  # A resume in between repeats the change.
                     position.sent.add(change.id)

@@ -126,7 +126,9 @@ class Hub:
         self._joining.append(stream)
 
     def _subscribe(self, stream: Stream, label: Label, find: Callable[[], Sequence[Topic]]) -> None:
-        if stream in self._registry:
+        if stream not in self._registry:
+            return
+        with self._outlet.dropping_on_error(stream):
             try:
                 self._registry.set_subscription(stream, label, find())
             except Problem as problem:

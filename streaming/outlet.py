@@ -1,13 +1,18 @@
 """Handing messages over to the event loop, which alone may touch the connections."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import logging
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 from accounts.cache import ANONYMOUS
+from core import outages
 from core.errors import Problem, unavailable
 from streaming.delivery import Delivery, Messages
 from streaming.events import Event
 from streaming.streams import Registry, Stream
 from streaming.topics import Label
+
+log = logging.getLogger(__name__)
 
 # Runs a function on the event loop and waits for it, so that no queue builds up in between.
 OnLoop = Callable[[Callable[[], None]], None]
@@ -36,6 +41,17 @@ class Outlet:
         """For an event that shows nothing, and so is the same for any viewer."""
         encoded = ((each, each.encode(ANONYMOUS, label, event, each.position)) for each in streams)
         self._send({stream: [message] for stream, message in encoded if message})
+
+    @contextmanager
+    def dropping_on_error(self, stream: Stream) -> Iterator[None]:
+        """For one stream's queued work, which would otherwise be retried ahead of all others'."""
+        try:
+            yield
+        except Exception as error:
+            if outages.is_outage(error):
+                raise
+            log.exception("Could not serve a stream of account %s", stream.user_id)
+            self.drop([stream])
 
     def drop(self, streams: Iterable[Stream]) -> None:
         """End streams whose readers should come back."""

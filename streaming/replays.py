@@ -30,8 +30,9 @@ class Replays:
             elif stream.peer.has_unsent:
                 self._streams.rotate(-1)
             else:
-                if self._send_page(stream, horizon, upgrades):
-                    self._streams.append(stream)
+                with self._outlet.dropping_on_error(stream):
+                    if self._send_page(stream, horizon, upgrades):
+                        self._streams.append(stream)
                 self._streams.popleft()
                 return True
         return False

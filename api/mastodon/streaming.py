@@ -82,7 +82,7 @@ def health(request: HttpRequest) -> HttpResponse:
 def _interpret(stream: Stream, sent: bytes) -> Command:
     try:
         message = msgspec.json.decode(sent, type=_Message)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         return (), partial(_refuse, f"Send JSON with `type` and `stream`: {error}")
     name = message.stream if isinstance(message.stream, str) else message.stream[0]
     label = _label(name, tag=message.tag, list=message.list)

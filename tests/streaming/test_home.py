@@ -5,13 +5,15 @@ from time import monotonic
 from types import SimpleNamespace
 
 import pytest
+from django.db import transaction
 from django.utils import timezone
 
 from accounts import standing
 from accounts.auth import tokens
 from accounts.models import Delivery, Token, User
+from core import sql
 from core.errors import Code
-from streaming import audience, batch, deferrals, guard
+from streaming import audience, batch, changes, deferrals, guard
 from tests import outages
 from tests.client import Client
 from tests.jobs import drain
@@ -197,6 +199,33 @@ def test_a_take_down_is_a_delete_and_its_undoing_an_edit(streams, ada, bob):
         with rows.locked(int(bob.id)) as own:
             own.set_taken_down(int(tweet), taken_down)
         assert stream.heard() == [(name, tweet)]
+
+
+def test_a_revoked_quote_is_an_edit(streams, ada, bob, cy):
+    ada.follow(bob)
+    quote = bob.tweet(quote_of=(tweet := cy.tweet()))
+    stream = streams.open(ada)
+    cy.delete(f"/v1/tweets/{tweet}/quotes/{quote}")
+    (event,) = stream.events()
+    assert (event.name, event.data) == ("edit", ada.get(f"/v1/tweets/{quote}"))
+    cy.delete(f"/v1/tweets/{tweet}/quotes/{quote}")
+    assert stream.heard() == []
+
+
+def test_a_replay_that_times_out_ends_only_its_own_stream(streams, ada, bob, monkeypatch):
+    resuming = [(each, streams.open(each).close()) for each in (ada, bob)]
+    tweet, page_for = bob.tweet(), changes.page_for
+
+    def slow_for_ada(viewer, *more):
+        if viewer.id == int(ada.id):
+            with transaction.atomic():
+                sql.execute("SET LOCAL statement_timeout = 1")
+                sql.execute("SELECT pg_sleep(1)")
+        return page_for(viewer, *more)
+
+    monkeypatch.setattr(changes, "page_for", slow_for_ada)
+    slow, other = (streams.open(each, last_id=last_id) for each, last_id in resuming)
+    assert (slow.ending, other.heard()) == (Code.UNAVAILABLE, new(tweet))
 
 
 def test_notifications_need_their_scope_and_obey_mutes(streams, ada, bob, cy):

@@ -1,18 +1,41 @@
 """Each of Mastodon's streams has what its timeline has."""
 
+import json
+
 import pytest
 
 from accounts.auth import tokens
 from api.streams import places
+from api.streams.admission import ENVIRON_KEY, Admission
+from core.errors import Code
 from tests.client import Client
 from tests.jobs import drain
 from tests.mastodon import entities
 from tests.media.calls import upload
 from tests.media.conftest import stored
+from tests.streaming.conftest import Listener
 
 __all__ = ["stored"]
 
 STREAMING = "/api/v1/streaming"
+
+
+class WebSocket(Listener):
+    def __init__(self, process, client):
+        super().__init__(process, None)
+        self._admission = Admission(self, process.places)
+        client.http.get(
+            STREAMING, headers={"Upgrade": "websocket"}, **{ENVIRON_KEY: self._admission}
+        )
+        self.stream = self._admission.stream
+        process.hub.join(self.stream)
+
+    def send(self, messages):
+        self._events += map(json.loads, messages)
+
+    def say(self, text):
+        command = self._admission.interpret(self.stream, text.encode())
+        self.process.hub.subscribe(self.stream, *command)
 
 
 def test_each_stream_has_its_timelines_statuses(streams, stored, person, ada, bob, cy):
@@ -67,6 +90,38 @@ def test_edits_and_deletes(name, streams, ada, bob):
     assert (event.name, event.data) == ("status.update", ada.app.get(f"statuses/{tweet}"))
     bob.delete(f"/v1/tweets/{tweet}")
     assert stream.heard() == [("delete", tweet)]
+
+
+def test_subscriptions_to_the_same_timeline_each_get_every_event(streams, ada, bob):
+    socket = WebSocket(streams, ada)
+    labels = [["public"], ["public:local"], ["hashtag", "tea"], ["hashtag", "Tea"]]
+    for label in labels:
+        socket.say(json.dumps({"type": "subscribe", "stream": label[0], "tag": label[-1]}))
+    assert socket.events() == []
+
+    def told(name):
+        events = socket.events()
+        return [each["stream"] for each in events if each["event"] == name]
+
+    tweet = bob.tweet("#tea")
+    assert told("update") == labels
+    bob.app.put(f"statuses/{tweet}", {"status": "more #tea"})
+    assert told("status.update") == labels
+    bob.delete(f"/v1/tweets/{tweet}")
+    assert told("delete") == labels
+
+
+def test_a_deeply_nested_message_is_refused(streams, ada):
+    socket = WebSocket(streams, ada)
+    socket.say('{"other": ' + "[" * 4000)
+    assert ([each["status"] for each in socket.events()], socket.ending) == ([400], None)
+
+
+def test_a_subscription_that_fails_ends_only_its_own_stream(streams, ada, bob):
+    socket, other = WebSocket(streams, bob), streams.open(ada)
+    streams.hub.subscribe(socket.stream, ("public",), lambda: 1 / 0)
+    tweet = ada.tweet()
+    assert (other.heard(), socket.ending) == ([("tweet", tweet)], Code.UNAVAILABLE)
 
 
 def test_a_private_mention_is_a_conversation_and_a_notification(streams, ada, bob, cy):

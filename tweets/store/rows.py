@@ -203,6 +203,8 @@ class AuthorRows:
         """Of a live tweet that quotes that one, or did until its quote was revoked."""
         quoting = Tweet.objects.filter(id=tweet.id, quote_of_id=quoted_id)
         changed = quoting.update(quote_of_id=None, revoked_quote_of_id=quoted_id)
+        if changed:
+            revisions.add(tweet)
         if changed and not tweet.taken_down and tweet.audience not in RESTRICTED:
             counters.add([(quoted_id, "quotes")], -1)
         event = QuotingChanged(
