@@ -87,7 +87,7 @@ def next_path(request: HttpRequest, default: str) -> str:
     """Where the form or the link says to go afterwards, if that is on this site."""
     path = request.POST.get("next") or request.GET.get("next", "")
     is_ours = path.startswith("/") and url_has_allowed_host_and_scheme(path, None)
-    return path if is_ours else default
+    return path if is_ours and "\0" not in path else default  # Postgres can store no NUL.
 
 
 def is_partial(request: HttpRequest) -> bool:

@@ -35,6 +35,7 @@ def begin(
         expires_at=now + AT_THE_PROVIDER,
     )
     url = provider.authorization_url(trip)
+    purge_expired()  # Anyone can begin trips, and faster than the chore alone deletes them.
     trip.save(force_insert=True)
     return url
 

@@ -190,11 +190,19 @@ def test_cancelling_at_the_provider_leads_back_to_where_one_was():
     assert "use your account?" in visitor.open(link_to(page, "Try again")).text
 
 
-def test_the_next_page_is_never_on_another_site():
+@pytest.mark.parametrize("onward", ["//elsewhere.example/", "/a\0b"])
+def test_the_next_page_is_always_a_path_on_this_site(onward):
     joined()
     visitor = Visitor("ada")
-    url = visitor.get("/auth/oidc", {"next": "//elsewhere.example/"})["Location"]
+    url = visitor.get("/auth/oidc", {"next": onward})["Location"]
     assert visitor.get(visitor.authorize(url))["Location"] == "/home"
+
+
+def test_abandoned_trips_are_deleted_as_fast_as_new_ones_begin():
+    for _ in range(3):
+        Trip.objects.update(expires_at=Now())
+        Visitor("ada").get("/auth/oidc")
+    assert Trip.objects.count() == 1
 
 
 def test_a_wrong_secret_and_a_provider_that_is_down_are_explained(settings, caplog):
