@@ -85,7 +85,7 @@ def revoke_tokens(server: Server, external_id: str) -> None:
 
 
 def end_expired_tokens() -> None:
-    """A chore. A request checks the time itself, but a stream that is open does not."""
+    """A chore, which ends their push subscriptions too. Requests and streams check the time."""
     if switches.may_be_on(SWITCH):
         tokens.purge_expired()
 
