@@ -203,7 +203,7 @@ def test_messages_arrive_in_an_open_conversation_and_cost_no_draft(tab_of, ferry
     expect(page.locator("article")).to_have_count(10)
     expect(page.locator("#unread-mail")).to_have_text("")
     expect(box).to_be_focused()
-    expect(box).to_be_in_viewport()
+    expect(tab.button("Send")).to_be_in_viewport(ratio=1)
     tab.check("arrivals")
     page.reload()
     expect(box).to_have_value("@demo_ferry Half a thought")

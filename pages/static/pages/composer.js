@@ -73,6 +73,14 @@ function watchUploads() {
   });
 }
 
+// Messages arrive above the form. Someone who has scrolled up to read is left where they are.
+function stayInView(log) {
+  log?.addEventListener("htmx:beforeSwap", ({ detail }) => {
+    const isInView = form.getBoundingClientRect().top < innerHeight;
+    if (isInView && detail.shouldSwap) setTimeout(() => form.scrollIntoView({ block: "nearest" }));
+  });
+}
+
 dropSentDraft();
 document.addEventListener("submit", ({ target }) => {
   if (target.action.endsWith?.("/auth/sign_out")) sessionStorage.clear();
@@ -81,6 +89,7 @@ if (form) {
   htmx.process(form);
   watchUploads();
   keepDraft();
+  stayInView(document.querySelector("[role=log]"));
   const text = form.querySelector("#text");
   text.setSelectionRange(text.value.length, text.value.length);
   form.addEventListener("keydown", (event) => {
