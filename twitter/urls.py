@@ -3,6 +3,7 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 
 import integrations.admin
+import pages.failures
 import pages.frame
 from api import health, metrics
 from api.http import problems
@@ -26,12 +27,22 @@ urlpatterns = [
 ]
 
 
+def handler400(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if _is_browsing(request):
+        return pages.failures.bad_request()
+    return problems.bad_request(request, exception)
+
+
 def handler404(request: HttpRequest, exception: Exception) -> HttpResponse:
-    is_browsing = "text/html" in request.headers.get("Accept", "")
-    if is_browsing and not request.path_info.startswith(API_PREFIXES):
+    if _is_browsing(request):
         return pages.frame.no_such_page(request)
     return problems.no_such_route(request, exception)
 
 
-handler400 = problems.bad_request
-handler500 = answers.server_error
+def handler500(request: HttpRequest) -> HttpResponse:
+    return pages.failures.server_error() if _is_browsing(request) else answers.server_error(request)
+
+
+def _is_browsing(request: HttpRequest) -> bool:
+    wants_a_page = "text/html" in request.headers.get("Accept", "")
+    return wants_a_page and not request.path_info.startswith(API_PREFIXES)
