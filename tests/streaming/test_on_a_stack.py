@@ -286,3 +286,10 @@ def test_it_serves_on_a_port_of_its_own_for_another_proxy(stack, ada, tmp_path):
     finally:
         process.terminate()
     assert process.wait(15) == 0
+
+
+def test_stopping_does_not_wait_for_open_streams(stack, ada):
+    with ada.websocket(subprotocols=[ada.token]) as websocket:
+        stack.process.terminate()
+        with pytest.raises(ConnectionClosed, match=r"1013 .* restarting"):
+            websocket.recv(15)

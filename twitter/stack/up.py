@@ -57,12 +57,13 @@ def _start(supervisor: Supervisor, host: str, port: int, *, demo: bool) -> Calla
     web, nginx = _front(supervisor, app, host, port)
     # In the order of their replacement: only new workers know a new release's handlers.
     workers = app.worker(), app.media_worker(), *app.engine_workers()
-    programs = [*workers, app.command("relay"), web, *([app.stream()] if nginx else [])]
+    programs = [*workers, app.command("relay"), web]
     with supervisor.forking_from(app.fork_server()):
         _migrate(supervisor, app)
         supervisor.start(*programs)
-    if nginx:
-        supervisor.start(nginx)  # Last, so that it stops first, while the web server answers.
+        if nginx:
+            # Last, so that it stops first, while the web server answers. It would wait for streams.
+            supervisor.start(app.stream(), nginx)
     greeting = _add_demo(supervisor, app) if demo else ""
     folder.announce(RunningStack(url=url, settings=settings))
     say(f"Logs are in {folder.logs}. Ctrl-C stops everything.")
@@ -74,8 +75,9 @@ def _start(supervisor: Supervisor, host: str, port: int, *, demo: bool) -> Calla
             _migrate(supervisor, app)
             for program in programs:
                 supervisor.replace(program.name)
-        if nginx:
-            proxy.reload(supervisor, nginx)
+            if nginx:
+                proxy.reload(supervisor, nginx)
+                supervisor.replace("stream")  # Now, as its streams keep nginx's old workers alive.
 
     return renew
 
