@@ -19,9 +19,10 @@ class Tail:
         self._look_for_horizon()
         self.horizon = self._next_horizon  # Every change up to here is done.
         self.recent = {each.id for each in changes.after(self.horizon, self.upgrades)}
-        self._read_to = self.horizon
+        self._read_to = self._lately = self._next_lately = self.horizon
 
     def read(self) -> list[Change]:
+        self._next_lately = changes.id_at(timezone.now() - MARGIN)
         if time.monotonic() >= self._horizon_due:
             self._look_for_horizon()
         # A long transaction holds the horizon. What commits that late is looked for when it moves.
@@ -36,6 +37,7 @@ class Tail:
 
     def advance(self) -> None:
         """Call it once all that `read` returned is done."""
+        self._lately = self._next_lately
         if self._read_to > self.horizon:
             self.horizon = self._read_to
             self.recent = {each for each in self.recent if each > self.horizon}
@@ -43,5 +45,4 @@ class Tail:
     def _look_for_horizon(self) -> None:
         self._next_horizon = changes.horizon()
         self.upgrades = changes.upgrades()
-        self._lately = changes.id_at(timezone.now() - MARGIN)
         self._horizon_due = time.monotonic() + HORIZON_SECONDS

@@ -101,6 +101,7 @@ def test_a_tweet_that_commits_after_a_newer_one_is_not_skipped(
     ada.follow(cy)
     stream = streams.open(ada)
     with uncommitted_tweet(bob) as late:
+        settle()
         prompt = cy.tweet()
         settle()
         assert stream.heard() == [("tweet", prompt)]
