@@ -102,7 +102,7 @@ services:
         cd /data/proxy
         rm -f files.sock
         cat /etc/twite.conf > nginx.conf
-        : > process.conf
+        echo 'events { worker_connections 32768; }' > process.conf
         echo 'listen 8000 backlog=1024 sndbuf=192k;' > listen.conf
         for n in $$(seq ${WEB_PROCESSES:-2}); do
           echo "server unix:web/$$((n - 1)).sock max_fails=0;"

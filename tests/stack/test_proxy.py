@@ -349,7 +349,7 @@ def test_a_restart_reloads_a_changed_configuration_and_keeps_an_upload(stack, to
     with slow.begin_upload(stack.port, token, len(body)) as upload:
         upload.sendall(body[:-100])
         stack.twite("restart")
-        wait_for(lambda: len({*stack.status()["pids"]["proxy"]} - {master, *workers}) == 2)
+        wait_for(lambda: {*stack.status()["pids"]["proxy"]} - {master, *workers})
         upload.sendall(body[-100:])
         assert slow.answer(upload).status == 201
     wait_for(lambda: set(workers).isdisjoint(stack.status()["pids"]["proxy"]))

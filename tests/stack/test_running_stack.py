@@ -16,6 +16,7 @@ import redis
 
 from tests.stack.harness import Stack, wait_for
 from tests.stack.observe import is_serving, processes_of, refusal, sql
+from twitter.stack import proxy
 from twitter.stack.processes import living
 
 URLS = ("database_url", "redis_url", "broker_url")
@@ -63,7 +64,9 @@ def test_status_lists_every_process(stack):
     pids = status["pids"]
     assert [len(pids[role]) for role in ("stream", "relay", "worker", "postgres")] == [1, 1, 6, 1]
     assert len(pids["web"]) >= 2
-    assert [psutil.Process(pid).name() for pid in pids["proxy"]] == ["nginx"] * 3
+    assert [psutil.Process(pid).name() for pid in pids["proxy"]] == ["nginx"] * (
+        1 + proxy.workers()
+    )
     servers = [redis.Redis.from_url(status[url]) for url in ("redis_url", "broker_url")]
     assert pids["redis"] == [server.info()["process_id"] for server in servers]
 

@@ -3,6 +3,7 @@
 import grp
 import os
 import pwd
+import resource
 import shutil
 import signal
 from collections.abc import Mapping
@@ -17,6 +18,7 @@ from twitter.stack.program import Program
 from twitter.stack.supervisor import Supervisor
 
 NAME = "proxy"
+CONNECTIONS = 32_768  # A stream takes two.
 # The kernel's own grows to megabytes. nginx would fill that for each slow download, and could then
 # see no progress for longer than its time-out.
 SEND_BUFFER = "192k"
@@ -77,11 +79,18 @@ def _installed_configuration() -> str:
     return (files("twitter.stack") / "nginx.conf").read_text()
 
 
+def workers() -> int:
+    """One is quickest, if a process may have a file open for every connection."""
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    return 1 if most == resource.RLIM_INFINITY or most >= CONNECTIONS else 2
+
+
 def _process() -> str:
-    """Under root, nginx would turn into `nobody`, who cannot enter the data folder."""
-    if os.geteuid() != 0:
-        return ""
-    return f"user {pwd.getpwuid(0).pw_name} {grp.getgrgid(0).gr_name};\n"
+    count = workers()
+    text = f"worker_processes {count};\nevents {{ worker_connections {CONNECTIONS // count}; }}\n"
+    if os.geteuid() == 0:  # nginx would turn into `nobody`, who cannot enter the data folder.
+        text += f"user {pwd.getpwuid(0).pw_name} {grp.getgrgid(0).gr_name};\n"
+    return text
 
 
 def _listen(host: str, port: int) -> str:
