@@ -4,7 +4,6 @@ import json
 import os
 import queue
 import signal
-import socket
 import subprocess
 import threading
 import time
@@ -76,6 +75,13 @@ def ask(websocket, **message):
     websocket.send(json.dumps(message))
     websocket.send("{}")
     assert "Send JSON" in receive(websocket)["error"]
+
+
+def read_to_end(connection):
+    """Times out unless the server closes it."""
+    with suppress(ConnectionResetError):
+        while connection.recv(2**20):
+            pass
 
 
 def open_streams(stack):
@@ -226,9 +232,7 @@ def test_a_reader_that_stalls_is_dropped_and_holds_nobody_up(stack):
                 if dropped := scrape(stack).total("twite_streams_dropped_total"):
                     break
         assert dropped == 1
-        with suppress(ConnectionResetError):
-            while stalled.recv(2**20):  # To its end, or this times out.
-                pass
+        read_to_end(stalled)
 
 
 def test_a_stream_resumes_across_a_killed_process_and_a_flushed_redis(stack, ada, bob):
@@ -268,24 +272,53 @@ def test_a_stream_resumes_across_a_killed_process_and_a_flushed_redis(stack, ada
     assert " ERROR " not in stack.log("stream")
 
 
-def test_it_serves_on_a_port_of_its_own_for_another_proxy(stack, ada, tmp_path):
-    host, port = stack.status(), free_port()
+@pytest.fixture(scope="module")
+def own_port(stack, tmp_path_factory):
+    """Of another stream process, with no nginx in front. It looks for dead clients often."""
+    host, port, folder = stack.status(), free_port(), tmp_path_factory.mktemp("stream")
     servers = {"DATABASE_URL": host["database_url"], "REDIS_URL": host["redis_url"]}
-    environment = neutral_environment() | servers | {"TWITE_DATA_DIR": str(tmp_path)}
-    process = subprocess.Popen([*TWITE, "stream", "--port", str(port)], env=environment)
+    script = f"""
+from django.core.management import call_command
+from api.streams import server
+server.SWEEP_SECONDS = 0.5
+call_command("stream", "--port={port}")
+"""
+    process = subprocess.Popen(
+        [*TWITE, "shell", "--no-imports", "--command", script],
+        env=neutral_environment() | servers | {"TWITE_DATA_DIR": str(folder)},
+    )
     try:
-        wait_for((tmp_path / "proxy/stream.sock").exists)
-        with Follower(stack, ada.token, port=port) as follower:
-            tweet = ada.tweet()
-            assert follower.take(1) == [("tweet", tweet)]
-        for path in ("/.twite/stats", "/v1/users/me"):
-            assert slow.answer(slow.begin(port, "GET", path, ada.token)).status == 404
-        with socket.create_connection(("127.0.0.1", port)) as garbled:
-            garbled.sendall(b"\x16\x03\x01 hello\r\n\r\n")
-            assert slow.answer(garbled).status == 400
+        wait_for((folder / "proxy/stream.sock").exists)
+        yield port
     finally:
         process.terminate()
     assert process.wait(15) == 0
+
+
+def test_it_serves_only_streams_on_a_port_of_its_own(stack, ada, own_port):
+    with Follower(stack, ada.token, port=own_port) as follower:
+        tweet = ada.tweet()
+        assert follower.take(1) == [("tweet", tweet)]
+    for path in ("/.twite/stats", "/v1/users/me"):
+        assert slow.answer(slow.begin(own_port, "GET", path, ada.token)).status == 404
+    with slow.connect(own_port) as garbled:
+        garbled.sendall(b"\x16\x03\x01 hello\r\n\r\n")
+        assert slow.answer(garbled).status == 400
+    assert "already serves streams" in stack.twite("stream", check=False).stderr
+
+
+def test_a_websocket_that_answers_no_ping_is_dropped(ada, own_port):
+    upgrade = {"Upgrade": "websocket", "Connection": "Upgrade", "Sec-WebSocket-Version": "13"}
+    upgrade["Sec-WebSocket-Key"] = "A" * 22 + "=="
+    url = f"ws://127.0.0.1:{own_port}/api/v1/streaming?stream=user"
+    with (
+        connect(url, subprotocols=[ada.token], proxy=None) as alive,
+        slow.begin(own_port, "GET", "/api/v1/streaming", ada.token, upgrade) as dead,
+    ):
+        assert dead.recv(12) == b"HTTP/1.1 101"
+        read_to_end(dead)
+        tweet = ada.tweet()
+        assert json.loads(receive(alive)["payload"])["id"] == tweet
 
 
 def test_stopping_does_not_wait_for_open_streams(stack, ada):

@@ -7,8 +7,10 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from api.streams.server import Server
 from twitter import environment, preloading
+from twitter.stack.folder import DataFolder
 from twitter.stack.ports import LOOPBACK
 from twitter.stack.program import allow_many_open_files
+from twitter.stack.status import pids
 
 
 class Command(BaseCommand):
@@ -24,6 +26,10 @@ class Command(BaseCommand):
             await Server().serve((host, port) if port else None)
 
         environment.require("DATABASE_URL", "REDIS_URL")
+        folder = DataFolder(settings.DATA_DIR)
+        if folder.running() and folder.launcher_pid() != os.getppid() and pids(folder)["stream"]:
+            # Ours would take its socket, and leave nginx without one when it ends.
+            raise CommandError(f"The stack in {folder.path} already serves streams.")
         allow_many_open_files()
         preloading.for_requests()
         try:
