@@ -14,7 +14,8 @@ class Member:
         self._http, self.url = httpx.Client(trust_env=False, timeout=60), url
         password = secrets.token_hex(12)
         account = {"username": name, "email": f"{name}@example.com", "password": password}
-        self._http.headers["Authorization"] = f"Bearer {self.post('/v1/users', account)['token']}"
+        self.token = self.post("/v1/users", account)["token"]
+        self._http.headers["Authorization"] = f"Bearer {self.token}"
         self.id = self.get("/v1/users/me")["id"]
 
     def send(self, method, path, *, via=None, **options):

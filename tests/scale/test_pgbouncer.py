@@ -6,6 +6,7 @@ from core import sql
 from tests.scale.postgres import PgBouncer, url_of_test_database
 from tests.scale.site import UNLIMITED, Member
 from tests.stack.harness import Stack, wait_for
+from tests.streaming.sse import Follower
 
 pytestmark = pytest.mark.scale
 
@@ -36,8 +37,10 @@ def test_a_whole_stack_shares_two_connections(stack):
         reader.post(f"/v1/tweets/{tweets[0]}/like")
         return tweets
 
-    with ThreadPoolExecutor(len(authors)) as pool:
+    with Follower(stack, reader.token) as stream, ThreadPoolExecutor(len(authors)) as pool:
         tweets = [tweet for some in pool.map(post, authors) for tweet in some]
+        heard = stream.take(2 * len(tweets))  # Each is a mention too.
+    assert sorted(about for name, about in heard if name == "tweet") == sorted(tweets)
     reader.comes_to_see("/v1/timeline/home", tweets)
     reader.comes_to_see("/v1/search", tweets, q="tea")
     stack.drain()
@@ -51,7 +54,7 @@ def test_a_whole_stack_shares_two_connections(stack):
     wait_for(a_poll_has_passed_them)
     for command in ("reindex", "recount", "outbox"):
         stack.twite(command)
-    for name in ("web", "relay", "worker"):
+    for name in ("web", "stream", "relay", "worker"):
         assert "ERROR" not in stack.log(name)
 
 

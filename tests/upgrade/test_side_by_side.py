@@ -7,11 +7,14 @@ import pytest
 from accounts.models import User
 from core import releases
 from core.cache import generation
-from core.errors import Problem
+from core.errors import Code, Problem
 from tests.client import Client
 from tests.jobs import drain
 from tests.stack.harness import wait_for
+from tests.streaming.conftest import streams
 from tests.upgrade.members import Member
+
+__all__ = ["streams"]
 
 SILENCE_SECONDS = 10  # After which the gate takes a release to be gone.
 
@@ -53,6 +56,19 @@ def test_a_write_by_either_shows_in_the_others_next_read(released_web, writes, a
         writer(bob).delete("/v1/tokens/current")
         assert read(bob, "/v1/users/me") == 401
         assert generation.poll().cache == cache
+
+
+def test_a_stream_has_a_releases_posts_and_ends_with_its_revocations(
+    released_web, streams, ada, bob
+):
+    ada.follow(bob)
+    with released_web() as url:
+        stream = streams.open(ada)
+        tweet = Member(url, bob.token).post("/v1/tweets", {"text": "from before"})["id"]
+        assert stream.heard() == [("tweet", tweet)]
+        Member(url, ada.token).delete("/v1/tokens/current")
+        wait_for(lambda: stream.heard() or stream.ending, seconds=5)
+        assert stream.ending is Code.INVALID_TOKEN
 
 
 def test_the_gate_is_shut_while_a_release_runs_and_can_then_shut_it_out(release, released_web, ada):
