@@ -278,3 +278,21 @@ tests:
           - exp_labels: {severity: ticket}
             exp_annotations:
               summary: The mail server is away or refuses Twite. Run `twite doctor`.
+
+  - name: a stream process that is away, and one that is late
+    interval: 1m
+    input_series:
+      - series: twite_stream_up{instance="a"}
+        values: 1 0x5
+      - series: twite_stream_lag_seconds{instance="b"}
+        values: 0.5 60x5
+    alert_rule_test:
+      - {alertname: StreamsBehind, eval_time: 2m}
+      - alertname: StreamsBehind
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: ticket, instance: a}
+            exp_annotations: &behind
+              summary: A host's streams are down or behind. Read its stream log.
+          - exp_labels: {severity: ticket, instance: b}
+            exp_annotations: *behind

@@ -122,3 +122,10 @@ groups:
         labels: {severity: ticket}
         annotations:
           summary: The mail server is away or refuses Twite. Run `twite doctor`.
+
+      - alert: StreamsBehind
+        expr: twite_stream_up == 0 or twite_stream_lag_seconds > 10
+        for: 2m
+        labels: {severity: ticket}
+        annotations:
+          summary: A host's streams are down or behind. Read its stream log.
