@@ -1,13 +1,26 @@
 """The tweets of an archive from X."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from posixpath import basename, splitext
 from typing import IO, Any
 
 from core.text import languages
+from notifications.policy import Policy
 from transfer.readers import json_stream, loose, x_text
 from transfer.readers.container import Container
-from transfer.readers.items import MAX_FILES, File, Item, Kind, Loss, Post, Reason, Skipped, Source
+from transfer.readers.items import (
+    MAX_FILES,
+    File,
+    Item,
+    Kind,
+    Loss,
+    Post,
+    Profile,
+    Reason,
+    Skipped,
+    Source,
+)
 from transfer.readers.x_layout import Layout
 
 # Not deleted_tweets, whatever the file has been renamed to.
@@ -15,12 +28,28 @@ VARIABLE = r"(window\.)?YTD\.tweets?\.part\d+|Grailbird\.data\.tweets_\w+"
 # X's codes for a tweet in no language, such as one of only pictures or hashtags.
 _NO_LANGUAGE = ("und", "zxx", "art", "qam", "qct", "qht", "qme", "qst")
 _RENAMED_LANGUAGES = {"in": "id", "iw": "he"}
+# Nothing else of a profile on X is imported.
+_PROTECTED = Profile(
+    id=0,
+    display_name="",
+    bio="",
+    protected=True,
+    fields=[],
+    bot=False,
+    notification_policy=Policy(),
+    discoverable=True,
+    pins=[],
+    avatar=None,
+    header=None,
+)
 
 
 class XArchive(Source):
     def __init__(self, files: Container, layout: Layout) -> None:
         super().__init__(format="x", fingerprint=files.fingerprint(layout.tweets))
         self._files, self._layout = files, layout
+        if _ends_protected(self._records(layout.protection)):
+            self.profile = _PROTECTED
 
     def open(self, name: str) -> IO[bytes]:
         return self._files.open(name)
@@ -96,6 +125,20 @@ class XArchive(Source):
             missing_files=max(0, len(media) - len(files)),
             media_link=next(iter(media_links.values()), ""),
         )
+
+
+def _ends_protected(history: Iterable[Any]) -> bool:
+    """A change with no date is read in whichever way keeps the tweets private."""
+    protected, opened = -math.inf, 0
+    for record in history:
+        change = loose.at(record, "protectedHistory") or record
+        action = loose.text(loose.at(change, "action")).lower()
+        at = loose.unix_ms(loose.at(change, "protectedAt"))
+        if action == "protect":
+            protected = max(protected, at or math.inf)
+        elif action == "unprotect":
+            opened = max(opened, at or 0)
+    return protected >= opened
 
 
 def _unwrapped(record: Any) -> dict[str, Any]:

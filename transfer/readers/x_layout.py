@@ -14,6 +14,7 @@ _TWEETS = re.compile(rf"tweets?{_PART}|\d{{4}}_\d\d\.js")
 _NOTES = re.compile(rf"note-tweet{_PART}")
 _CIRCLE = re.compile(rf"twitter-circle-tweet{_PART}")
 _COMMUNITY = re.compile(rf"community-tweet{_PART}")
+_PROTECTION = re.compile(rf"protected-history{_PART}")
 _MEDIA = re.compile(r"tweets?_media/(\d{1,19})-[^/]+")
 _TWEET_FOLDER = re.compile(r"(^|/)data(/js/tweets)?$")
 
@@ -24,6 +25,7 @@ class Layout:
     notes: list[str]
     circle: list[str]
     community: list[str]
+    protection: list[str]
     media: dict[int, list[str]]  # By the id of the tweet.
     expected: dict[str, int]  # How many tweets manifest.js says that each file has.
 
@@ -40,16 +42,17 @@ def find(files: Container) -> Layout | None:
     (folder,) = folders
     prefix = join(folder, "")
     inside = sorted(name.removeprefix(prefix) for name in files.members if name.startswith(prefix))
-    tweets, notes, circle, community = (
+    tweets, notes, circle, community, protection = (
         [prefix + name for name in inside if pattern.fullmatch(name)]
-        for pattern in (_TWEETS, _NOTES, _CIRCLE, _COMMUNITY)
+        for pattern in (_TWEETS, _NOTES, _CIRCLE, _COMMUNITY, _PROTECTION)
     )
     media = defaultdict(list)
     for match in filter(None, map(_MEDIA.fullmatch, inside)):
         media[int(match[1])].append(prefix + match[0])
-    files.check_data([*tweets, *notes, *circle, *community], MAX_DATA_BYTES)
+    files.check_data([*tweets, *notes, *circle, *community, *protection], MAX_DATA_BYTES)
     files.check_media(name for names in media.values() for name in names)
-    return Layout(tweets, notes, circle, community, dict(media), _expected(files, prefix))
+    expected = _expected(files, prefix)
+    return Layout(tweets, notes, circle, community, protection, dict(media), expected)
 
 
 def _expected(files: Container, prefix: str) -> dict[str, int]:
