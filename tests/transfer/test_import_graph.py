@@ -109,6 +109,12 @@ def test_accounts_named_like_titles_are_no_header_below_a_pair():
     assert pairs("ann bob\nsource target\n") == [("ann", "bob"), ("source", "target")]
 
 
+@pytest.mark.parametrize("header", ["author,reader", "creator,subscriber", "influencer_id,fan_id"])
+def test_an_audience_follows_its_author(header):
+    assert pairs(f"{header}\n2,1\n") == [("u1", "u2")]
+    assert pairs(f"{header}\nann,bob\n") == [("bob", "ann")]
+
+
 def test_lines_are_counted_across_chunks():
     with pytest.raises(edge_list.BadEdgeList, match="Line 70001 "):
         pairs("1 2\r\n" * 70_000 + "3")

@@ -14,9 +14,12 @@ class Role(IntEnum):
     FOLLOWEE = 3
 
 
-_ACCOUNT = "(?:user|account|node|member|person|profile|twitter|screen|name|handle|login|u?id|pk)s?"
+_ACCOUNT = (
+    "(?:user|account|node|member|person|profile|twitter|screen|name|handle|login|u?id|pk"
+    "|author|creator|influencer|publisher)s?"
+)
 _WORDS = {
-    Role.FOLLOWER: "followers?|(?:is)?followedby|fans?|subscribers?|source|src|from",
+    Role.FOLLOWER: "followers?|(?:is)?followedby|fans?|subscribers?|readers?|source|src|from",
     Role.ACCOUNT: _ACCOUNT,
     Role.FOLLOWING: "(?:is)?followings?|follows|friends?",
     Role.FOLLOWEE: "followees?|(?:is|being)?followed|leaders?|subscribedto|target|dst|dest"
