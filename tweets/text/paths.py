@@ -18,6 +18,8 @@ _PLAIN = rf"""
     [[\p{{L}}\p{{M}}\p{{N}}\-._~:/?\#@!$&'*+,;=%|^`\\\u2013]--[{UNSPACED}]]++
   | (?<=[^\x00-\x7f]) [\u200c\u200d]                    # the joiners of Persian and Indic spelling
   | (?<=\w) [\u00b7\u05be\u05f3\u05f4\u0f0b] (?=\w)     # Catalan, Hebrew and Tibetan, within a word
+  | (?<= (?<![^\W_]) (?:[CDJLMNSTcdjlmnst]|[Qq]u) ) \u2019 (?=\p{{Latin}}{{2}})  # French elision
+  | (?<=[0-9]) (?: \u00b0(?=[CF]) | \u00d7(?=[0-9]) )   # a temperature, or a size
 """
 _CJK_STOP = r"\u3001\u3002\uff01\uff0c\uff0e\uff1a\uff1b\uff1f\uff61\uff64"
 _AMBIGUOUS = (
@@ -40,9 +42,16 @@ _PAIRED = rf'{_bracketed(_MAX_NESTING)} | (?<==) " (?: {_PLAIN} | {_AMBIGUOUS} )
 # A pair that opens on an unspaced script, straight after a word, is a remark: "/news(日本語)".
 _REMARK = rf"(?<=[A-Za-z0-9]) [(\[“] [{UNSPACED}]"
 _CERTAIN = regex.compile(rf"(?V1x) (?: {_PLAIN} | (?!{_REMARK}) (?:{_PAIRED}) )*+")
-_REST = regex.compile(rf"(?V1x) (?: {_PLAIN} | {_AMBIGUOUS_IN_LINK} | {_PAIRED} )*+")
+# Full-width marks end a link, unless the path plainly goes on after them.
+_WIDE_WITHIN = rf"""
+    \uff08 [\w{UNSPACED}]{{1,{_LOOKAHEAD}}}+ \uff09 (?= [/_] | \.[a-z0-9] )
+  | [{_CJK_STOP}] (?=_\()
+"""
+_REST = regex.compile(
+    rf"(?V1x) (?: {_PLAIN} | {_WIDE_WITHIN} | {_AMBIGUOUS_IN_LINK} | {_PAIRED} )*+"
+)
 _REST_IN_PROSE = regex.compile(
-    rf"(?V1x) (?: {_PLAIN} | (?!を|です) {_AMBIGUOUS_IN_LINK} | {_PAIRED} )*+"
+    rf"(?V1x) (?: {_PLAIN} | {_WIDE_WITHIN} | (?!を|です) {_AMBIGUOUS_IN_LINK} | {_PAIRED} )*+"
 )
 
 _IS_AMBIGUOUS = regex.compile(f"(?V1){_AMBIGUOUS}")
