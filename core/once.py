@@ -25,11 +25,15 @@ from django.utils.crypto import salted_hmac
 
 from core import outages, sql
 from core.models import SentForm
+from core.ratelimit import addresses
+from core.ratelimit.rates import RateLimit
 
 V = TypeVar("V", bound=Callable[..., Any])
 
 LIFETIME = timedelta(hours=24)
 WAIT_SECONDS = 30
+# Each takes a row, also at a view that has no limit of its own, such as a redirect.
+SENT = RateLimit("sent forms", limit=1200, seconds=60)
 _POLL_SECONDS = 0.05
 _MASKED_TOKEN_LENGTH = 64  # A script that sends the bare cookie means each of its requests.
 _FILE_HEAD_BYTES = 64 * 1024
@@ -44,6 +48,7 @@ _CLAIM = f"""
 """
 _STORE = f"UPDATE core_sentform SET answer = %(answer)s WHERE key = %(key)s AND {_NO_FLUSH}"
 _RELEASE = f"DELETE FROM core_sentform WHERE key = %(key)s AND {_NO_FLUSH}"
+_TOO_MANY = "Too many forms have come from your address. Reload this page in a minute."
 _UNFINISHED = (
     "This form has been sent already, and has no answer yet. Reload this page in a moment. "
     "If that does not help, the server was interrupted: go back, and see whether it took effect."
@@ -112,6 +117,8 @@ class Middleware:
         try:
             if len(request.POST.get("csrfmiddlewaretoken", "")) != _MASKED_TOKEN_LENGTH:
                 return None
+            if settings.RATE_LIMITS and (spent := SENT.spend(addresses.of(request.META))).exceeded:
+                return _plain(_TOO_MANY, 429, spent.retry_after)
             outages.check_room_for(request.method)
             claim = _Claim(request)
             earlier = claim.take_or_wait()
@@ -143,8 +150,7 @@ class _Claim:
                 self.note = answer.note
                 return _replay(answer)
             if time.monotonic() > deadline or not _waiting.acquire(blocking=False):
-                headers = {"Cache-Control": "no-store", "Retry-After": "1"}
-                return HttpResponse(_UNFINISHED, "text/plain", status=503, headers=headers)
+                return _plain(_UNFINISHED, 503, retry_after=1)
             time.sleep(_POLL_SECONDS)
             _waiting.release()
         return None
@@ -162,6 +168,11 @@ class _Claim:
         key, secret = _keys(self._form, self._cookies | changed)
         if key != self._key and sql.execute(_CLAIM, key=key, lifetime=LIFETIME):
             sql.execute(_STORE, key=key, answer=_seal(answer, secret))
+
+
+def _plain(text: str, status: int, retry_after: int) -> HttpResponse:
+    headers = {"Cache-Control": "no-store", "Retry-After": str(retry_after)}
+    return HttpResponse(text, "text/plain", status=status, headers=headers)
 
 
 def _form_of(request: HttpRequest) -> str:

@@ -17,7 +17,7 @@ from accounts.cache import ANONYMOUS, Grant, Viewer
 from accounts.limits import ActionLimit, enforce
 from accounts.oauth.scopes import cover
 from api.http import bearer, limits, problems
-from core import outages
+from core import once, outages
 from core.cache import local
 from core.cache.generation import Cache
 from core.cache.prefetch import Pipeline
@@ -58,6 +58,11 @@ class BaseView(APIView):
     grant: Grant | None = None
     _tightest: Allowance | None = None
     _action: RateLimit | None = None
+
+    @classmethod
+    def as_view(cls, **initkwargs: Any) -> Any:
+        # OAuth's routes pass the pages' middleware, which would read a multipart body first.
+        return once.exempt(super().as_view(**initkwargs))
 
     @property
     def token_id(self) -> int:

@@ -44,7 +44,7 @@ def exempt_routes(patterns, prefix=""):
     for each in patterns:
         if isinstance(each, URLResolver):
             yield from exempt_routes(each.url_patterns, f"{prefix}{each.pattern}")
-        elif getattr(each.callback, "is_repeatable", False):
+        elif getattr(each.callback, "is_repeatable", False) and not hasattr(each.callback, "cls"):
             yield f"{prefix}{each.pattern}"
 
 

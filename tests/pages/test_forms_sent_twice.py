@@ -82,3 +82,12 @@ def test_a_repeat_waits_for_the_first_and_never_acts_itself(monkeypatch, is_pati
             assert "sent already" in twin.post(*form).text
             may_end.set()
     assert User.objects.count() == 1
+
+
+def test_a_stranger_cannot_store_answers_without_limit(settings, monkeypatch):
+    settings.RATE_LIMITS = True
+    monkeypatch.setattr(once.SENT, "limit", 2)
+    browser = Browser()
+    _, fields = signing_in(browser)
+    statuses = [browser.post(f"/auth/edit?try={n}", fields).status_code for n in range(4)]
+    assert (statuses[2:], SentForm.objects.count()) == ([429, 429], 2)
