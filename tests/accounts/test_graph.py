@@ -4,6 +4,9 @@ from accounts import cache
 from accounts.graph import edges
 
 NONE = dict.fromkeys(["following", "requested", "followed_by", "blocking", "muting"], False)
+NONE |= {"muting_notifications": False, "mute_expires_at": None, "note": ""}
+NONE |= {"retweets": False, "notify": False, "languages": []}
+FOLLOWING = NONE | {"following": True, "retweets": True}
 
 
 def counts(person):
@@ -16,7 +19,7 @@ def between(one, other):
 
 
 def test_following_and_unfollowing_twice_count_once(ada, bob):
-    assert ada.follow(bob) == ada.follow(bob) == NONE | {"following": True}
+    assert ada.follow(bob) == ada.follow(bob) == FOLLOWING
     assert (counts(ada), counts(bob), between(bob, ada)) == ((0, 1), (1, 0), {"followed_by"})
     assert ada.unfollow(bob) == ada.unfollow(bob) == NONE
     assert counts(ada) == counts(bob) == (0, 0)
@@ -35,7 +38,7 @@ def test_a_block_ends_follows_both_ways_and_bars_new_ones(ada, bob):
 
 def test_a_mute_keeps_the_follow_and_is_not_told(ada, bob):
     ada.follow(bob)
-    assert ada.mute(bob) == NONE | {"following": True, "muting": True}
+    assert ada.mute(bob) == FOLLOWING | {"muting": True, "muting_notifications": True}
     assert (ada.ids("/v1/mutes"), between(bob, ada)) == ([bob.id], {"followed_by"})
     ada.unmute(bob)
     assert ada.ids("/v1/mutes") == []
@@ -43,13 +46,13 @@ def test_a_mute_keeps_the_follow_and_is_not_told(ada, bob):
 
 def test_a_protected_account_chooses_its_followers(ada, bob, cy):
     ada.edit(protected=True)
-    assert bob.follow(ada) == cy.follow(ada) == NONE | {"requested": True}
+    assert bob.follow(ada) == cy.follow(ada) == NONE | {"requested": True, "retweets": True}
     assert (ada.ids("/v1/follow-requests"), counts(ada)) == ([cy.id, bob.id], (0, 0))
     assert ada.post(f"/v1/follow-requests/{bob.id}/accept")["followed_by"]
     assert not ada.post(f"/v1/follow-requests/{cy.id}/reject")["followed_by"]
-    assert (between(bob, ada), between(cy, ada)) == ({"following"}, set())
+    assert (between(bob, ada), between(cy, ada)) == ({"following", "retweets"}, set())
     assert (ada.ids("/v1/follow-requests"), counts(ada)) == ([], (1, 0))
-    assert bob.follow(ada) == NONE | {"following": True}
+    assert bob.follow(ada) == FOLLOWING
 
 
 @pytest.mark.parametrize("end", [lambda a, b: b.unfollow(a), lambda a, b: a.block(b)])

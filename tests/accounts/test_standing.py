@@ -15,6 +15,7 @@ from tests.client import Client
 OPEN_WHILE_SUSPENDED = {
     ("GET", "users/me/account"),
     ("GET", "notices"),
+    ("GET", "site"),
     ("POST", "appeals"),
     ("DELETE", "users/me"),
     ("DELETE", "tokens/current"),

@@ -14,8 +14,9 @@ from twitter.wsgi import application
 def get_through_wsgi(path, query, content_type):
     environ = RequestFactory().get(path).environ
     environ |= {"QUERY_STRING": query, "CONTENT_TYPE": content_type, "wsgi.input": BytesIO()}
-    response = application(environ, lambda status, headers: None)
-    return response.status_code, json.loads(response.content)
+    statuses = []
+    body = b"".join(application(environ, lambda status, headers: statuses.append(status)))
+    return int(statuses[0][:3]), json.loads(body)
 
 
 @pytest.mark.parametrize(

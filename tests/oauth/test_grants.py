@@ -177,5 +177,5 @@ def test_the_metadata_names_routes_that_answer(stranger, settings):
     paths = [
         url.removeprefix(settings.BASE_URL) for k, url in metadata.items() if "point" in k[-5:]
     ]
-    assert [stranger.send("post", path).status_code for path in paths] == [400, 401, 401, 422]
+    assert [stranger.send("post", path).status_code for path in paths] == [400, 401, 401, 401, 422]
     App(scopes=metadata["scopes_supported"])

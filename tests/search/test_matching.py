@@ -114,8 +114,7 @@ def test_from_to_and_mentions_follow_an_account_through_a_change_of_name(find, a
     assert find("from:nobody") == find("to:bob") == []
     assert len(find("tea -from:nobody")) == 3
     users.update(int(ada.id), username="lovelace")
-    assert find("from:ada") == []
-    assert find("from:lovelace") == [question]
+    assert find("from:lovelace") == find("from:ada") == [question]  # The old name is held.
     assert find("to:lovelace") == [answer]
     assert find("@lovelace") == [mention]
 

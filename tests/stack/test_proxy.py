@@ -96,7 +96,7 @@ def test_every_views_limit_fits_a_spool_that_nginx_has():
         ("POST", "/v1/tweets", False, MIB, 401, "token_required"),
         ("POST", "/v1/nothing", True, MIB, 404, "not_found"),
         ("POST", "/api/v2/media", False, MIB, 401, '{"error": "Send'),
-        ("PATCH", "/api/v1/accounts/update_credentials", True, 41 * MIB, 413, '{"error": "This'),
+        ("PATCH", "/api/v1/accounts/update_credentials", True, 201 * MIB, 413, '{"error": "This'),
         ("POST", "/oauth/token", False, MIB, 413, '{"error": "invalid_request"'),
         ("POST", "/admin/login/", False, MIB, 413, "too_large"),
     ],

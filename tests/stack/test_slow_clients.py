@@ -48,8 +48,9 @@ class Site:
         return [psutil.Process(pid) for pid in self.stack.status()["pids"]["proxy"]]
 
 
-def clients_of(worker):
-    return sum(each.status == "ESTABLISHED" for each in worker.net_connections("tcp"))
+def clients_of(workers):
+    connections = [each for worker in workers for each in worker.net_connections("tcp")]
+    return sum(each.status == "ESTABLISHED" for each in connections)
 
 
 @pytest.fixture(scope="module")
@@ -64,7 +65,7 @@ def test_everyone_else_is_served_beside_500_of_each_kind(site):
         site.crowd(held, EACH)
         assert ada.get("/healthz", timeout=10).status_code == 200
         assert ada.get("/v1/timeline/home", timeout=10).json()["data"][0]["id"] == site.tweet["id"]
-        assert clients_of(site.nginx()[1]) > 3 * EACH
+        assert clients_of(site.nginx()[1:]) > 3 * EACH
 
 
 def test_those_that_stall_are_cut_off_and_those_that_move_are_not(site):
@@ -73,15 +74,15 @@ def test_those_that_stall_are_cut_off_and_those_that_move_are_not(site):
     shortened, count = re.subn(time_outs, rf"\1_timeout {SHORT_TIME_OUT}s", running.read_text())
     assert count == 3
     running.write_text(shortened)
-    master, old = site.nginx()
+    master, *old = site.nginx()
     master.send_signal(signal.SIGHUP)
-    wait_for(lambda: not old.is_running())
-    _, worker = site.nginx()
+    wait_for(lambda: not any(each.is_running() for each in old))
+    _, *workers = site.nginx()
 
     with ExitStack() as held:
         (upload, *_), (download, *_) = site.crowd(held, 4)
         began, sent, received = time.monotonic(), 100_000, b""
-        while clients_of(worker) > 2 or time.monotonic() < began + SHORT_TIME_OUT + 1:
+        while clients_of(workers) > 2 or time.monotonic() < began + SHORT_TIME_OUT + 1:
             assert time.monotonic() < began + SHORT_TIME_OUT + 10
             upload.sendall(site.body[sent : (sent := sent + 16_000)])
             received += download.read(32_000)

@@ -15,6 +15,7 @@ def test_a_tweet_that_shows_nothing_is_empty(ada):
 def test_a_display_name_is_one_line_that_turns_no_other_text_round(ada):
     for mark in "\n\r\t\x1b\x85\u2028\u202e\u2067":
         problem = ada.patch("/v1/users/me", {"display_name": f"A{mark}da"}, status=400)
-        assert f"U+{ord(mark):04X}" in problem["errors"]["display_name"][0]
+        named = "\n" if mark == "\r" else mark  # Every line break arrives as this one.
+        assert f"U+{ord(named):04X}" in problem["errors"]["display_name"][0]
     for name in ("Ada 👩\u200d💻", "علی\u200cرضا\u200f", ""):
         assert ada.edit(display_name=name)["display_name"] == name

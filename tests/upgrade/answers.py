@@ -26,8 +26,9 @@ OF_A_CONVERSATION = """
 """
 # Small, so that most lists have cursors.
 PAGE_SIZE = 2
-# A cursor's inside may change, and so may the wording of an error. Release 1 had one blurhash.
-OPAQUE = {"next_cursor", "poll_cursor", "detail", "blurhash"}
+# A cursor's inside may change, and so may the wording of an error. Release 1 had one blurhash, and
+# an empty key for push.
+OPAQUE = {"next_cursor", "poll_cursor", "detail", "blurhash", "vapid_key"}
 
 
 def record(community):

@@ -40,7 +40,14 @@ def _in_code(root):
     )
     listed = json.loads(printed)
     assert listed["root"] == str(root)
-    return listed["names"]
+    names = listed["names"]
+    return names | {"routes": [path for route in names["routes"] for path in _paths(route)]}
+
+
+def _paths(route):
+    """A pattern that only lists some paths stands for those, which may get routes of their own."""
+    choices = re.fullmatch(r"/\^\(\?:([\w/|-]+)\)\\Z", route)
+    return [f"/{path}" for path in choices[1].split("|")] if choices else [route]
 
 
 def _methods(stranger, routes):

@@ -72,7 +72,6 @@ class Release:
             url = f"http://{LOOPBACK}:{listener.getsockname()[1]}"
             options = [f"--listeners={listener.fileno()}", "--processes=1", f"--loaded={loaded}"]
             own = {"PYTHONPATH": str(self.root), "TWITE_METRICS_DIR": str(self.root / "metrics")}
-            own["SPT_NOENV"] = "1"  # Or its title would overwrite what `assert_runs` reads.
             process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "twitter.web", *options],
                 env=neutral_environment() | settings | own,
