@@ -20,7 +20,7 @@ from django.conf import settings
 from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
 from django.db import Error as DatabaseError
 
-from core import sql
+from core import shards, sql
 
 log = logging.getLogger(__name__)
 
@@ -77,8 +77,8 @@ def recent(query: Callable[[], T]) -> T:
 
 
 def _read(query: Callable[[], T], *, is_exact: bool) -> T:
-    # A transaction must see its own writes.
-    if settings.REPLICAS and not connection.in_atomic_block:
+    # A transaction must see its own writes, and a coordinator's replica has no tweets.
+    if settings.REPLICAS and not connection.in_atomic_block and not shards.are_on():
         for replica in random.sample(configured(), len(configured())):
             if replica.is_usable(is_exact=is_exact) and replica.readers.acquire(blocking=False):
                 if answer := replica.ask(query, is_exact=is_exact):

@@ -62,6 +62,25 @@ def execute(statement: str, **params: object) -> int:
         return int(cursor.rowcount)
 
 
+def insert(
+    table: str, columns: Sequence[str], new_rows: Sequence[Sequence[Any]], then: str = ""
+) -> list[Any]:
+    """As a list of VALUES, which Citus sends straight to the shards.
+
+    `then` is any ON CONFLICT and RETURNING. Returns the first column that the latter names.
+    """
+    if not new_rows:
+        return []
+    one = f"({', '.join(['%s'] * len(columns))})"
+    values = ", ".join([one] * len(new_rows))
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"INSERT INTO {table} ({', '.join(columns)}) VALUES {values} {then}",
+            [value for row in new_rows for value in row],
+        )
+        return [row[0] for row in cursor] if cursor.description else []
+
+
 def copy(statement: str, new_rows: Iterable[Sequence[object]]) -> None:
     """Feed a `COPY … FROM STDIN`."""
     with (

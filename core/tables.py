@@ -6,17 +6,28 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from core import sql
+from core import shards, sql
 
 _PAGE = 1000
 _ESTIMATE = "SELECT reltuples::bigint FROM pg_class WHERE oid = %(table)s::regclass"
+_ESTIMATE_OF_SHARDS = """
+    SELECT sum(greatest(0, result::bigint))::bigint FROM run_command_on_shards(
+        %(table)s, $$SELECT reltuples::bigint FROM pg_class WHERE oid = '%%s'::regclass$$
+    ) WHERE success
+"""
+_IS_DISTRIBUTED = """
+    SELECT FROM pg_dist_partition WHERE logicalrelid = %(table)s::regclass AND partmethod = 'h'
+"""
 
 
 def count(rows: QuerySet[Any], exact_up_to: int) -> int:
     """Past `exact_up_to`, Postgres's estimate for the whole table."""
     if (counted := rows.values("id")[:exact_up_to].count()) < exact_up_to:
         return counted
-    return int(max(counted, *sql.column(_ESTIMATE, table=rows.model._meta.db_table)))
+    table = rows.model._meta.db_table
+    is_distributed = shards.are_on() and sql.rows(_IS_DISTRIBUTED, table=table)
+    (estimate,) = sql.column(_ESTIMATE_OF_SHARDS if is_distributed else _ESTIMATE, table=table)
+    return max(counted, int(estimate or 0))
 
 
 def ids(rows: QuerySet[Any], sample: int | None = None) -> Iterator[int]:

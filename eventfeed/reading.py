@@ -7,7 +7,7 @@ to `Entry`, each above all that is there already. A slow transaction holds nobod
 
 from django.db import transaction
 
-from core import sql
+from core import shards, sql
 from core.errors import Code, invalid
 from eventfeed.models import Entry, Extent, Pending
 from idgen.snowflake import EPOCH_MS
@@ -35,6 +35,7 @@ def after(position: int | None, count: int) -> tuple[list[Entry], int]:
     number_pending()
     start = Extent.objects.get().floor if position is None else position
     entries = list(Entry.objects.filter(id__gt=start).order_by("id")[:count])
+    shards.await_commits()  # Or a consumer could ask for a tweet that does not show yet.
     # Checked last, in case a purge has just taken some.
     if start >= Extent.objects.get().floor:
         return entries, entries[-1].id if entries else start

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from core import sql
+from core import shards, sql
 from outbox import subscriptions
 
 # A transaction has an xid from its first write or row lock until its commit can be seen.
@@ -19,6 +19,7 @@ _OLDEST_JOB = sql.Prepared("""
 def committed_until() -> datetime:
     """A time, on Postgres's clock, such that every transaction that had written by then is over."""
     oldest: datetime = sql.column(_OLDEST_WRITER)[0]
+    shards.await_commits()
     return oldest
 
 

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from typing import Any
 
 import msgspec
-from django.db import close_old_connections, transaction
+from django.db import OperationalError, close_old_connections, transaction
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
-from core import logs, sql
+from core import logs, shards, sql
 from core.cache import generation
 from core.outages import is_outage
 from outbox import leases, subscriptions, writing
@@ -58,6 +58,7 @@ def run(job_ids: Sequence[int], *, seconds: float = math.inf) -> None:
     deadline, done, begun = time.monotonic() + seconds, [], 0
     try:
         with leases.renewed([job.id for job in waiting]):
+            _await_writes(waiting)
             while waiting and not (begun and time.monotonic() > deadline):
                 begun = waiting[0].id
                 if _run_one(waiting[0]):
@@ -69,6 +70,17 @@ def run(job_ids: Sequence[int], *, seconds: float = math.inf) -> None:
         if waiting:
             ids, attempts = [job.id for job in waiting], [job.attempts for job in waiting]
             sql.execute(_GIVE_BACK, ids=ids, attempts=attempts, begun=begun)
+
+
+def _await_writes(jobs: deque[Any]) -> None:
+    """On shards, a job shows before the rest of its write. Put them off while a worker is away."""
+    try:
+        shards.await_commits()
+    except OperationalError as error:
+        close_old_connections()
+        while jobs:
+            job = jobs.popleft()
+            _reschedule(job, job.event, wait=1, attempts=job.attempts - 1, error=repr(error))
 
 
 def _run_one(job: Any) -> bool:

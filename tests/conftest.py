@@ -12,10 +12,12 @@ from django.conf import settings
 from django.db import connection
 from django.test.utils import setup_databases, teardown_databases
 
+from core import shards
 from core.cache import generation, redis
 from tests.client import Client, Person
 from tests.receiver import receiver  # noqa: F401
 from tests.stack.harness import Stack
+from tweets.store import layout
 
 # Made by migrations, or shared with what this process remembers.
 KEPT_TABLES = ("auth_", "django_content_type", "core_generation", "idgen_workerlease")
@@ -32,14 +34,17 @@ def stack_template(tmp_path_factory, worker_id):
 
 
 @pytest.fixture(scope="session")
-def database(django_test_environment, django_db_blocker):
+def database(django_test_environment, django_db_blocker, sharding):
     settings.ACTION_LIMITS = False  # tests/limits turns them on. The other limits stay.
     settings.WHITENOISE_AUTOREFRESH = True  # Or every new client lists all static files first.
     with django_db_blocker.unblock():
         made = setup_databases(verbosity=0, interactive=False, serialized_aliases=())
+        if sharding:
+            sharding()
         yield
         generation.stop_polling()
-        teardown_databases(made, verbosity=0)
+        if not sharding:  # A cluster is thrown away whole.
+            teardown_databases(made, verbosity=0)
 
 
 @pytest.fixture
@@ -78,6 +83,8 @@ def cy(person):
 
 def wipe():
     tables = {model._meta.db_table for model in apps.get_models(include_auto_created=True)}
+    if shards.are_on():
+        tables.update(layout.COPIES)
     # DELETE, with triggers off, is many times quicker than TRUNCATE on small tables.
     deletes = [f"DELETE FROM {table}" for table in tables if not table.startswith(KEPT_TABLES)]
     with connection.cursor() as cursor:

@@ -16,7 +16,7 @@ from core.times import rfc3339
 from idgen import base62
 from tweets.events import BookmarksChanged, LikeChanged, TweetChanged
 from tweets.polls import definition as polls
-from tweets.store import lookups, marks
+from tweets.store import loading, marks
 from tweets.store.content import mentioned_in
 
 MARKS_KEPT = 500
@@ -77,7 +77,7 @@ def _load_tweets(ids: Collection[int]) -> dict[int, CachedTweet]:
     fields = [
         name for name in CachedTweet.__struct_fields__ if name not in ("short_id", "mentioned")
     ]
-    return {row.id: _cached(row) for row in lookups.for_cache(ids, fields)}
+    return {row.id: _cached(row) for row in loading.for_cache(ids, fields)}
 
 
 def _cached(row: Any) -> CachedTweet:

@@ -7,7 +7,7 @@ from django.db.backends.postgresql import base
 from django.db.backends.utils import CursorWrapper
 from psycopg.pq import TransactionStatus
 
-from core.postgres import watchdog
+from core.postgres import citus, watchdog
 
 # A plan that suited a small table must not outlast the table's growth for long. A connection drops
 # its plans when they are this old, and it has run this many statements since.
@@ -24,6 +24,7 @@ _KEEP_PLANS_IF_DIRECT = """
 class DatabaseWrapper(base.DatabaseWrapper):
     cursors_made = 0  # Tells the watchdog one long statement from many short ones.
     is_direct = False  # Not through a pooler. Known from the first prepared statement on.
+    is_sharded = False
     _replan_at = 0.0
     _replan_after = 0
 
@@ -56,6 +57,18 @@ class DatabaseWrapper(base.DatabaseWrapper):
         self.is_direct, self._replan_at, self._replan_after = False, 0.0, 0
         return opened
 
+    def init_connection_state(self) -> None:
+        super().init_connection_state()
+        with self.wrap_database_errors:
+            self.is_sharded = citus.is_sharded(self.connection)
+
+    def _commit(self) -> None:
+        if not self.is_sharded or self.connection is None:
+            return super()._commit()  # type: ignore[misc, no-any-return]
+        self.cursors_made += 1
+        with self.wrap_database_errors:
+            return citus.commit(self.connection)
+
     def create_cursor(self, name: str | None = None) -> Any:
         self.cursors_made += 1
         return super().create_cursor(name)
@@ -64,6 +77,8 @@ class DatabaseWrapper(base.DatabaseWrapper):
         """A cursor that prepares its statements, unless behind a pooler, which would lose them."""
         self.close_if_health_check_failed()
         self.ensure_connection()
+        if self.is_sharded:  # Citus needs the values, to know which shards to ask.
+            return self.cursor()
         self.validate_thread_sharing()
         self.cursors_made += 1
         with self.wrap_database_errors:
@@ -89,8 +104,13 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def is_usable(self) -> bool:
         """Usually without a round trip: a connection that was cut has something to read."""
         opened = self.connection
-        if self.errors_occurred or opened is None:
-            return super().is_usable()
+        if opened is None:
+            return False
+        if self.errors_occurred:
+            try:
+                return citus.is_sharded(opened) == self.is_sharded
+            except psycopg.Error:
+                return False
         if opened.pgconn.transaction_status != TransactionStatus.IDLE:
             return super().is_usable()
         waiting = select.poll()

@@ -2,7 +2,8 @@
 
 A slow statement looks the same, so when one has run for half a second, a new connection asks the
 server for a sign of life. If none comes, this process's connections to it are shut, which fails
-their statements, and new ones are refused at once until it answers again.
+their statements, and new ones are refused at once until it answers again. If it answers but one of
+its Citus workers does not, only the statements that are under way are failed.
 """
 
 import contextlib
@@ -18,6 +19,8 @@ from typing import Any
 
 import psycopg
 from psycopg.pq import TransactionStatus
+
+from core.postgres import citus
 
 log = logging.getLogger(__name__)
 
@@ -96,6 +99,17 @@ def _examine(wrapper: Any) -> None:
         here = {"host": info.host, "hostaddr": info.hostaddr, "port": info.port}
         if not _answers(wrapper.target, params | here):
             give_up(wrapper.target, params)
+        elif wrapper.is_sharded and citus.is_a_worker_silent(params | here):
+            _shut_busy(wrapper.target)
+
+
+def _shut_busy(target: Target) -> None:
+    # A time-out cannot end them: the coordinator would wait for the worker to cancel its part.
+    log.warning("A worker of the Citus cluster has stopped answering")
+    with _lock:
+        busy = [each for each in _watched if each.target == target and _is_busy(each)]
+    for wrapper in busy:
+        _shut(wrapper.connection)
 
 
 def _await_answer(target: Target, params: dict[str, Any]) -> None:

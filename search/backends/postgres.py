@@ -8,7 +8,7 @@ A search starts by walking, and what it meets tells it which way to go on.
 import time
 from collections.abc import Collection, Sequence
 
-from core import replicas, sql
+from core import replicas, shards, sql
 from core.paging.bounds import Page
 from search.backends import lexemes, planner
 from search.backends.lexemes import Condition
@@ -45,10 +45,29 @@ _STEP = f"""
     ) numbered
     WHERE matches OR number = %(stride)s {_NEWEST_FIRST} LIMIT %(count)s
 """
+# Every shard would send a whole stride, so there a stride is a span of time. The newest few
+# entries tell how long it should be.
+_SAMPLE = 50
+_NEWEST = f"""
+    SELECT posted_ms, tweet_id FROM search_entry WHERE {_IN_RANGE} {_NEWEST_FIRST} LIMIT %(sample)s
+"""
+_STEP_ON_SHARDS = f"""
+    SELECT posted_ms, tweet_id FROM search_entry
+    WHERE {_IN_RANGE} AND (posted_ms, tweet_id) >= (%(edge_ms)s, %(edge_id)s)
+        AND ({{indexed}} AND {{exact}}) IS TRUE
+    {_NEWEST_FIRST} LIMIT %(count)s
+"""
 # OFFSET hides the order and the range from the planner, which would otherwise walk.
 _LOOK_UP = f"""
     SELECT posted_ms, tweet_id FROM (SELECT * FROM search_entry WHERE {{indexed}} OFFSET 0) offered
     WHERE {_IN_RANGE} AND {{exact}} {_NEWEST_FIRST} LIMIT %(count)s
+"""
+# Citus would gather all of a subquery that has an OFFSET. `+ 0` hides as much.
+_LOOK_UP_ON_SHARDS = """
+    SELECT posted_ms + 0, tweet_id + 0 FROM search_entry
+    WHERE {indexed} AND (posted_ms + 0, tweet_id + 0) < (%(ms)s, %(id)s)
+        AND posted_ms + 0 >= %(since)s AND {exact}
+    ORDER BY 1 DESC, 2 DESC LIMIT %(count)s
 """
 
 
@@ -104,14 +123,30 @@ class _Search:
         return self.reached is None or len(self.positions) == self._count
 
     def step(self) -> None:
+        if shards.are_on():
+            self._step_on_shards()
+            return
         rows = sql.rows(self._fill(_STEP), stride=STRIDE, **self._params())
         edges = [Position(ms, tweet_id) for ms, tweet_id, _, is_edge in rows if is_edge]
         matches = [Position(ms, tweet_id) for ms, tweet_id, is_match, _ in rows if is_match]
         self._add(matches, edges[0] if edges else None)
 
+    def _step_on_shards(self) -> None:
+        size, edge = min(_SAMPLE, STRIDE), None
+        if len(sample := sql.rows(_NEWEST, sample=size, **self._params())) == size:
+            newest, edge = Position(*sample[0]), Position(*sample[-1])
+            if span := (newest.posted_ms - edge.posted_ms) * (STRIDE // size - 1):
+                edge = Position(max(0, edge.posted_ms - span), 0)
+        edge_ms, edge_id = edge or (0, 0)
+        rows = sql.rows(
+            self._fill(_STEP_ON_SHARDS), edge_ms=edge_ms, edge_id=edge_id, **self._params()
+        )
+        self._add([Position(*row) for row in rows], edge)
+
     def look_up(self) -> None:
         """Finish by the index, unless it offers too much: say, for a phrase of common words."""
-        rows = planner.rows_by_index(self._fill(_LOOK_UP), INDEX_SECONDS, **self._params())
+        statement = self._fill(_LOOK_UP_ON_SHARDS if shards.are_on() else _LOOK_UP)
+        rows = planner.rows_by_index(statement, INDEX_SECONDS, **self._params())
         if rows is not None:
             self._add([Position(*row) for row in rows], None)
 

@@ -13,6 +13,7 @@ from idgen import base62
 from moderation.models import Action, Case, Notice
 from notifications.models import Notification
 from search.indexing import index_tweets
+from tests import planting
 from transfer.models import Export, Import
 from tweets.models import Bookmark, Like, ScheduledTweet, Tweet
 
@@ -67,14 +68,14 @@ def me(person):
     common = {"created_at": when, "conversation_id": 20}
     tea = {"hashtags": [{"text": "tea", "start": 0, "end": 4}], "mentions": [], "cashtags": []}
     own = {"author_id": ME, "text": "#tea", "entities": tea | {"urls": []}, **common}
-    Tweet.objects.create(id=20, **own)
+    planting.insert([Tweet(id=20, **own)])
     case = Case.objects.create(account_id=ME)
     Token.objects.update(id=4)
     for n in (2, 3, 4):
         for name, user_id in [("friend", n), ("asker", n + 3), ("pest", n + 6)]:
             User.objects.create(id=user_id, username=f"{name}_{n}", in_directory=user_id == n)
-        Tweet.objects.create(id=19 + n, reply_to_id=20, quote_of_id=20, **own)
-        Tweet.objects.create(id=40 + n, author_id=n, retweet_of_id=20, **common)
+        planting.insert([Tweet(id=19 + n, reply_to_id=20, quote_of_id=20, **own)])
+        planting.insert([Tweet(id=40 + n, author_id=n, retweet_of_id=20, **common)])
         Follow.objects.create(id=100 + n, source_id=n, target_id=ME)
         Follow.objects.create(id=110 + n, source_id=ME, target_id=n)
         FollowRequest.objects.create(id=120 + n, source_id=n + 3, target_id=ME)

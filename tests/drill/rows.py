@@ -10,23 +10,24 @@ _EDGES = """
     JOIN accounts_user target ON target.id = target_id
     WHERE source_id = ANY(%(ids)s)
 """
+# In a form that Citus runs too.
 _MISCOUNTED_TWEETS = """
-    SELECT id FROM tweets_tweet t
-    WHERE (
-        SELECT ARRAY[coalesce(sum(likes), 0), coalesce(sum(retweets), 0), coalesce(sum(replies), 0)]
-        FROM tweets_countershard WHERE tweet_id = t.id
-    ) <> ARRAY[
-        (SELECT count(*) FROM tweets_like WHERE tweet_id = t.id),
-        (SELECT count(*) FROM tweets_tweet WHERE retweet_of_id = t.id AND deleted_at IS NULL),
-        (SELECT count(*) FROM tweets_tweet WHERE reply_to_id = t.id AND deleted_at IS NULL)
-    ]
+    SELECT DISTINCT id FROM (
+        SELECT tweet_id id, 'likes' kind, -likes n FROM tweets_countershard
+        UNION ALL SELECT tweet_id, 'retweets', -retweets FROM tweets_countershard
+        UNION ALL SELECT tweet_id, 'replies', -replies FROM tweets_countershard
+        UNION ALL SELECT tweet_id, 'likes', 1 FROM tweets_like
+        UNION ALL SELECT retweet_of_id, 'retweets', 1 FROM tweets_tweet WHERE deleted_at IS NULL
+        UNION ALL SELECT reply_to_id, 'replies', 1 FROM tweets_tweet WHERE deleted_at IS NULL
+    ) counted WHERE id IS NOT NULL GROUP BY id, kind HAVING sum(n) <> 0
 """
 _MISCOUNTED_ACCOUNTS = """
+    WITH live AS MATERIALIZED (SELECT author_id FROM tweets_tweet WHERE deleted_at IS NULL)
     SELECT username FROM accounts_user u
     WHERE id = ANY(%(ids)s) AND (follower_count, following_count, tweet_count) <> (
         (SELECT count(*) FROM accounts_follow WHERE target_id = u.id),
         (SELECT count(*) FROM accounts_follow WHERE source_id = u.id),
-        (SELECT count(*) FROM tweets_tweet WHERE author_id = u.id AND deleted_at IS NULL)
+        (SELECT count(*) FROM live WHERE author_id = u.id)
     )
 """
 _PARKED = "SELECT handler, last_error FROM outbox_job WHERE parked_at IS NOT NULL"
@@ -40,7 +41,11 @@ def at_rest(model, sql, account_ids):
     for kind, table in [("follows", "accounts_follow"), ("blocks", "accounts_block")]:
         found = sql(_EDGES.format(table=table), ids=account_ids)
         yield from checks.same(f"The table of {kind}", model.all(kind), found)
-    for (what,) in sql(_MISCOUNTED_TWEETS) + sql(_MISCOUNTED_ACCOUNTS, ids=account_ids):
-        yield f"The counts of {what} differ from its rows"
+    yield from miscounted(sql, account_ids)
     for handler, error in sql(_PARKED):
         yield f"A job for {handler} was parked: {error}"
+
+
+def miscounted(sql, account_ids):
+    for (what,) in sql(_MISCOUNTED_TWEETS) + sql(_MISCOUNTED_ACCOUNTS, ids=account_ids):
+        yield f"The counts of {what} differ from its rows"

@@ -8,6 +8,7 @@ from django.utils.timezone import now
 from core.paging import scan
 from idgen import next_id
 from search import results
+from tests import planting
 from tests.jobs import drain
 from tests.mastodon.apps import links
 from timelines import candidates, horizon, windows
@@ -28,7 +29,7 @@ def small_budgets(monkeypatch):
 def flood(author, count):
     """Rows alone, which will do before any window is built."""
     ids = [next_id() for _ in range(count)]
-    Tweet.objects.bulk_create(
+    planting.insert(
         Tweet(id=i, author_id=author.id, conversation_id=i, created_at=now(), text="x") for i in ids
     )
 

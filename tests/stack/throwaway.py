@@ -14,7 +14,7 @@ from twitter.stack.program import signal_when_orphaned
 from twitter.stack.supervisor import StopRequested, Supervisor
 
 # These say where files are, not how Twite behaves.
-KEPT = {"TWITE_TEST_DATA", "TWITE_CACHE_DIR", "TWITE_CONDA_CHANNEL"}
+KEPT = {"TWITE_TEST_DATA", "TWITE_TEST_CITUS", "TWITE_CACHE_DIR", "TWITE_CONDA_CHANNEL"}
 DROPPED = (
     *("TWITE_", "CELERY_", "DJANGO_SETTINGS_MODULE", *servers.URL_SETTINGS),
     "PYTHONDONTWRITEBYTECODE",  # Or each of the many processes that tests start compiles Twite.
@@ -23,7 +23,8 @@ DROPPED = (
 
 def neutral_environment():
     """This process's environment, without anything that configures Twite."""
-    return {k: v for k, v in os.environ.items() if k in KEPT or not k.startswith(DROPPED)}
+    kept = {k: v for k, v in os.environ.items() if k in KEPT or not k.startswith(DROPPED)}
+    return kept | {"SPT_NOENV": "1"}  # Or a release's Celery hides its settings as it names itself.
 
 
 def main(python_args):

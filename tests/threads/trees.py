@@ -2,13 +2,14 @@
 
 from django.utils import timezone
 
+from tests import planting
 from tweets.models import Tweet
 
 
 def plant(author, parents, *, deleted=(), by=None):
     """`parents` maps each reply's id to its parent's. The root is 1; `by` names other authors."""
     now = timezone.now()
-    Tweet.objects.bulk_create(
+    planting.insert(
         Tweet(
             id=tweet_id,
             author_id=(by or {}).get(tweet_id, author).id,

@@ -7,6 +7,7 @@ from django.utils import timezone
 from accounts.models import Delivery, User
 from core.cache import generation
 from idgen import Snowflake
+from tests import planting
 from timelines import windows
 from tweets.models import Tweet
 
@@ -16,7 +17,7 @@ HOME = "/v1/timeline/home"
 def past(authors, **fields):
     """A tweet by each in turn, before any window is built. Ids are consecutive, newest first."""
     first = int(Snowflake(int(time.time() - 3600) * 1000)) + Tweet.objects.count()
-    rows = Tweet.objects.bulk_create(
+    rows = planting.insert(
         Tweet(
             id=first + place,
             author_id=int(author.id),

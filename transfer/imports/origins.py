@@ -7,14 +7,14 @@ from core import sql
 from transfer.models import Origin
 from tweets.store import lookups
 
-# The id for the key `wanted.key`: of a tweet that was imported, or else was exported from here.
-_ID = """coalesce(
-    (SELECT tweet_id FROM transfer_origin WHERE user_id = %(user)s AND key = wanted.key),
-    CASE WHEN starts_with(wanted.key, 'twite:')
-        THEN least(substr(wanted.key, 7)::numeric, 9223372036854775807)::bigint END
-)"""
-OWN_TWEET = lookups.own_tweet_sql(_ID, "%(user)s")
-_FIND = f"SELECT * FROM unnest(%(keys)s::text[]) wanted(key), LATERAL ({OWN_TWEET}) own"
+# The id for each key: of a tweet that was imported, or else was exported from here.
+_IDS = """
+    SELECT key, coalesce(
+        (SELECT tweet_id FROM transfer_origin WHERE user_id = %(user)s AND key = wanted.key),
+        CASE WHEN starts_with(key, 'twite:')
+            THEN least(substr(key, 7)::numeric, 9223372036854775807)::bigint END
+    ) FROM unnest(%(keys)s::text[]) wanted(key)
+"""
 
 
 class OwnTweet(NamedTuple):
@@ -24,8 +24,9 @@ class OwnTweet(NamedTuple):
 
 
 def find(user_id: int, keys: Collection[str]) -> dict[str, OwnTweet]:
-    rows = sql.named(_FIND, user=user_id, keys=list(keys))
-    return {row.key: OwnTweet(row.id, row.conversation_id, row.is_live) for row in rows}
+    ids = {key: found for key, found in sql.rows(_IDS, user=user_id, keys=list(keys)) if found}
+    own = lookups.own_among(user_id, list(ids.values())) if ids else {}
+    return {key: OwnTweet(*own[found]) for key, found in ids.items() if found in own}
 
 
 def keys_of(tweet_ids: Collection[int]) -> dict[int, str]:

@@ -52,14 +52,7 @@ _OUT_OF_RANGE = f"""
     WHERE {_TWEETS} AND sort_ms NOT BETWEEN %(first)s AND %(last)s
 """
 _KEYS = f"SELECT id, key FROM transfer_staged WHERE {_TWEETS}"
-_KNOWN = f"""
-    UPDATE transfer_staged staged
-    SET skip = CASE WHEN is_live THEN 'already_here' ELSE 'deleted_here' END
-    FROM (
-        SELECT wanted.id, is_live FROM ({_KEYS}) wanted, LATERAL ({origins.OWN_TWEET}) own
-    ) known
-    WHERE staged.id = known.id
-"""
+_KEYS_A_QUERY = 5000
 _REPLIES = f"""
     WITH tweet AS MATERIALIZED (
         SELECT id, key, reply_to, sort_ms, rank FROM transfer_staged WHERE {_TWEETS}
@@ -91,7 +84,7 @@ def plan(job: Import, source: Source) -> None:
         if edits := dict(sql.rows(_EDITS, job=job.id)):
             sql.execute(_REDIRECT, job=job.id, keys=list(edits), latest=list(edits.values()))
         sql.execute(_OUT_OF_RANGE, job=job.id, **_span(job.since, job.until))
-        sql.execute(_KNOWN, job=job.id, user=job.user_id)
+        _skip_known(job)
         if sql.column(_ANY_TOO_EARLY, job=job.id) != [0]:
             _put_replies_after_parents(job)
         if settings.ACTION_LIMITS and job.file and not job.dry_run:
@@ -111,6 +104,16 @@ def _span(since: date | None, until: date | None) -> dict[str, int]:
         "first": to_unix_ms(datetime.combine(since, time(), UTC)) if since else 0,
         "last": to_unix_ms(datetime.combine(until, time(), UTC)) + _DAY_MS - 1 if until else TOP,
     }
+
+
+def _skip_known(job: Import) -> None:
+    staged = sql.rows(_KEYS, job=job.id)
+    for at in range(0, len(staged), _KEYS_A_QUERY):
+        keys = dict(staged[at : at + _KEYS_A_QUERY])
+        known = origins.find(job.user_id, list(keys.values()))
+        for reason, is_live in ((Reason.ALREADY_HERE, True), (Reason.DELETED_HERE, False)):
+            ids = [i for i, key in keys.items() if key in known and known[key].is_live == is_live]
+            Staged.objects.filter(id__in=ids).update(skip=reason)
 
 
 def _put_replies_after_parents(job: Import) -> None:

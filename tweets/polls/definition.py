@@ -77,11 +77,12 @@ def from_stored(stored: Stored) -> Poll:
     return msgspec.convert(stored, Poll)
 
 
-def counted_sql(tweet: str) -> str:
+def counted_sql(tweet: str, within: str = "") -> str:
     """An expression on a row of tweets, which `decode` reads. Without a poll it costs nothing."""
     return f"""CASE WHEN {tweet}.poll IS NOT NULL THEN json_build_array({tweet}.poll, (
         SELECT json_agg(json_build_array(choice, votes)) FROM tweets_polltally
         WHERE tweet_id = {tweet}.id AND round = coalesce(({tweet}.poll ->> 'round')::int, 0)
+            {within}
     )) END"""
 
 

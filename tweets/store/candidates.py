@@ -6,9 +6,10 @@ A mentioned-only tweet is a candidate for none of them.
 import math
 from collections.abc import Collection
 
-from core import sql
+from core import shards, sql
 from core.paging.bounds import TOP, Bounds, Page
 from tweets.models import Tweet
+from tweets.store import layout, many_authors
 
 # How many rows one query of the public timeline may step over.
 STRIDE = 10_000
@@ -21,7 +22,7 @@ _NEWEST_OF_ONE = """
     ORDER BY author_id DESC, id DESC LIMIT {limit}
 """
 _ON_PROFILE = """
-    SELECT id FROM tweets_tweet
+    SELECT id FROM <by author>
     WHERE author_id = ANY(ARRAY[%(author)s::bigint]) AND deleted_at IS NULL AND id < %(before)s
         AND audience <> 'mentioned'
     ORDER BY author_id DESC, id DESC LIMIT %(count)s
@@ -71,41 +72,51 @@ _OLDEST = f"""
 """
 _POSTED_AFTER = "SELECT id FROM tweets_tweet WHERE id > %(above)s AND NOT imported ORDER BY id"
 # The candidates among the next rows, and the last of those rows whether it is one or not.
-_PUBLIC = """
+_PUBLIC = f"""
     SELECT id, belongs, number = %(stride)s is_last FROM (
-        SELECT id,
-            deleted_at IS NULL AND retweet_of_id IS NULL AND NOT imported AND audience = 'public'
-                AS belongs,
+        SELECT id, {layout.IS_PUBLIC} AS belongs,
             row_number() OVER (ORDER BY id DESC ROWS UNBOUNDED PRECEDING) number
         FROM tweets_tweet WHERE id < %(before)s ORDER BY id DESC LIMIT %(stride)s
     ) stride
     WHERE belongs OR number = %(stride)s ORDER BY id DESC LIMIT %(count)s
+"""
+# Every shard would send a whole stride, so there an index holds the candidates alone.
+_PUBLIC_ON_SHARDS = f"""
+    SELECT id, true belongs, false is_last FROM tweets_tweet
+    WHERE id < %(before)s AND {layout.IS_PUBLIC} ORDER BY id DESC LIMIT %(count)s
 """
 
 
 def newest(author_ids: Collection[int], count: int, before: int = TOP) -> list[int]:
     """The ids of the authors' newest tweets, taken together. No home shows imported ones."""
     share = min(count, math.ceil(2 * count / len(author_ids)))
+    if shards.are_on():
+        return many_authors.newest(author_ids, count, before, share)
     (ids,) = sql.column(_NEWEST, authors=author_ids, before=before, count=count, share=share)
     return list(ids)
 
 
 def newest_of_each(author_ids: Collection[int], count: int) -> dict[int, list[int]]:
+    if shards.are_on():
+        return many_authors.newest_of_each(author_ids, count)
     rows = sql.named(_NEWEST_OF_EACH, authors=author_ids, count=count)
     return {row.author: row.ids for row in rows}
 
 
 def on_profile(author_id: int, count: int, before: int = TOP) -> list[int]:
-    return sql.column(_ON_PROFILE, author=author_id, before=before, count=count)
+    return sql.column(layout.fitted(_ON_PROFILE), author=author_id, before=before, count=count)
 
 
 def public(before: int, count: int) -> Page[int, int]:
-    rows = sql.named(_PUBLIC, before=before, stride=STRIDE, count=count)
+    statement = _PUBLIC_ON_SHARDS if shards.are_on() else _PUBLIC
+    rows = sql.named(statement, before=before, stride=STRIDE, count=count)
     has_more = rows and (len(rows) == count or rows[-1].is_last)
     return Page([row.id for row in rows if row.belongs], rows[-1].id if has_more else None)
 
 
 def oldest(author_ids: Collection[int], above: int, count: int) -> list[int]:
+    if shards.are_on():
+        return many_authors.oldest(author_ids, Bounds(above), count)
     return sql.column(_OLDEST, authors=author_ids, above=above, below=TOP, count=count)
 
 
@@ -118,7 +129,10 @@ def nth_oldest(
     author_ids: Collection[int], bounds: Bounds, count: int, *, with_imported: bool = False
 ) -> int | None:
     """Of the authors' tweets within the bounds. None if there are fewer than `count`."""
-    statement = _NTH_OLDEST.format(only="true" if with_imported else "NOT imported")
+    only = "true" if with_imported else "NOT imported"
+    if shards.are_on():
+        return next(iter(many_authors.oldest(author_ids, bounds, count, only)[count - 1 :]), None)
+    statement = _NTH_OLDEST.format(only=only)
     ids = sql.column(
         statement, authors=author_ids, above=bounds.above, below=bounds.below, count=count
     )

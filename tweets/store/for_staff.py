@@ -8,6 +8,7 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
+from core import shards
 from tweets.models import LIVE, MENTIONED_ONLY, Tweet
 from tweets.store.lookups import along_index, newest_by
 
@@ -16,11 +17,11 @@ STATES = {"All": LIVE, "Taken down": Q(taken_down=True)}
 
 def originals(reported: QuerySet[Any, Any]) -> QuerySet[Tweet]:
     """All but retweets, each with its author."""
-    return _shown(reported).filter(retweet_of=None).select_related("author")
+    return _with_authors(_shown(reported).filter(retweet_of=None))
 
 
 def by_id(ids: Collection[int]) -> dict[int, Tweet]:
-    return Tweet.objects.select_related("author").in_bulk(ids)
+    return _with_authors(Tweet.objects.all()).in_bulk(ids)
 
 
 def with_ids(tweets: QuerySet[Tweet], ids: Collection[int]) -> QuerySet[Tweet]:
@@ -39,3 +40,8 @@ def first_reply_ids(tweet_id: int, count: int, reported: QuerySet[Any, Any]) -> 
 
 def _shown(reported: QuerySet[Any, Any]) -> QuerySet[Tweet]:
     return Tweet.objects.filter(~MENTIONED_ONLY | Q(id__in=reported))
+
+
+def _with_authors(tweets: QuerySet[Tweet]) -> QuerySet[Tweet]:
+    """For a join, Citus would send every account to the workers."""
+    return tweets.prefetch_related("author") if shards.are_on() else tweets.select_related("author")

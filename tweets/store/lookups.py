@@ -1,48 +1,16 @@
 """Reading tweets as they are stored, hidden ones too. To show one, use `tweets.hydration`."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from django.db.models import BooleanField, Q, QuerySet
 from django.db.models.expressions import RawSQL
 
 from accounts.audiences import Audience
-from attachments import media
-from core import sql
+from core import shards, sql
 from tweets.models import LIVE, Tweet
-from tweets.polls import definition as polls
+from tweets.store import layout
 
-_LINK = "CASE WHEN {0}.id IS NOT NULL THEN ARRAY[{0}.id, {0}.author_id] END"
-# The fields of `for_cache` that are not simply the column of the same name.
-_COMPUTED = {
-    "original_id": "coalesce(t.retweet_of_id, t.id)",
-    "is_deleted": "t.deleted_at IS NOT NULL OR t.taken_down",
-    "entities": "coalesce(t.entities::text, '')",
-    "sensitive": "t.sensitive OR t.marked_sensitive",
-    "reply_to": _LINK.format("parent"),
-    "retweet_of": _LINK.format("original"),
-    "quotes": _LINK.format("quoted"),
-    "is_quote_revoked": "t.revoked_quote_of_id IS NOT NULL",
-    "like_count": "coalesce(counts.likes, 0)",
-    "retweet_count": "coalesce(counts.retweets, 0)",
-    "reply_count": "coalesce(counts.replies, 0)",
-    "quote_count": "coalesce(counts.quotes, 0)",
-    "poll": polls.counted_sql("t"),
-    "media": media.of_tweet_sql("t.id"),
-}
-_FOR_CACHE = """
-    SELECT {} FROM tweets_tweet t
-    LEFT JOIN tweets_tweet parent ON parent.id = t.reply_to_id
-    LEFT JOIN tweets_tweet original ON original.id = t.retweet_of_id
-    LEFT JOIN tweets_tweet quoted ON quoted.id = coalesce(
-        t.quote_of_id, t.revoked_quote_of_id, original.quote_of_id, original.revoked_quote_of_id
-    ),
-    LATERAL (
-        SELECT sum(likes) likes, sum(retweets) retweets, sum(replies) replies, sum(quotes) quotes
-        FROM tweets_countershard WHERE tweet_id = t.id
-    ) counts
-    WHERE t.id = ANY(%(ids)s)
-"""
 _AUTHORS = sql.Prepared("SELECT id, author_id FROM tweets_tweet WHERE id = ANY(%(ids)s)")
 _PARENTS = """
     SELECT id, author_id, reply_to_id, deleted_at IS NULL AND NOT taken_down AS stands
@@ -55,12 +23,24 @@ _HIGHEST_IDS = """
     SELECT start, (SELECT max(id) FROM tweets_tweet WHERE id >= start AND id < start + %(size)s)
     FROM unnest(%(starts)s::bigint[]) start
 """
-
-
-def for_cache(ids: Collection[int], fields: Iterable[str]) -> list[Any]:
-    """Rows with these fields, each of which is a column or is in `_COMPUTED`."""
-    selected = ", ".join(f"{_COMPUTED.get(name, f't.{name}')} AS {name}" for name in fields)
-    return sql.named(sql.Prepared(_FOR_CACHE.format(selected)), ids=ids)
+_HIGHEST_IDS_ON_SHARDS = """
+    SELECT start, max(id) FROM unnest(%(starts)s::bigint[]) start
+    JOIN tweets_tweet ON id >= start AND id < start + %(size)s GROUP BY start
+"""
+# `+ 0` keeps the planner off the author's index, so that it uses the primary key.
+_OWN = """
+    SELECT id, conversation_id, deleted_at IS NULL AS is_live FROM tweets_tweet
+    WHERE id = ANY(%(ids)s) AND author_id + 0 = %(author)s AND retweet_of_id IS NULL
+"""
+_RETWEET = """
+    SELECT id FROM <by author>
+    WHERE author_id = %(author)s AND retweet_of_id = %(original)s AND deleted_at IS NULL
+"""
+_NEWEST_BY = """
+    SELECT id FROM <by author> WHERE author_id = ANY(ARRAY[%(author)s::bigint])
+        AND deleted_at IS NULL
+    ORDER BY author_id DESC, id DESC LIMIT %(count)s
+"""
 
 
 def get(tweet_id: int) -> Tweet | None:
@@ -104,7 +84,13 @@ def lock_if_live(tweet_id: int) -> bool:
 def retweet_by(author_id: int, original_id: int, *, or_deleted: bool = False) -> Tweet | None:
     """The author's retweet. With `or_deleted` and none live, the last one that was undone."""
     retweets = Tweet.objects.filter(author_id=author_id, retweet_of_id=original_id)
-    return retweets.filter(LIVE).first() or (retweets.order_by("id").last() if or_deleted else None)
+    if not shards.are_on():
+        live = retweets.filter(LIVE).first()
+    elif ids := sql.column(layout.fitted(_RETWEET), author=author_id, original=original_id):
+        live = get(ids[0])
+    else:
+        live = None
+    return live or (retweets.order_by("id").last() if or_deleted else None)
 
 
 def shares_of(tweet_id: int, after: int, count: int) -> list[Tweet]:
@@ -120,8 +106,7 @@ def shares_of(tweet_id: int, after: int, count: int) -> list[Tweet]:
 
 def newest_ids_by(author_id: int, count: int) -> list[int]:
     """Of live tweets and retweets."""
-    own = newest_by(Tweet.objects.filter(LIVE), author_id)
-    return list(own.values_list("id", flat=True)[:count])
+    return sql.column(layout.fitted(_NEWEST_BY), author=author_id, count=count)
 
 
 def pages_by(author_id: int, size: int, *, public: bool) -> Iterator[list[Tweet]]:
@@ -137,16 +122,13 @@ def pages_by(author_id: int, size: int, *, public: bool) -> Iterator[list[Tweet]
 
 def highest_ids(starts: Collection[int], size: int) -> dict[int, int | None]:
     """The highest id in use in each range of `size` ids, by the start of the range."""
-    return dict(sql.rows(_HIGHEST_IDS, starts=starts, size=size))
+    statement = _HIGHEST_IDS_ON_SHARDS if shards.are_on() else _HIGHEST_IDS
+    return dict.fromkeys(starts) | dict(sql.rows(statement, starts=starts, size=size))
 
 
-def own_tweet_sql(tweet_id: str, author_id: str) -> str:
-    """A subquery on two SQL expressions. It has no row for a retweet, or for another's tweet."""
-    # `+ 0` keeps the planner off the author's index, so that it uses the primary key.
-    return f"""
-        SELECT id, conversation_id, deleted_at IS NULL AS is_live FROM tweets_tweet
-        WHERE id = {tweet_id} AND author_id + 0 = {author_id} AND retweet_of_id IS NULL LIMIT 1
-    """
+def own_among(author_id: int, ids: Collection[int]) -> dict[int, Any]:
+    """By id, the `conversation_id` and `is_live` of those that are the author's, bar retweets."""
+    return {row.id: row for row in sql.named(_OWN, author=author_id, ids=ids)}
 
 
 def newest_by(tweets: QuerySet[Tweet], author_id: int) -> QuerySet[Tweet]:

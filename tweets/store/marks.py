@@ -4,18 +4,22 @@ from collections.abc import Collection, Iterator, Mapping
 from datetime import datetime
 from typing import Any, Literal
 
-from core import sql
+from django.utils import timezone
+
+from core import shards, sql
 from eventfeed import recording
 from eventfeed.models import Type
+from tweets.store import layout
 
 # A retweet is a tweet, and is written by `tweets.store.rows`.
 Kind = Literal["like", "bookmark"]
 
-_ADD = """
-    INSERT INTO tweets_{} (user_id, tweet_id, created_at)
+_NEW_ONES = "ON CONFLICT DO NOTHING RETURNING tweet_id"
+_ADD = f"""
+    INSERT INTO tweets_{{}} (user_id, tweet_id, created_at)
     SELECT %(user)s, id, coalesce(made_at, statement_timestamp())
     FROM unnest(%(ids)s::bigint[], %(times)s::timestamptz[]) mark(id, made_at)
-    ON CONFLICT DO NOTHING RETURNING tweet_id
+    {_NEW_ONES}
 """
 _REMOVE = """
     DELETE FROM tweets_{} WHERE user_id = %(user)s AND tweet_id = ANY(%(ids)s) RETURNING tweet_id
@@ -25,29 +29,37 @@ _OLDEST = """
     WHERE user_id = ANY(ARRAY[%(user)s::bigint]) AND id > %(after)s
     ORDER BY user_id, id LIMIT %(count)s
 """
-_NEWEST = sql.Prepared("""
-    SELECT id AS user_id,
-        ARRAY(SELECT tweet_id FROM tweets_like WHERE user_id = account.id
-              ORDER BY tweet_id DESC LIMIT %(count)s) liked,
-        ARRAY(SELECT retweet_of_id FROM tweets_tweet
-              WHERE author_id = account.id AND retweet_of_id IS NOT NULL AND deleted_at IS NULL
-              ORDER BY retweet_of_id DESC LIMIT %(count)s) retweeted,
-        ARRAY(SELECT tweet_id FROM tweets_bookmark WHERE user_id = account.id
-              ORDER BY tweet_id DESC LIMIT %(count)s) bookmarked
+_NEWEST_OF_ONE = """
+    ARRAY(SELECT tweet_id FROM tweets_like WHERE user_id = {0}
+          ORDER BY tweet_id DESC LIMIT %(count)s) liked,
+    ARRAY(SELECT retweet_of_id FROM <by author>
+          WHERE author_id = {0} AND retweet_of_id IS NOT NULL AND deleted_at IS NULL
+          ORDER BY retweet_of_id DESC LIMIT %(count)s) retweeted,
+    ARRAY(SELECT tweet_id FROM tweets_bookmark WHERE user_id = {0}
+          ORDER BY tweet_id DESC LIMIT %(count)s) bookmarked
+"""
+_NEWEST = sql.Prepared(f"""
+    SELECT id AS user_id, {_NEWEST_OF_ONE.format("account.id")}
     FROM unnest(%(ids)s::bigint[]) account(id)
 """)
+_NEWEST_ON_A_SHARD = f"SELECT %(id)s::bigint AS user_id, {_NEWEST_OF_ONE.format('%(id)s')}"
 _AMONG = "SELECT tweet_id FROM tweets_{} WHERE user_id = %(user)s AND tweet_id = ANY(%(ids)s)"
 _ALL_AMONG = f"""
     SELECT ARRAY({_AMONG.format("like")}) liked, ARRAY({_AMONG.format("bookmark")}) bookmarked,
-        ARRAY(SELECT retweet_of_id FROM tweets_tweet WHERE author_id = %(user)s
+        ARRAY(SELECT retweet_of_id FROM <by author> WHERE author_id = %(user)s
               AND retweet_of_id = ANY(%(ids)s) AND deleted_at IS NULL) retweeted
 """
 
 
 def add(kind: Kind, user_id: int, times: Mapping[int, datetime | None]) -> list[int]:
     """`times` has each tweet's id, and when it was marked (None for now). Returns the new ones."""
-    insert = sql.Prepared(_ADD.format(kind))
-    added = sql.column(insert, user=user_id, ids=list(times), times=list(times.values()))
+    if shards.are_on():
+        now, columns = timezone.now(), ("user_id", "tweet_id", "created_at")
+        new = [(user_id, tweet_id, made_at or now) for tweet_id, made_at in times.items()]
+        added = sql.insert(f"tweets_{kind}", columns, new, _NEW_ONES)
+    else:
+        insert = sql.Prepared(_ADD.format(kind))
+        added = sql.column(insert, user=user_id, ids=list(times), times=list(times.values()))
     _record(kind, Type.LIKE_CREATED, user_id, added)
     return added
 
@@ -66,12 +78,15 @@ def among(kind: Kind, user_id: int, tweet_ids: Collection[int]) -> list[int]:
 
 def all_among(user_id: int, tweet_ids: Collection[int]) -> Any:
     """A row of `liked`, `retweeted` and `bookmarked`, each a list of some of these tweets."""
-    return sql.named(_ALL_AMONG, user=user_id, ids=tweet_ids)[0]
+    return sql.named(layout.fitted(_ALL_AMONG), user=user_id, ids=tweet_ids)[0]
 
 
 def newest(user_ids: Collection[int], count: int) -> list[Any]:
     """For each `user_id`, the same lists with the highest `count` tweet ids, highest first."""
-    return sql.named(_NEWEST, ids=user_ids, count=count)
+    if shards.are_on():
+        statement = layout.fitted(_NEWEST_ON_A_SHARD)
+        return [sql.named(statement, id=each, count=count)[0] for each in user_ids]
+    return sql.named(layout.fitted(_NEWEST), ids=user_ids, count=count)
 
 
 def pages(kind: Kind, user_id: int, size: int) -> Iterator[list[Any]]:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from core import sql
 from core.paging.bounds import Page
 from tweets.cache import CachedTweet
+from tweets.store.layout import fitted
 
 # A subtree up to this size is walked whole. A larger one is filtered out of its conversation.
 SMALL_SUBTREE = 2_000
@@ -35,9 +36,9 @@ class Position(NamedTuple):
 
 _ANCESTORS = """
     WITH RECURSIVE up(id, parent_id) AS (
-        SELECT id, reply_to_id FROM tweets_tweet WHERE id = %(parent)s
+        SELECT %(parent)s::bigint, (SELECT reply_to_id FROM <in conversation> WHERE id = %(parent)s)
         UNION ALL
-        SELECT parent_id, (SELECT reply_to_id FROM tweets_tweet WHERE id = up.parent_id)
+        SELECT parent_id, (SELECT reply_to_id FROM <in conversation> WHERE id = up.parent_id)
         FROM up WHERE parent_id IS NOT NULL
     )
     SELECT id, coalesce(parent_id, 0) parent_id FROM up LIMIT %(limit)s
@@ -50,7 +51,7 @@ _SUBTREES = """
             SELECT top, 0::bigint
             UNION ALL
             SELECT child.* FROM down, LATERAL (
-                SELECT id, reply_to_id FROM tweets_tweet
+                SELECT id, reply_to_id FROM <in conversation>
                 WHERE reply_to_id = ANY(ARRAY[down.id]) AND reply_to_id IS NOT NULL
                 ORDER BY reply_to_id, id LIMIT %(each)s
             ) child
@@ -60,13 +61,13 @@ _SUBTREES = """
     LIMIT %(total)s
 """
 _CONVERSATION = """
-    SELECT id, reply_to_id parent_id FROM tweets_tweet
+    SELECT id, reply_to_id parent_id FROM <in conversation>
     WHERE conversation_id = ANY(ARRAY[%(conversation)s::bigint]) AND reply_to_id IS NOT NULL
         AND id > %(after)s AND id <= %(until)s
     ORDER BY conversation_id, id LIMIT %(limit)s
 """
 _NEWEST = """
-    SELECT id FROM tweets_tweet
+    SELECT id FROM <in conversation>
     WHERE conversation_id = ANY(ARRAY[%(conversation)s::bigint]) AND reply_to_id IS NOT NULL
     ORDER BY conversation_id DESC, id DESC LIMIT 1
 """
@@ -76,7 +77,7 @@ _CLIMB = """
             WITH RECURSIVE up(id) AS (
                 SELECT start
                 UNION ALL
-                SELECT coalesce((SELECT reply_to_id FROM tweets_tweet WHERE id = up.id), 0)
+                SELECT coalesce((SELECT reply_to_id FROM <in conversation> WHERE id = up.id), 0)
                 FROM up WHERE id > %(floor)s
             )
             SELECT id FROM up
@@ -90,21 +91,29 @@ def ancestors(tweet: CachedTweet, limit: int) -> list[Node]:
     """The nearest `limit`, oldest first."""
     if tweet.reply_to is None:
         return []
-    return sorted(_nodes(_ANCESTORS, parent=tweet.reply_to.id, limit=limit))
+    return sorted(
+        _nodes(
+            _ANCESTORS, conversation=tweet.conversation_id, parent=tweet.reply_to.id, limit=limit
+        )
+    )
 
 
 def newest_id(tweet: CachedTweet) -> int:
     """Of the replies in a tweet's conversation; 0 if there is none."""
-    return max(sql.column(_NEWEST, conversation=tweet.conversation_id), default=0)
+    return max(sql.column(fitted(_NEWEST), conversation=tweet.conversation_id), default=0)
 
 
-def subtrees(top_ids: Sequence[int], *, each: int, total: int) -> dict[int, list[Node]]:
+def subtrees(
+    conversation_id: int, top_ids: Sequence[int], *, each: int, total: int
+) -> dict[int, list[Node]]:
     """Up to `each` descendants of one tweet after another, level by level.
 
     Once `total` rows are read, the remaining tweets are left out, but never the first.
     """
     total = max(total, each + 1) + 1
-    rows = sql.named(_SUBTREES, tops=top_ids, each=each + 1, total=total)
+    rows = sql.named(
+        fitted(_SUBTREES), conversation=conversation_id, tops=top_ids, each=each + 1, total=total
+    )
     found: dict[int, list[Node]] = {}
     for row in rows:
         if row.id == row.top:
@@ -120,7 +129,7 @@ def descendants(top: CachedTweet, start: Position) -> Page[Node, Position]:
     """As many descendants as one batch gives, oldest first."""
     is_root = top.id == top.conversation_id
     if not is_root:
-        whole = subtrees([top.id], each=SMALL_SUBTREE + 1, total=0)[top.id]
+        whole = subtrees(top.conversation_id, [top.id], each=SMALL_SUBTREE + 1, total=0)[top.id]
         if len(whole) <= SMALL_SUBTREE:
             return Page(sorted(node for node in whole if start.after < node.id <= start.until))
     nodes = _nodes(
@@ -131,17 +140,25 @@ def descendants(top: CachedTweet, start: Position) -> Page[Node, Position]:
         limit=BATCH_SIZE,
     )
     batch = Page(nodes, Position(start.until, nodes[-1].id) if len(nodes) == BATCH_SIZE else None)
-    return batch if is_root or not nodes else _only_below(top.id, batch, start)
+    return batch if is_root or not nodes else _only_below(top, batch, start)
 
 
-def _only_below(top_id: int, batch: Page[Node, Position], at: Position) -> Page[Node, Position]:
-    """Keep the replies that descend from `top_id`. The page ends early if the budget does."""
-    nodes = batch.items
+def _only_below(
+    top: CachedTweet, batch: Page[Node, Position], at: Position
+) -> Page[Node, Position]:
+    """Keep the replies that descend from `top`. The page ends early if the budget does."""
+    nodes, top_id = batch.items, top.id
     starts = [at.climbed_to or nodes[0].parent_id, *(node.parent_id for node in nodes[1:])]
     ids = {node.id for node in nodes}
     earlier = [start for start in dict.fromkeys(starts) if start not in ids]
     # For each tweet, its oldest known ancestor, looking no further once that is `top_id` or older.
-    rows = sql.named(_CLIMB, starts=earlier, floor=top_id, steps=CLIMB_STEPS)
+    rows = sql.named(
+        fitted(_CLIMB),
+        conversation=top.conversation_id,
+        starts=earlier,
+        floor=top_id,
+        steps=CLIMB_STEPS,
+    )
     reached = {row.start: row.oldest for row in rows}
     inside: list[Node] = []
     for node, start in zip(nodes, starts, strict=True):
@@ -154,4 +171,4 @@ def _only_below(top_id: int, batch: Page[Node, Position], at: Position) -> Page[
 
 
 def _nodes(statement: str, **params: object) -> list[Node]:
-    return [Node(row.id, row.parent_id) for row in sql.named(statement, **params)]
+    return [Node(row.id, row.parent_id) for row in sql.named(fitted(statement), **params)]

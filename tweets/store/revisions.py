@@ -5,7 +5,7 @@ from collections.abc import Collection
 from datetime import timedelta
 from typing import Any
 
-from core import sql
+from core import shards, sql
 from idgen import Snowflake, next_id
 from tweets.models import Revision, Tweet
 from tweets.store import hashtags
@@ -39,6 +39,12 @@ _SHARES = f"""
         ARRAY({_LINKED.format(link="retweet_of_id")}) || ARRAY({_LINKED.format(link="quote_of_id")})
     FROM unnest(%(ids)s::bigint[]) original
 """
+# Citus cannot run a subquery for each id on every shard.
+_SHARES_ON_SHARDS = """
+    SELECT {link}, (array_agg(id ORDER BY id))[:%(count)s] FROM tweets_tweet
+    WHERE {link} = ANY(%(ids)s) AND deleted_at IS NULL AND NOT imported AND audience <> 'mentioned'
+    GROUP BY {link}
+"""
 
 
 def add(tweet: Tweet, new_entities: Entities | None = None) -> None:
@@ -60,7 +66,13 @@ def after(above: int, count: int | None = None) -> list[Any]:
 
 def shares(tweet_ids: Collection[int], count: int) -> dict[int, list[int]]:
     """The ids of each tweet's retweets and quotes, up to `count` of either."""
-    return dict(sql.rows(_SHARES, ids=tweet_ids, count=count)) if tweet_ids else {}
+    if not (tweet_ids and shards.are_on()):
+        return dict(sql.rows(_SHARES, ids=tweet_ids, count=count)) if tweet_ids else {}
+    found: dict[int, list[int]] = {each: [] for each in tweet_ids}
+    for link in ("retweet_of_id", "quote_of_id"):
+        for each, ids in sql.rows(_SHARES_ON_SHARDS.format(link=link), ids=tweet_ids, count=count):
+            found[each] += ids
+    return found
 
 
 def purge_expired() -> None:

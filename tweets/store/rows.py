@@ -16,8 +16,8 @@ from accounts.audiences import RESTRICTED, Audience, QuotePolicy
 from accounts.models import Delivery
 from attachments import removal, uses
 from attachments.models import Attachment
-from core import metadata, sql
-from core.errors import unavailable
+from core import metadata, shards, sql
+from core.errors import not_found, unavailable
 from eventfeed import recording
 from eventfeed.models import Type
 from idgen import Snowflake, next_id
@@ -34,7 +34,7 @@ from tweets.events import (
 from tweets.models import LIVE, Tweet
 from tweets.polls import editing as poll_edits
 from tweets.polls import lifetime as polls
-from tweets.store import counters, hashtags, revisions
+from tweets.store import counters, hashtags, layout, revisions
 from tweets.store.content import ERASED, Content, mentioned_in
 
 # How far a web server's clock may run behind Postgres's. Polling allows for this much.
@@ -46,10 +46,11 @@ _INSERT = sql.Prepared(f"""
     INSERT INTO tweets_tweet ({", ".join(_COLUMNS)})
     VALUES ({", ".join(f"%({name})s" for name in _COLUMNS)})
 """)
-_LOCK_AUTHOR = sql.Prepared("""
+_LOCK_AUTHOR = sql.Prepared(f"""
     SELECT now(), delivery, follower_count, default_audience, default_language,
         default_quote_policy, default_sensitive,
-        EXISTS (SELECT FROM preferences_followoptions WHERE target_id = %(id)s AND notify)
+        EXISTS (SELECT FROM preferences_followoptions WHERE target_id = %(id)s AND notify),
+        {shards.ARE_ON}
     FROM accounts_user WHERE id = %(id)s FOR NO KEY UPDATE
 """)
 _COUNT_FOR_AUTHOR = sql.Prepared("""
@@ -86,6 +87,9 @@ class ImportedTweet(NamedTuple):
         for value in map(self.content.get, Content.__annotations__):
             yield msgspec.json.encode(value).decode() if isinstance(value, dict) else value
 
+    def for_copies(self) -> dict[str, object]:
+        return {**self.links._asdict(), "conversation_id": self.conversation_id, "imported": True}
+
 
 _COPY = f"""
     COPY tweets_tweet (
@@ -106,6 +110,7 @@ class _Author(NamedTuple):
     default_quote_policy: str
     default_sensitive: bool
     has_subscribers: bool
+    is_sharded: bool
 
 
 class IdTaken(Exception):
@@ -162,6 +167,8 @@ class AuthorRows:
         values = {name: getattr(tweet, name) for name in _COLUMNS}
         documents = {name: Jsonb(value) for name, value in values.items() if type(value) is dict}
         sql.execute(_INSERT, **values | documents)
+        if self._author.is_sharded:
+            layout.add_copies(self._author_id, [values])
         if tweet.poll:
             polls.start(tweet_id, tweet.poll)
         if media_ids:
@@ -178,7 +185,8 @@ class AuthorRows:
         edit_id, old_poll, old_tags = next_id(), tweet.poll, hashtags.keys_of(tweet)
         revisions.add(tweet, new_entities=content["entities"])
         changes = {**content, "edited_at": Snowflake.from_int(edit_id).time}
-        Tweet.objects.filter(id=tweet.id).update(**changes)
+        if not Tweet.objects.filter(LIVE, id=tweet.id).update(**changes):
+            raise not_found("tweet")  # Its shard has only now finished deleting it.
         for name, value in changes.items():
             setattr(tweet, name, value)
         tags = hashtags.keys_of(tweet)
@@ -214,11 +222,14 @@ class AuthorRows:
 
     def erase(self, tweet: Tweet) -> bool:
         """Leave a tombstone. False if the tweet was deleted already."""
-        if tweet.deleted_at:
+        tweet.deleted_at = tweet.deleted_at or timezone.now()
+        if not Tweet.objects.filter(LIVE, id=tweet.id).update(
+            deleted_at=tweet.deleted_at, **ERASED
+        ):
             self.refresh_cache(tweet)
             return False
-        tweet.deleted_at = timezone.now()
-        Tweet.objects.filter(id=tweet.id).update(deleted_at=tweet.deleted_at, **ERASED)
+        if self._author.is_sharded:
+            layout.erase_copies(self._author_id, [tweet.id])
         hashtags.remove(hashtags.keys_of(tweet), tweet.id)
         revisions.add(tweet)
         if tweet.retweet_of_id is None:
@@ -246,6 +257,8 @@ class AuthorRows:
             if "tweets_tweet_pkey" in str(error):
                 raise IdTaken from error
             raise
+        if self._author.is_sharded:
+            layout.add_copies(self._author_id, [tweet.for_copies() for tweet in tweets])
         for each in tweets:
             if each.links.audience == Audience.MENTIONED:
                 mentioned = mentioned_in(each.content["entities"])
@@ -273,6 +286,8 @@ class AuthorRows:
         erased = [Links(*row) for row in live.values_list(*Links._fields)]
         live.update(deleted_at=timezone.now(), **ERASED)
         erased_ids = [tweet.id for tweet in erased]
+        if self._author.is_sharded:
+            layout.erase_copies(self._author_id, erased_ids)
         versions.erase(erased_ids)
         revisions.add_for_shared(erased_ids)
         while removal.discard(Attachment.objects.filter(tweet_id__in=erased_ids)):
@@ -344,7 +359,11 @@ def locked(author_id: int) -> Iterator[AuthorRows]:
     """A transaction in which nobody else posts or deletes for this author."""
     with transaction.atomic():
         (row,) = sql.rows(_LOCK_AUTHOR, id=author_id)
-        yield AuthorRows(author_id, _Author(*row))
+        author = _Author(*row)
+        shards.confirm(author.is_sharded)
+        if author.is_sharded:
+            layout.lock_author(author_id)
+        yield AuthorRows(author_id, author)
 
 
 def _moderate(tweet: Tweet, **flag: bool) -> bool:

@@ -3,18 +3,27 @@
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from core import sql
+from core import shards, sql
 from core.text.words import fold
 from tweets.models import Tweet
+from tweets.store import lookups
 
-_TO_INDEX = sql.Prepared("""
+_HAS_MEDIA = "SELECT true FROM attachments_attachment WHERE tweet_id = {} AND use = 'tweet' LIMIT 1"
+_INDEXED = """
     SELECT id, author_id, created_at, text, content_warning, entities::text,
-        (SELECT author_id FROM tweets_tweet WHERE id = t.reply_to_id) AS answered_id,
-        (SELECT true FROM attachments_attachment WHERE tweet_id = t.id AND use = 'tweet' LIMIT 1)
-            AS has_media
+        {} AS answered_id, {} AS has_media
     FROM tweets_tweet t
     WHERE id = ANY(%(ids)s) AND deleted_at IS NULL AND retweet_of_id IS NULL ORDER BY id
-""")
+"""
+_TO_INDEX = sql.Prepared(
+    _INDEXED.format(
+        "(SELECT author_id FROM tweets_tweet WHERE id = t.reply_to_id)",
+        f"({_HAS_MEDIA.format('t.id')})",
+    )
+)
+_WITH_MEDIA = (
+    f"SELECT wanted, ({_HAS_MEDIA.format('wanted')}) FROM unnest(%(ids)s::bigint[]) wanted"
+)
 # Only Python can fold a tag that is not ASCII.
 _TAGS = """
     SELECT tag, (array_agg(id ORDER BY id DESC))[:%(count)s]
@@ -36,7 +45,16 @@ _SCORES = """
 
 def to_index(tweet_ids: Collection[int]) -> Iterable[Any]:
     """Those that are neither deleted nor retweets. `answered_id` is the parent's author."""
-    return sql.named(_TO_INDEX, ids=tweet_ids)
+    if not shards.are_on():
+        return sql.named(_TO_INDEX, ids=tweet_ids)
+    rows = sql.named(_INDEXED.format("reply_to_id", "false"), ids=tweet_ids)
+    parent_ids = {row.answered_id for row in rows} - {None}
+    authors = lookups.author_ids(parent_ids) if parent_ids else {}
+    has_media = dict(sql.rows(_WITH_MEDIA, ids=tweet_ids))
+    return [
+        row._replace(answered_id=authors.get(row.answered_id), has_media=has_media[row.id])
+        for row in rows
+    ]
 
 
 def ids_below(before: int, count: int) -> list[int]:

@@ -13,13 +13,13 @@ SHALLOW_SEARCH = 10
 DEEP_SEARCH = 2_000
 
 
-def needed(hydrator: Hydrator, hidden_ids: Sequence[int]) -> dict[int, bool]:
+def needed(hydrator: Hydrator, conversation_id: int, hidden_ids: Sequence[int]) -> dict[int, bool]:
     """Whether each needs one. The budget may leave some out, but never the first."""
     verdicts: dict[int, bool] = {}
     for size in (SHALLOW_SEARCH, DEEP_SEARCH):
         if not (unsettled := [i for i in hidden_ids if i not in verdicts]):
             break
-        subtrees = reply_tree.subtrees(unsettled, each=size + 1, total=DEEP_SEARCH)
+        subtrees = reply_tree.subtrees(conversation_id, unsettled, each=size + 1, total=DEEP_SEARCH)
         parents = {node.id: node.parent_id for below in subtrees.values() for node in below}
         for tweet in hydrator.visible(list(parents)):
             above = tweet.id

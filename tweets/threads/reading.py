@@ -78,7 +78,7 @@ class Reader:
         def keep(batch: list[Node]) -> list[Node]:
             self._load(batch)
             hidden_ids = [node.id for node in batch if node.id not in self._visible]
-            needed = placeholders.needed(self._hydrator, hidden_ids)
+            needed = placeholders.needed(self._hydrator, self.focus.conversation_id, hidden_ids)
             undecided.update(each for each in hidden_ids if each not in needed)
             return [node for node in batch if node.id in self._visible or needed.get(node.id, True)]
 
@@ -98,7 +98,9 @@ class Reader:
 
     def _is_far_ancestor(self, hidden: CachedTweet) -> bool:
         """Is it over `MAX_ANCESTORS` above a visible tweet? Clients ask for it to page upwards."""
-        below = reply_tree.subtrees([hidden.id], each=placeholders.DEEP_SEARCH, total=0)
+        below = reply_tree.subtrees(
+            hidden.conversation_id, [hidden.id], each=placeholders.DEEP_SEARCH, total=0
+        )
         depths = {hidden.id: 0}
         for node in below[hidden.id]:
             depths[node.id] = depths[node.parent_id] + 1

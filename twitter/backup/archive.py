@@ -30,6 +30,8 @@ class Manifest(msgspec.Struct, kw_only=True):
     secret_key: str | None
     # By storage, the names of the files to restore. The ZIP may hold a few more.
     files: dict[str, list[str]]
+    # The tables whose rows lie beside the dump, as they were on shards.
+    sharded: list[str] = []
 
 
 class _Versioned(msgspec.Struct):
@@ -40,8 +42,14 @@ def member(storage: str, name: str) -> str:
     return f"files/{storage}/{name}"
 
 
-def add(archive: ZipFile, name: str) -> IO[bytes]:
-    return archive.open(name, "w", force_zip64=True)
+def rows_of(table: str) -> str:
+    return f"rows/{table}"
+
+
+def add(archive: ZipFile, name: str, *, is_compressed: bool = False) -> IO[bytes]:
+    entry = zipfile.ZipInfo(name)
+    entry.compress_type = zipfile.ZIP_DEFLATED if is_compressed else zipfile.ZIP_STORED
+    return archive.open(entry, "w", force_zip64=True)
 
 
 @contextmanager
@@ -81,7 +89,9 @@ def _manifest(path: Path, archive: ZipFile) -> Manifest:
 
 
 def _check_contents(path: Path, archive: ZipFile, manifest: Manifest) -> None:
-    needed = {DATABASE}
+    needed = {DATABASE, *map(rows_of, manifest.sharded)}
+    if not all(table.isidentifier() for table in manifest.sharded):
+        raise StackError(f"{path} is damaged: it names a table that cannot be Twite's.")
     for storage, names in manifest.files.items():
         for name in names:
             if {"", ".", ".."} & set(name.replace("\\", "/").split("/")) or "\0" in name:

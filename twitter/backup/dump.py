@@ -4,7 +4,7 @@ import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
@@ -15,6 +15,8 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from twitter.backup.archive import CHUNK
 from twitter.stack import binaries
 from twitter.stack.errors import StackError
+
+RESTORE_OPTIONS = ("--clean", "--if-exists", "--no-owner", "--no-privileges")
 
 
 def connect(url: str) -> psycopg.Connection:
@@ -34,30 +36,34 @@ def program(name: str, server_major: int) -> Path:
     raise StackError(f"The server is PostgreSQL {server_major}: put its {name} on the PATH.")
 
 
-def save(pg_dump: Path, url: str, snapshot: str, to: IO[bytes]) -> None:
+def save(pg_dump: Path, url: str, snapshot: str, to: IO[bytes], more: Sequence[str] = ()) -> None:
     options = [
         "--format=custom",
         f"--snapshot={snapshot}",
         # With it, a restored site would believe what a surviving Redis has cached since.
         "--exclude-table-data=core_generation*",
         "--exclude-table-data=core_cachelease",
+        *more,
     ]
-    with _running(pg_dump, url, options) as process:
+    with running(pg_dump, url, options) as process:
         assert process.stdout
         shutil.copyfileobj(process.stdout, to, CHUNK)
 
 
 def load(pg_restore: Path, url: str, source: IO[bytes]) -> None:
     """All of it or nothing."""
-    options = ["--single-transaction", "--clean", "--if-exists", "--no-owner", "--no-privileges"]
-    with _running(pg_restore, url, options) as process:
-        assert process.stdin
-        with suppress(BrokenPipeError), process.stdin:  # It has failed, and will say why.
-            shutil.copyfileobj(source, process.stdin, CHUNK)
+    with running(pg_restore, url, ["--single-transaction", *RESTORE_OPTIONS]) as process:
+        feed(process, source)
+
+
+def feed(process: subprocess.Popen[bytes], source: IO[bytes]) -> None:
+    assert process.stdin
+    with suppress(BrokenPipeError), process.stdin:  # It has failed, and will say why.
+        shutil.copyfileobj(source, process.stdin, CHUNK)
 
 
 @contextmanager
-def _running(path: Path, url: str, options: list[str]) -> Iterator[subprocess.Popen[bytes]]:
+def running(path: Path, url: str, options: list[str]) -> Iterator[subprocess.Popen[bytes]]:
     parameters = {name: str(value) for name, value in conninfo_to_dict(url).items()}
     # Anyone can read a process's arguments.
     secret = {"PGPASSWORD": parameters.pop("password")} if "password" in parameters else {}

@@ -14,8 +14,9 @@ from psycopg import sql
 
 from attachments import public_copies
 from twitter import storages
-from twitter.backup import archive, dump
+from twitter.backup import archive, dump, sharded
 from twitter.backup.archive import Manifest
+from twitter.sharding.cluster import EXTRA_TABLES
 from twitter.stack import servers
 from twitter.stack.errors import StackError
 from twitter.stack.folder import Credentials, DataFolder, read_json, write_json
@@ -47,8 +48,11 @@ def restore(path: Path, folder: DataFolder) -> Manifest:
                 _restore_files(backup, manifest, undo)
                 _keep_secret_key(folder, manifest)
                 _unmigrate(database, tables)
-                with backup.open(archive.DATABASE) as source:
-                    dump.load(pg_restore, url, source)
+                if manifest.sharded:
+                    sharded.load(pg_restore.parent, url, backup, manifest.sharded)
+                else:
+                    with backup.open(archive.DATABASE) as source:
+                        dump.load(pg_restore, url, source)
                 undo.pop_all()
                 database.execute("ANALYZE")  # A dump holds no statistics for the planner.
     return manifest
@@ -71,7 +75,7 @@ def _empty_tables(database: psycopg.Connection, manifest: Manifest) -> set[str]:
         raise StackError(f"The backup needs PostgreSQL {manifest.postgres_major} or newer.")
     tables = {name for (name,) in database.execute(_TABLES)}
     ours = {model._meta.db_table for model in apps.get_models(include_auto_created=True)}
-    if foreign := tables - ours - {"django_migrations"}:
+    if foreign := tables - ours - {"django_migrations", *EXTRA_TABLES}:
         raise StackError(f"The database has a table {min(foreign)!r}, not Twite's. {_ONLY_EMPTY}")
     if "accounts_user" in tables and database.execute("SELECT FROM accounts_user LIMIT 1").rowcount:
         raise StackError(f"The database already has accounts. {_ONLY_EMPTY}")

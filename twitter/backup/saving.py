@@ -8,7 +8,7 @@ file, and a new snapshot is taken.
 import shutil
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -20,9 +20,11 @@ from django.conf import settings
 from django.core.files.storage import FileSystemStorage, Storage
 from django.utils import timezone
 
+from core.postgres import citus
 from twitter import environment, storages
-from twitter.backup import archive, dump
+from twitter.backup import archive, dump, sharded
 from twitter.backup.archive import Manifest
+from twitter.sharding.cluster import TABLES
 from twitter.stack.errors import StackError
 
 MOST_SNAPSHOTS = 5
@@ -41,7 +43,8 @@ def save(path: Path, database_url: str) -> Saved:
         raise StackError(f"{path} is among the files that it would hold. Choose another folder.")
     with dump.connect(database_url) as database, archive.writing(path) as backup:
         pg_dump = dump.program("pg_dump", dump.major(database))
-        with _snapshot_with_files(database, backup) as (snapshot, files, lost):
+        is_sharded = citus.is_sharded(database)
+        with _snapshot_with_files(database, database_url, backup) as (snapshot, files, lost):
             applied = database.execute("SELECT app || '.' || name FROM django_migrations")
             manifest = Manifest(
                 format=archive.FORMAT,
@@ -53,27 +56,33 @@ def save(path: Path, database_url: str) -> Saved:
                     alias: sorted(name for storage, name in files if storage == alias)
                     for alias in storages.of_users()
                 },
+                sharded=list(TABLES) if is_sharded else [],
             )
             with archive.add(backup, archive.DATABASE) as to:
-                dump.save(pg_dump, database_url, snapshot, to)
+                options = sharded.DUMP_OPTIONS if is_sharded else []
+                dump.save(pg_dump, database_url, snapshot, to, options)
+            if is_sharded:
+                sharded.save(database, backup)
         backup.writestr(archive.MANIFEST, msgspec.json.encode(manifest))
     return Saved(manifest, sorted(name for _, name in lost))
 
 
 @contextmanager
 def _snapshot_with_files(
-    database: psycopg.Connection, backup: ZipFile
+    database: psycopg.Connection, url: str, backup: ZipFile
 ) -> Iterator[tuple[str, Files, Files]]:
     """A snapshot's name, the files that go with it, and those that it needs in vain."""
     copied: dict[tuple[str, str], int] = {}
     lost_before: Files = set()
+    is_sharded = citus.is_sharded(database)
     _copy_new(backup, copied)  # The bulk, so that the passes around the snapshot are short.
     for attempt in count(1):
         before = _copy_new(backup, copied)
         with database.transaction():
             database.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
             database.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
-            ((snapshot,),) = database.execute("SELECT pg_export_snapshot()")
+            with sharded.one_moment(database, url) if is_sharded else nullcontext():
+                ((snapshot,),) = database.execute("SELECT pg_export_snapshot()")
             files = before | _copy_new(backup, copied)
             needed = {("default", name) for (name,) in database.execute(storages.NEEDED)}
             lost = needed - {file for file in files if copied[file]}

@@ -5,7 +5,18 @@ from functools import partial
 
 from django.db import connection
 
-from twitter.doctor import engines, files, host, mail, oidc, postgres, proxy, redis_servers, streams
+from twitter.doctor import (
+    cluster,
+    engines,
+    files,
+    host,
+    mail,
+    oidc,
+    postgres,
+    proxy,
+    redis_servers,
+    streams,
+)
 from twitter.doctor.findings import Check, Finding
 
 _REACH_POSTGRES = "See that Postgres runs, that DATABASE_URL leads to it, and that it is migrated."
@@ -28,6 +39,8 @@ def examine(*, all_counts: bool = False, all_files: bool = False) -> Iterator[Fi
         ("the broker", redis_servers.broker, _REACH_BROKER),
         ("that cache and broker are apart", redis_servers.separation, "Mend the above first."),
         ("Postgres", postgres.server, _REACH_POSTGRES),
+        ("the workers", cluster.workers, _REACH_POSTGRES),
+        ("the shards", cluster.shard_placement, "Mend the above first."),
         ("the clock", postgres.clock, _REACH_POSTGRES),
         ("the leases", engines.leases, "See that TWITE_LEASE_DATABASE_URL leads to Postgres."),
         ("the replicas", engines.postgres_replicas, _REACH_POSTGRES),

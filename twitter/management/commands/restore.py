@@ -39,6 +39,8 @@ class Command(BaseCommand):
             f"Restored the database and {files:,} files as of "
             f"{manifest.made_at:%Y-%m-%d %H:%M:%S} UTC. Start Twite with `twite up`."
         )
+        if manifest.sharded:
+            self.stdout.write("It is all on one server now. `twite shard` spreads it again.")
         if public_copies.are_kept():
             self.stdout.write("Then run `twite publish_media`, to fill the public bucket.")
         if settings.OPENSEARCH_URL:

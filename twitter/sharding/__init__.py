@@ -1,0 +1,1 @@
+"""`twite shard`: spreading a site's tweets over a Citus cluster."""
