@@ -40,7 +40,9 @@ def compare(new: Site, old: Site) -> Iterator[Figure]:
     running_older = "SELECT FROM core_olderrelease WHERE seen_at > now() - interval '11 seconds'"
     wait_for(lambda: not new.db.execute(running_older).rowcount)
     new.drain()  # What the upgrade queued.
-    _warm(new), _warm(old)
+    # As the release was after it built the workload, or that work's buffers would count as memory.
+    _restart(new, new.stack.env)
+    _warm(old)
     yield from _reads(new, old)
     sizes = [footprint.megabytes(each.stack) for each in (new, old)]
     yield Figure("Memory after those reads (PSS)", sizes[:1], "MB")
@@ -139,14 +141,15 @@ def _small_cache(new: Site, old: Site) -> Iterator[Figure]:
 
 @contextmanager
 def _restarted(usual: Site, **settings: str) -> Iterator[Site]:
-    def restart(env: dict[str, str]) -> Site:
-        usual.stack.stop()
-        usual.stack.env = env
-        usual.stack.start()
-        usual.connect()
-        _warm(usual)
-        return usual
-
     before = usual.stack.env
-    yield restart(before | settings)
-    restart(before)
+    yield _restart(usual, before | settings)
+    _restart(usual, before)
+
+
+def _restart(each: Site, env: dict[str, str]) -> Site:
+    each.stack.stop()
+    each.stack.env = env
+    each.stack.start()
+    each.connect()
+    _warm(each)
+    return each

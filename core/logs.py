@@ -2,6 +2,7 @@
 
 import functools
 import logging
+import os
 import re
 import time
 from collections.abc import Iterator
@@ -45,6 +46,17 @@ def hide_keys_in_paths(record: logging.LogRecord) -> bool:
     if isinstance(record.args, tuple):
         record.args = tuple(without_keys(a) if isinstance(a, str) else a for a in record.args)
     return True
+
+
+class StderrHandler(logging.Handler):
+    """One write for each record, and no lock, behind which a busy process's threads would queue."""
+
+    def handle(self, record: logging.LogRecord) -> bool:
+        try:
+            os.write(2, f"{self.format(record)}\n".encode(errors="backslashreplace"))
+        except Exception:  # As in any handler: a full disk or a bad message must fail no request.
+            self.handleError(record)
+        return True
 
 
 class TextFormatter(logging.Formatter):

@@ -254,7 +254,7 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"text": {"()": logs.TextFormatter}, "json": {"()": logs.JsonFormatter}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": _log_format}},
+    "handlers": {"stderr": {"()": logs.StderrHandler, "formatter": _log_format}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "twite.access": {"level": "INFO"},

@@ -7,6 +7,7 @@ log does not reach back far enough, or the generation changes, the cache is empt
 
 import contextlib
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextvars import ContextVar
@@ -26,6 +27,9 @@ ENTRY_BYTES = 200
 _JSON_KEY_BYTES = 300  # Its key may be all that keeps a changed record in memory.
 
 _MOST_REMEMBERED = 100
+# A cache that needs room again this soon is too small for its load, and would lose what it takes
+# before it is asked for it. So it takes nothing for as long.
+_THRASHING_SECONDS = 0.1
 
 _encode = msgspec.json.Encoder().encode
 
@@ -51,6 +55,7 @@ class ProcessCache:
         # Ticks count the times that entries were dropped, and `_dropped` has the latest names.
         self._tick = self._emptied_at = 0
         self._dropped: deque[frozenset[str]] = deque(maxlen=64)
+        self._evicted_at = self._closed_until = 0.0
 
     def shelf(self, kind: str) -> Shelf:
         found = self.shelves.get(kind)
@@ -79,6 +84,10 @@ class ProcessCache:
                 self._drop(frozenset(map(bytes.decode, names)))
                 self._position = top
             return self._tick
+
+    @property
+    def is_taking(self) -> bool:
+        return time.monotonic() >= self._closed_until
 
     def keep(
         self, kind: str, entries: Iterable[tuple[Any, Any, int]], read_after: int | None = None
@@ -111,11 +120,15 @@ class ProcessCache:
         self.shelves = {}
         self._tick = self._emptied_at = self._tick + 1
         self._dropped.clear()
+        self._closed_until = 0.0
 
     def _make_room(self) -> None:
         """The oldest tenth of the largest kind goes, so that a hit need not be recorded."""
         shelves = list(self.shelves.values())
         while sum(shelf.size for shelf in shelves) > settings.PROCESS_CACHE_MB * 2**20:
+            if (now := time.monotonic()) < self._evicted_at + _THRASHING_SECONDS:
+                self._closed_until = now + _THRASHING_SECONDS
+            self._evicted_at = now
             largest = max(shelves, key=lambda shelf: shelf.size)
             for key in list(islice(largest, 1 + len(largest) // 10)):
                 largest.drop(key)
@@ -144,7 +157,7 @@ def finish() -> None:
 
 def as_json(kind: str, keys: Sequence[Any], present: Callable[[Any], object]) -> list[Any]:
     """`present(key)` for each, encoded. It must depend on the key alone, so cannot go stale."""
-    if tick.get() is None:
+    if tick.get() is None or not process.is_taking:
         return list(map(present, keys))
     found: list[Any] = list(map(process.shelf(kind).get, keys))
     new = []

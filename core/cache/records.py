@@ -132,7 +132,7 @@ class Batch(dict[K, V]):
         metrics.count_lookups(records._kind, hits=len(found), misses=len(missing))
         if missing:
             self.update(records._read_through(missing))
-        if read_after is not None:
+        if read_after is not None and local.process.is_taking:
             found.update((key, _encode(self[key])) for key in missing if key in self)
             local.process.keep(records._kind, map(self._entry, found.items()), read_after)
 

@@ -110,6 +110,15 @@ def test_its_size_is_bounded_and_small_kinds_are_not_pushed_out(table, notes, se
     assert notes.unverified("a") == "old"
 
 
+def test_a_cache_that_thrashes_takes_no_more_for_a_while(table, notes, settings, monkeypatch):
+    settings.PROCESS_CACHE_MB = 1
+    monkeypatch.setattr(local, "_THRASHING_SECONDS", 600)
+    essays = Records("essay", str, lambda keys: dict.fromkeys(keys, "x" * 1000))
+    with request():
+        essays.get_many(range(2000))
+    assert (read(notes), notes.unverified("a")) == ("old", None)
+
+
 def test_a_revoked_token_is_refused_although_its_reads_were_prefetched(ada):
     ada.home(), ada.home()
     ada.delete("/v1/tokens/current")
