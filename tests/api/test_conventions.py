@@ -1,4 +1,3 @@
-import logging
 import re
 from io import StringIO
 
@@ -15,15 +14,10 @@ def test_a_trailing_slash_makes_no_difference(ada):
     assert ada.get(f"/v1/tweets/{tweet['id']}/") == tweet
 
 
-def test_the_request_id_is_a_tid_that_the_log_has(ada):
-    handler = logging.getLogger().handlers[0]
-    earlier = handler.setStream(log := StringIO())
-    try:
-        first, second = (ada.send("get", "/v1/users/me")["X-Request-Id"] for _ in range(2))
-    finally:
-        handler.setStream(earlier)
+def test_the_request_id_is_a_tid_that_the_log_has(ada, capfd):
+    first, second = (ada.send("get", "/v1/users/me")["X-Request-Id"] for _ in range(2))
     assert str(Tid.parse(first)) < second
-    assert f"{first} GET /v1/users/me 200" in log.getvalue()
+    assert f"{first} GET /v1/users/me 200" in capfd.readouterr().err
 
 
 def test_a_web_app_on_another_origin_may_call(ada, stranger):

@@ -9,11 +9,15 @@ from idgen import next_id
 
 PROCESSES = 3
 IDS_EACH = 500_000
+ROUNDS = 10
 
 
 def make_ids(start, path):
-    start.wait(timeout=30)
-    path.write_bytes(array("q", (next_id() for _ in range(IDS_EACH))).tobytes())
+    ids = array("q")
+    for _ in range(ROUNDS):  # In step, or on a busy machine one could end before another begins.
+        start.wait(timeout=30)
+        ids.extend(next_id() for _ in range(IDS_EACH // ROUNDS))
+    path.write_bytes(ids.tobytes())
 
 
 def test_forked_processes_make_millions_of_ids_with_no_duplicate(servers, tmp_path):

@@ -326,3 +326,5 @@ def test_stopping_does_not_wait_for_open_streams(stack, ada):
         stack.process.terminate()
         with pytest.raises(ConnectionClosed, match=r"1013 .* restarting"):
             websocket.recv(15)
+    stack.process.wait(45)
+    stack.start()  # A test that runs alone comes after this one.
