@@ -3,7 +3,15 @@
 import pytest
 
 # Tests that are about one server, by the start of their ids, each with what ties it to one.
-ONE_SERVER = {}
+ONE_SERVER = {
+    "tests/upgrade/test_side_by_side.py": "sharding shuts release 1 out",
+    "tests/core/test_sql.py::test_a_prepared_statement_keeps": "nothing is prepared on shards",
+    "tests/core/test_sql.py::test_a_plan_for_a_small_table": "nothing is prepared on shards",
+    "tests/outbox/test_relay.py::test_a_write_wakes": "on shards the relay polls",
+    "tests/moderation/test_lists.py::test_no_page_makes_a_query": "it counts statements",
+    "tests/threads/test_large_threads.py::test_a_cold_cache_adds": "it counts statements",
+    "tests/threads/test_large_threads.py::test_rows_read_are": "it reads one server's statistics",
+}
 
 
 def pytest_addoption(parser):

@@ -5,7 +5,12 @@ from contextlib import contextmanager
 import pytest
 import redis
 
+from core import shards
 from twitter.doctor.checks import examine
+
+
+def workers_in_use():
+    return 2 if shards.are_on() else 0
 
 
 @pytest.fixture
@@ -17,7 +22,11 @@ def fault(servers):
 
     # The tests' Postgres trades safety for speed.
     known = complaints()
-    assert [each.text for each in known] == ["Postgres has fsync and synchronous_commit off"]
+    own, *workers = (each.text for each in known)
+    assert own == "Postgres has fsync and synchronous_commit off"
+    assert [text.endswith("does not commit to the disk") for text in workers] == [
+        True
+    ] * workers_in_use()
 
     def new(count=1):
         found = [each for each in complaints() if each not in known]

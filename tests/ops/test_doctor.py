@@ -14,7 +14,7 @@ from accounts.models import User
 from core import sql
 from outbox.models import Job
 from tests.jobs import drain
-from tests.ops.faults import configured
+from tests.ops.faults import configured, workers_in_use
 from twitter.doctor import host, postgres, redis_servers
 from twitter.stack.ports import free_port
 
@@ -138,6 +138,6 @@ def test_a_public_site_that_is_half_set_up(fault, settings, monkeypatch):
 
 def test_a_failure_fails_the_command(servers):
     output = io.StringIO()
-    with pytest.raises(CommandError, match="1 of the checks failed"):
+    with pytest.raises(CommandError, match=f"{1 + workers_in_use()} of the checks failed"):
         call_command("doctor", stdout=output)
     assert "FAIL  Postgres has fsync and synchronous_commit off\n      Turn" in output.getvalue()
