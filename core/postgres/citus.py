@@ -20,7 +20,8 @@ WAY_BACK = "core_unsharding"
 IS_SHARDED = f"to_regclass('{PROBE}') IS NOT NULL"
 # `twite shard` holds this lock from when it ends all connections until it has committed.
 SWITCH_LOCK = "hashtextextended('shards', 0)"
-CONNECT_SECONDS = 1.5  # After which the coordinator gives up on a worker.
+# After which the coordinator gives up on a worker. A request may wait twice, and has 3 s.
+CONNECT_SECONDS = 0.9
 
 _PREPARED = f"SELECT unnest(core_prepared(id)) FROM {PROBE}"
 _RECOVER_AFTER_SECONDS = 0.2

@@ -1,5 +1,6 @@
 """A running site is sharded, and then its cluster is hurt, grown and backed up."""
 
+import math
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -20,7 +21,7 @@ pytestmark = [pytest.mark.scale, needs_citus]
 HOME = "/v1/timeline/home"
 # A dump puts the casts of a list of texts in another form.
 CONSTRAINTS = """
-    SELECT name, split_part(definition, 'ARRAY[', 1) FROM (
+    SELECT name, split_part(definition, ' ANY (', 1) FROM (
         SELECT conname::text, pg_get_constraintdef(oid) FROM pg_constraint
         WHERE connamespace = 'public'::regnamespace
         UNION ALL SELECT indexname, indexdef FROM pg_indexes WHERE schemaname = 'public'
@@ -47,8 +48,10 @@ def site():
         yield site
 
 
-def survive(site, action, *, may_refuse=True):
-    fault = Fault("shards", "Shards", lambda drill: action(), may_refuse=may_refuse)
+def survive(site, action, *, may_refuse=True, slowest=math.inf):
+    fault = Fault(
+        "shards", "Shards", lambda drill: action(), may_refuse=may_refuse, slowest=slowest
+    )
     tally = site.drill.run(fault)
     print(verdict.row(fault, tally))
     assert list(verdict.failures(fault, tally)) == [], errors_in(site.stack)
@@ -78,7 +81,7 @@ def test_a_server_that_goes_away_under_load_loses_nothing(site, who, how):
             pool.submit(site.drill.carry_on)
             time.sleep(4)
 
-    survive(site, take_away)
+    survive(site, take_away, slowest=3)
 
 
 def node(site, who):
