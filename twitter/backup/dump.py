@@ -2,10 +2,11 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -53,28 +54,43 @@ def save(pg_dump: Path, url: str, snapshot: str, to: IO[bytes], more: Sequence[s
 def load(pg_restore: Path, url: str, source: IO[bytes]) -> None:
     """All of it or nothing."""
     with running(pg_restore, url, ["--single-transaction", *RESTORE_OPTIONS]) as process:
-        feed(process, source)
+        _feed(process, source)
 
 
-def feed(process: subprocess.Popen[bytes], source: IO[bytes]) -> None:
+def write_script(pg_restore: Path, source: IO[bytes], to: IO[bytes]) -> None:
+    """The SQL that `load` would run. Raises BrokenPipeError if its reader has gone."""
+    with _checked(pg_restore, ["--file=-", *RESTORE_OPTIONS], stdout=to) as process:
+        _feed(process, source)
+
+
+def _feed(process: subprocess.Popen[bytes], source: IO[bytes]) -> None:
     assert process.stdin
     with suppress(BrokenPipeError), process.stdin:  # It has failed, and will say why.
         shutil.copyfileobj(source, process.stdin, CHUNK)
 
 
-@contextmanager
-def running(path: Path, url: str, options: list[str]) -> Iterator[subprocess.Popen[bytes]]:
+def running(
+    path: Path, url: str, options: list[str]
+) -> AbstractContextManager[subprocess.Popen[bytes]]:
     parameters = {name: str(value) for name, value in conninfo_to_dict(url).items()}
     # Anyone can read a process's arguments.
     secret = {"PGPASSWORD": parameters.pop("password")} if "password" in parameters else {}
+    arguments = ["--no-password", f"--dbname={make_conninfo(**parameters)}", *options]
+    return _checked(path, arguments, env={**os.environ, **secret})
+
+
+@contextmanager
+def _checked(
+    path: Path,
+    arguments: list[str],
+    *,
+    stdout: IO[bytes] | int = subprocess.PIPE,
+    env: dict[str, str] | None = None,
+) -> Iterator[subprocess.Popen[bytes]]:
     with (
         tempfile.TemporaryFile("w+") as errors,
         subprocess.Popen(
-            [path, "--no-password", f"--dbname={make_conninfo(**parameters)}", *options],
-            env={**os.environ, **secret},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=errors,
+            [path, *arguments], env=env, stdin=subprocess.PIPE, stdout=stdout, stderr=errors
         ) as process,
     ):
         try:
@@ -82,6 +98,8 @@ def running(path: Path, url: str, options: list[str]) -> Iterator[subprocess.Pop
         except BaseException:
             process.kill()
             raise
-        if process.wait():
+        if process.wait() == -signal.SIGPIPE:
+            raise BrokenPipeError
+        if process.returncode:
             errors.seek(0)
             raise StackError(f"{path.name} failed:\n{errors.read().strip()}")

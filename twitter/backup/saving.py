@@ -44,7 +44,8 @@ def save(path: Path, database_url: str) -> Saved:
     with dump.connect(database_url) as database, archive.writing(path) as backup:
         pg_dump = dump.program("pg_dump", dump.major(database))
         is_sharded = citus.is_sharded(database)
-        with _snapshot_with_files(database, database_url, backup) as (snapshot, files, lost):
+        taking = _snapshot_with_files(database, database_url, backup, is_sharded=is_sharded)
+        with taking as (snapshot, files, lost):
             applied = database.execute("SELECT app || '.' || name FROM django_migrations")
             manifest = Manifest(
                 format=archive.FORMAT,
@@ -69,12 +70,11 @@ def save(path: Path, database_url: str) -> Saved:
 
 @contextmanager
 def _snapshot_with_files(
-    database: psycopg.Connection, url: str, backup: ZipFile
+    database: psycopg.Connection, url: str, backup: ZipFile, *, is_sharded: bool
 ) -> Iterator[tuple[str, Files, Files]]:
     """A snapshot's name, the files that go with it, and those that it needs in vain."""
     copied: dict[tuple[str, str], int] = {}
     lost_before: Files = set()
-    is_sharded = citus.is_sharded(database)
     _copy_new(backup, copied)  # The bulk, so that the passes around the snapshot are short.
     for attempt in count(1):
         before = _copy_new(backup, copied)

@@ -4,19 +4,15 @@ pg_dump would see each worker at a moment of its own. A backup is always restore
 """
 
 import shutil
-import subprocess
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO
 from zipfile import ZipFile
 
 from core.postgres import citus
 from tweets.store import layout
 from twitter.backup import archive, dump
 from twitter.sharding.cluster import TABLES, Database
-from twitter.stack.errors import StackError
 
 DUMP_OPTIONS = [
     "--exclude-extension=citus*",
@@ -63,7 +59,8 @@ def load(programs: Path, url: str, backup: ZipFile, tables: list[str]) -> None:
         with suppress(BrokenPipeError), psql.stdin as script:  # It has failed, and will say why.
             script.write(b"BEGIN;\n")
             script.flush()
-            _write_dump(programs / "pg_restore", backup, script)
+            with backup.open(archive.DATABASE) as source:
+                dump.write_script(programs / "pg_restore", source, script)
             script.write(b"RESET search_path;\n")
             for table in tables:
                 script.write(f"COPY {table} FROM STDIN;\n".encode())
@@ -71,18 +68,3 @@ def load(programs: Path, url: str, backup: ZipFile, tables: list[str]) -> None:
                     shutil.copyfileobj(rows, script, archive.CHUNK)
                 script.write(b"\\.\n")
             script.write(f"SET CONSTRAINTS ALL IMMEDIATE; {_UNSHARD} COMMIT;\n".encode())
-
-
-def _write_dump(pg_restore: Path, backup: ZipFile, script: IO[bytes]) -> None:
-    command: list[str | Path] = [pg_restore, "--file=-", *dump.RESTORE_OPTIONS]
-    with (
-        tempfile.TemporaryFile("w+") as errors,
-        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=script, stderr=errors) as process,
-    ):
-        with backup.open(archive.DATABASE) as source:
-            dump.feed(process, source)
-        if process.wait() > 0:
-            errors.seek(0)
-            raise StackError(f"pg_restore failed:\n{errors.read().strip()}")
-        if process.returncode:
-            raise BrokenPipeError
