@@ -1,11 +1,13 @@
 """An attachment as readers see it. It is stored inside the cached tweet."""
 
+from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 import msgspec
 
 from attachments import files
 from attachments.models import Attachment
+from core import sql
 
 
 class Focus(NamedTuple):
@@ -54,6 +56,12 @@ def of_tweet_sql(tweet_id: str) -> str:
         SELECT json_agg(json_build_array({", ".join(Media.__struct_fields__)}) ORDER BY position)
         FROM attachments_attachment WHERE tweet_id = {tweet_id} AND use = 'tweet'
     )"""
+
+
+def of_tweets(tweet_ids: Collection[int]) -> dict[int, object]:
+    """That subquery's value for each, for a caller that cannot join: None if it has no media."""
+    statement = f"SELECT wanted, {of_tweet_sql('wanted')} FROM unnest(%(ids)s::bigint[]) wanted"
+    return dict(sql.rows(statement, ids=tweet_ids))
 
 
 def decode(selected: object) -> tuple[Media, ...]:

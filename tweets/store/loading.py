@@ -50,7 +50,6 @@ _OF_ONE_SHARD = _COMPUTED | {
     "media": "NULL",
 }
 _LINKED = f"SELECT id, author_id, {_QUOTED} quotes FROM tweets_tweet t WHERE id = ANY(%(ids)s)"
-_MEDIA = f"SELECT wanted, {media.of_tweet_sql('wanted')} FROM unnest(%(ids)s::bigint[]) wanted"
 
 
 def for_cache(ids: Collection[int], fields: Iterable[str]) -> list[Any]:
@@ -86,7 +85,7 @@ def _from_shards(ids: Collection[int], fields: Iterable[str]) -> list[Any]:
 
     load(each for row in rows for each in (row.reply_to, row.retweet_of, row.quotes))
     load(map(quoted_by, rows))
-    attached = dict(sql.rows(_MEDIA, ids=ids))
+    attached = media.of_tweets(ids)
     return [
         row._replace(
             reply_to=link(row.reply_to),

@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterable
 from typing import Any
 
+from attachments import media
 from core import shards, sql
 from core.text.words import fold
 from tweets.models import Tweet
 from tweets.store import lookups
 
-_HAS_MEDIA = "SELECT true FROM attachments_attachment WHERE tweet_id = {} AND use = 'tweet' LIMIT 1"
 _INDEXED = """
     SELECT id, author_id, created_at, text, content_warning, entities::text,
         {} AS answered_id, {} AS has_media
@@ -18,11 +18,8 @@ _INDEXED = """
 _TO_INDEX = sql.Prepared(
     _INDEXED.format(
         "(SELECT author_id FROM tweets_tweet WHERE id = t.reply_to_id)",
-        f"({_HAS_MEDIA.format('t.id')})",
+        "(SELECT true FROM attachments_attachment WHERE tweet_id = t.id AND use = 'tweet' LIMIT 1)",
     )
-)
-_WITH_MEDIA = (
-    f"SELECT wanted, ({_HAS_MEDIA.format('wanted')}) FROM unnest(%(ids)s::bigint[]) wanted"
 )
 # Only Python can fold a tag that is not ASCII.
 _TAGS = """
@@ -50,9 +47,9 @@ def to_index(tweet_ids: Collection[int]) -> Iterable[Any]:
     rows = sql.named(_INDEXED.format("reply_to_id", "false"), ids=tweet_ids)
     parent_ids = {row.answered_id for row in rows} - {None}
     authors = lookups.author_ids(parent_ids) if parent_ids else {}
-    has_media = dict(sql.rows(_WITH_MEDIA, ids=tweet_ids))
+    attached = media.of_tweets(tweet_ids)
     return [
-        row._replace(answered_id=authors.get(row.answered_id), has_media=has_media[row.id])
+        row._replace(answered_id=authors.get(row.answered_id), has_media=bool(attached[row.id]))
         for row in rows
     ]
 
