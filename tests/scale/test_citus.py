@@ -19,6 +19,10 @@ from tests.stack.harness import Stack, wait_for
 pytestmark = [pytest.mark.scale, needs_citus]
 
 HOME = "/v1/timeline/home"
+WORKERS_CONNECTED = """
+    SELECT pid FROM pg_stat_activity
+    WHERE datname = current_database() AND starts_with(application_name, 'citus_internal')
+"""
 # A dump puts the casts of a list of texts in another form.
 CONSTRAINTS = """
     SELECT name, split_part(definition, ' ANY (', 1) FROM (
@@ -119,6 +123,7 @@ def test_a_backup_under_writes_restores_to_one_server_and_to_a_cluster(site, tmp
         tweets = check(plain)
         assert Machine(plain).sql(CONSTRAINTS) == site.plain_constraints
     other = Stack(env={"DATABASE_URL": site.cluster.create("other"), **UNLIMITED})
+    wait_for(lambda: site.cluster.coordinator.ask(WORKERS_CONNECTED, database="other"), seconds=90)
     other.twite("restore", backup, env=other.env)
     with other:
         other.twite("shard")

@@ -27,10 +27,11 @@ _FUNCTIONS = """
     SELECT oid::regprocedure::text FROM pg_proc
     WHERE pronamespace = current_schema()::regnamespace AND split_part(proname, '_', 1) = ANY(%s)
 """
+# The workers of a Citus cluster keep connections of their own to its coordinator.
 _OTHER_CLIENTS = """
     SELECT count(*) FROM pg_stat_activity
     WHERE datname = current_database() AND pid <> pg_backend_pid()
-        AND backend_type = 'client backend'
+        AND backend_type = 'client backend' AND NOT starts_with(application_name, 'citus_internal')
 """
 _ONLY_EMPTY = "A backup is restored only into an empty site."
 
