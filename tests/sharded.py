@@ -5,6 +5,7 @@ import pytest
 # Tests that are about one server, by the start of their ids, each with what ties it to one.
 ONE_SERVER = {
     "tests/upgrade/test_side_by_side.py": "sharding shuts release 1 out",
+    "tests/ops/test_shardable_migrations.py": "it lists the keys that sharding drops",
     "tests/core/test_sql.py::test_a_prepared_statement_keeps": "nothing is prepared on shards",
     "tests/core/test_sql.py::test_a_plan_for_a_small_table": "nothing is prepared on shards",
     "tests/outbox/test_relay.py::test_a_write_wakes": "on shards the relay polls",
