@@ -124,6 +124,7 @@ def _is_plain_get(environ: WSGIEnvironment) -> bool:
         environ["REQUEST_METHOD"] == "GET"
         and environ.get("HTTP_AUTHORIZATION", "").startswith("Bearer ")
         and not environ.get("CONTENT_LENGTH")
+        and "HTTP_X_TWITE_REGION" not in environ
         and query.isascii()
         and len(query) <= _LONGEST_QUERY
     )

@@ -4,6 +4,7 @@ import secrets
 import threading
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
 
 from django.conf import settings
 from django.db import DatabaseError, InterfaceError, connection
@@ -16,8 +17,9 @@ from accounts.mail import faults
 from api.http import problems
 from api.streams import stats as stream_stats
 from core import backups, disk, metrics, sql
+from core.cache import generation
 from core.errors import Code, Problem
-from outbox import backlog
+from outbox import backlog, regions
 from outbox.backlog import Backlog
 from timelines import fanout
 
@@ -30,8 +32,12 @@ _BY_QUEUE = {
     "parked": ("twite_outbox_parked", "Jobs that kept failing, and wait for an operator."),
     "lag_seconds": ("twite_outbox_lag_seconds", "The age of the oldest unfinished job."),
 }
+_BY_REGION = {
+    "silent_seconds": ("twite_region_silent_seconds", "Since another region's lease ended."),
+    "lag_seconds": ("twite_region_lag_seconds", "The age of its oldest unfinished job."),
+}
 
-Reading = tuple[dict[str, Backlog], float, int, int]
+Reading = tuple[dict[str, Backlog], float, int, int, list[Any]]
 
 
 @never_cache
@@ -87,7 +93,7 @@ def _from_postgres() -> Iterator[Metric]:
     yield GaugeMetricFamily("twite_postgres_up", "Whether Postgres answered.", reading is not None)
     if reading is None:
         return  # No figure is better than a soothing zero.
-    queues, lag, is_live, letters = reading
+    queues, lag, is_live, letters, others = reading
     yield GaugeMetricFamily("twite_mail_stuck", "Letters that wait for the operator.", letters)
     yield GaugeMetricFamily("twite_fanout_lag_seconds", "The oldest undelivered tweet's age.", lag)
     yield GaugeMetricFamily("twite_cache_live", "Whether a cache generation is in use.", is_live)
@@ -95,6 +101,11 @@ def _from_postgres() -> Iterator[Metric]:
         family = GaugeMetricFamily(name, meaning, labels=["queue"])
         for queue, state in queues.items():
             family.add_metric([queue], getattr(state, field))
+        yield family
+    for field, (name, meaning) in _BY_REGION.items():
+        family = GaugeMetricFamily(name, meaning, labels=["region"])
+        for region in others:
+            family.add_metric([region.name], getattr(region, field))
         yield family
 
 
@@ -120,9 +131,15 @@ class _Reader:
         try:
             lag = backlog.lag_of(fanout.TO_FOLLOWERS)
             letters = stuck.letters if (stuck := faults.stuck()) else 0
-            return backlog.by_queue(), lag, sql.column(_CACHE_IS_LIVE)[0], letters
+            return backlog.by_queue(), lag, _is_cache_live(), letters, regions.states()
         finally:
             connection.close()
+
+
+def _is_cache_live() -> int:
+    if settings.IS_SECOND_REGION:
+        return generation.is_vouched_for()
+    return int(sql.column(_CACHE_IS_LIVE)[0])
 
 
 _reader = _Reader()

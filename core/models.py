@@ -12,6 +12,8 @@ class Generation(models.Model):
     # Of the Postgres that the cache was filled from.
     postgres_started_at = models.DateTimeField(null=True)
     timeline = models.TextField(db_default="")
+    # How often it was retired for a change that no job describes, which other regions lack too.
+    resets = models.IntegerField(db_default=0)
 
     class Meta:
         db_table = "core_generations"  # `core_generation` is the first release's view of it.

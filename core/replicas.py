@@ -61,6 +61,11 @@ class Position(NamedTuple):
     timeline: int
     lsn: str
 
+    @property
+    def offset(self) -> int:
+        high, low = self.lsn.split("/")
+        return int(high, 16) << 32 | int(low, 16)
+
 
 class Behind(Exception):
     """The replica has not replayed all that it would need."""
@@ -108,7 +113,7 @@ class Replica:
     def ask(self, query: Callable[[], T], *, is_exact: bool) -> tuple[T] | None:
         """None if the primary must answer. Takes over the caller's hold on `readers`."""
         try:
-            position = _primary_position() if is_exact else None
+            position = primary_position() if is_exact else None
         except BaseException:
             self.readers.release()
             raise
@@ -150,7 +155,7 @@ class Replica:
         while not self._stopping.is_set():
             asked_at = time.monotonic()
             try:
-                position = _primary_position()
+                position = primary_position()
                 self._stopping.wait(WATCH_SECONDS)
                 answer = self._send(functools.partial(_once_replayed, position, bool))
                 if wait([answer], MAX_LAG_SECONDS).not_done:
@@ -175,7 +180,7 @@ class Replica:
             log.warning("Bypassing the replica at %s: %s", self.name, error)
 
 
-def _primary_position() -> Position:
+def primary_position() -> Position:
     return Position(*sql.rows(_POSITION)[0])
 
 

@@ -13,6 +13,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+import outbox
 from accounts import deletion, users
 from accounts.auth import tokens
 from accounts.cache import viewer_of
@@ -20,7 +21,6 @@ from accounts.events import AccountDeleted
 from accounts.graph import bulk
 from accounts.models import State, User
 from core import sql, switches
-from core.cache import leases
 from core.errors import Code, Problem, invalid
 from eventfeed.recording import SWITCH
 from integrations import keys
@@ -93,7 +93,7 @@ def end_expired_tokens() -> None:
 def delete(server: Server, external_id: str) -> None:
     found = _made_by(server, [external_id]).first()
     if found is None:
-        leases.confirm()  # It may be a deletion sent again, whose caller takes 404 for done.
+        outbox.confirm()  # It may be a deletion sent again, whose caller takes 404 for done.
         raise _unknown(external_id)
     with transaction.atomic():
         user = _lock(found.user_id)

@@ -33,6 +33,34 @@ class Job(models.Model):
         ]
 
 
+class Region(models.Model):
+    """Another region, and its lease. See `regions.renewal`, which alone writes it."""
+
+    name = models.TextField(primary_key=True)
+    holder = models.TextField(db_default="")  # The follower that renews the lease.
+    # What the cache rests on, starting with its Redis. If that changes, so does the generation.
+    basis = models.TextField(db_default="")
+    generation = models.TextField(db_default="")
+    # The lease's end: in milliseconds on the clock of that Redis, and on our own.
+    lease_end = models.BigIntegerField(db_default=0)
+    expires_at = models.DateTimeField(db_default=Now())
+    # What `progress.committed_until` said at the renewal. A replica cannot work it out.
+    committed_until = models.DateTimeField(null=True)
+
+
+class RegionJob(models.Model):
+    """A job for another region's cache. It commits with the write. See `outbox.regions`."""
+
+    region = models.TextField()
+    handler = models.TextField()
+    event = models.JSONField()
+    is_inline = models.BooleanField()
+    created_at = models.DateTimeField(db_default=TransactionNow())
+
+    class Meta:
+        indexes = [models.Index(fields=["region", "is_inline", "id"], name="region_job_waiting")]
+
+
 class Delivery(models.Model):
     """A request that waits to be sent to a user's address. See `outbox.deliveries`."""
 

@@ -69,6 +69,11 @@ class Subscription:
     # For other events the handler would have nothing to do, so they get no job.
     only_if: Callable[[Any], bool] = _always
 
+    @property
+    def is_regional(self) -> bool:
+        """Whether other regions run it too, for their own caches. It must not write to Postgres."""
+        return self.holds_horizon
+
 
 def inline(name: str, handler: Callable[[E], None], *, since: int = 1) -> Subscription:
     """Run right after the commit, before the answer; and by a worker if that never finished.

@@ -14,7 +14,7 @@ BATCH_SECONDS = 0.1
 
 @shared_task(name="outbox.run_jobs")
 def run_jobs(job_ids: list[int]) -> None:
-    """Twite's only Celery task. Retries are the outbox's business, so a lost message is no loss."""
+    """Retries are the outbox's business, so a lost message is no loss."""
     close_old_connections()
     try:
         running.run(job_ids, seconds=BATCH_SECONDS)

@@ -11,8 +11,8 @@ from django.db import Error as DatabaseError
 from django.db import connection, transaction
 
 from core import logs, releases, sql
-from core.cache import generation
-from outbox import subscriptions, waking
+from core.cache import generation, leases
+from outbox import regions, subscriptions, waking
 from outbox.subscriptions import BULK, HELD, MEDIA, Event, Subscription
 
 log = logging.getLogger(__name__)
@@ -22,13 +22,13 @@ INLINE_HEAD_START_SECONDS = 0.6  # With the relay's pauses, about a second.
 
 _is_bulk = ContextVar("is_bulk", default=False)
 
-_INSERT = sql.Prepared("""
+_INSERT = sql.Prepared(f"""
     INSERT INTO outbox_job (handler, queue, event, request_id, due_at)
     SELECT handler, queue, %(event)s::jsonb, %(request)s,
         statement_timestamp() + make_interval(secs => wait)
     FROM unnest(%(handlers)s::text[], %(queues)s::text[], %(waits)s::float[])
         AS job(handler, queue, wait)
-    RETURNING handler, id
+    RETURNING handler, id, {regions.ANY}
 """)
 # Not worth waiting for the disk: if the delete is lost, the handlers run once more.
 _DELETE = sql.Prepared(f"""
@@ -53,18 +53,29 @@ def emit(event: Event, *, is_repeat: bool = False) -> None:
     if not subscribers:
         return
     oldest = releases.oldest_running() if any(each.since > 1 for each in subscribers) else 1
+    encoded = msgspec.json.encode(event).decode()
     inserted = sql.rows(
         _INSERT,
-        event=msgspec.json.encode(event).decode(),
+        event=encoded,
         request=logs.request_id.get(),
         handlers=[each.name for each in subscribers],
         queues=[_queue_of(each) if each.since <= oldest else HELD for each in subscribers],
         waits=[INLINE_HEAD_START_SECONDS if each.is_inline else 0.0 for each in subscribers],
     )
-    job_ids: dict[str, int] = dict(inserted)
+    job_ids = {handler: job_id for handler, job_id, _ in inserted}
+    if has_regions := inserted[0][2]:
+        regions.copy(encoded, subscribers)
     if jobs := {job_ids[each.name]: each for each in subscribers if each.is_inline}:
         written_at = time.monotonic()
         transaction.on_commit(lambda: _run_inline(event, jobs, written_at))
+        if has_regions and event.may_hide:
+            transaction.on_commit(regions.await_confirmation)
+
+
+def confirm() -> None:
+    """For a write that finds its work done, and has no event to repeat. On return, it holds."""
+    leases.confirm()
+    regions.await_confirmation()
 
 
 def delete(job_ids: Collection[int]) -> None:

@@ -11,7 +11,7 @@ from django.shortcuts import render
 from django.utils.cache import patch_vary_headers
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
-from django.views.decorators.csrf import ensure_csrf_cookie
+from django.views.decorators.csrf import ensure_csrf_cookie, requires_csrf_token
 from django.views.decorators.http import require_http_methods
 from django_htmx.http import HttpResponseClientRedirect
 
@@ -226,8 +226,17 @@ def no_such_page(request: HttpRequest) -> HttpResponse:
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
     """Django's CSRF_FAILURE_VIEW."""
     detail = "This form has expired, or came from another site. It needs a cookie to work."
+    return _turn_away(request, Problem(Code.NOT_OWNER, detail), retry=True)
+
+
+@requires_csrf_token
+def cannot_serve(request: HttpRequest, problem: Problem) -> HttpResponse:
+    """For a request that reaches no view, and no middleware for pages."""
+    return _turn_away(request, problem)
+
+
+def _turn_away(request: HttpRequest, problem: Problem, **context: object) -> HttpResponse:
     # Only a form of our own is offered again: a click must not send another site's.
     is_ours = request.headers.get("Sec-Fetch-Site") == "same-origin"
     fields = unsent.fields_of(request) if is_ours else []
-    response = refusal(request, Problem(Code.NOT_OWNER, detail), retry=True, fields=fields)
-    return _with_headers(request, response)
+    return _with_headers(request, refusal(request, problem, fields=fields, **context))

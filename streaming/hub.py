@@ -13,7 +13,7 @@ from django.db import connection
 
 from core import outages
 from core.cache import generation
-from core.errors import Problem
+from core.errors import Problem, unavailable
 from streaming import audience, changes
 from streaming.batch import Batch
 from streaming.deferrals import Deferrals
@@ -153,6 +153,8 @@ class Hub:
             connection.close()
 
     def _check_tokens(self) -> None:
+        if not generation.is_vouched_for():
+            raise unavailable("This region has no lease.")
         findings = self._guard.check()
         self._outlet.end(findings.ended)
         for stream in findings.with_new_filters:

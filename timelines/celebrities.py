@@ -28,6 +28,12 @@ class AuthorRising(outbox.Event, frozen=True):
     after_follow_id: int = 0
 
 
+class FollowersMustMerge(outbox.Event, frozen=True):
+    user_ids: tuple[int, ...]
+
+    may_hide = False
+
+
 def review_followed(event: RelationshipChanged) -> None:
     _review(event.target_id)
 
@@ -35,13 +41,18 @@ def review_followed(event: RelationshipChanged) -> None:
 def tell_followers_to_merge(event: AuthorRising) -> AuthorRising | None:
     """Once no follower has a cached viewer from before the rise, pushing can stop."""
     followers, last_id = queries.followers_page(event.author_id, event.after_follow_id)
-    VIEWERS.forget(*followers)
+    with transaction.atomic():
+        outbox.emit(FollowersMustMerge(user_ids=tuple(followers)))
     if last_id is not None:
         return replace(event, after_follow_id=last_id)
     rising = User.objects.filter(id=event.author_id, delivery=Delivery.RISING, rises=event.rise)
     rising.update(delivery=Delivery.CELEBRITY)
     _review(event.author_id)
     return None
+
+
+def forget_viewers(event: FollowersMustMerge) -> None:
+    VIEWERS.forget(*event.user_ids)
 
 
 def reclassify() -> int:

@@ -20,6 +20,12 @@ class HashtagBackfillDue(outbox.Event, frozen=True):
     before: int = TOP
 
 
+class HashtagsBackfilled(outbox.Event, frozen=True):
+    tags: tuple[int, ...]
+
+    may_hide = False
+
+
 def window_key(cache: Cache, tag: int) -> str:
     return f"{cache.name}:{{{tag % 64}}}tag:{tag}"
 
@@ -40,6 +46,11 @@ def backfill(event: HashtagBackfillDue) -> HashtagBackfillDue | None:
     """One batch, newest first. The windows that lack it are dropped, to be built again."""
     uses, before = hashtags.uses_below(event.before, BACKFILL_BATCH)
     if tags := {tag for tag, _ in uses}:
-        hashtags.add(uses)
-        generation.update(lambda cache: cache.run([("DEL", window_key(cache, t)) for t in tags]))
+        with transaction.atomic():
+            hashtags.add(uses)
+            outbox.emit(HashtagsBackfilled(tags=tuple(tags)))
     return None if before is None else HashtagBackfillDue(before=before)
+
+
+def drop_windows(event: HashtagsBackfilled) -> None:
+    generation.update(lambda cache: cache.run([("DEL", window_key(cache, t)) for t in event.tags]))

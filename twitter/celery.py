@@ -60,7 +60,7 @@ def _finish_sending(**details: Any) -> None:
     delivery.stop()
 
 
-app = Celery("twite", include=["outbox.tasks"])
+app = Celery("twite", include=["outbox.tasks", "regions.fan_out"])
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.conf.worker_consumer = f"{__name__}:Consumer"
 app.steps["consumer"].add(Heartbeat)

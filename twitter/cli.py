@@ -25,6 +25,8 @@ NEED_NO_DATABASE = {
     "spectacular",
     "restore",
 }
+# The rest write to Postgres, or could be misled by a replica.
+FOR_A_SECOND_REGION = {"doctor", "migrate", "promote", "relay", "shell", "showmigrations", "stream"}
 STACK_HELP = """
 
 [stack]
@@ -83,6 +85,8 @@ def _run_django_command(argv: list[str]) -> None:
     django.setup()
     if problem and _needs_database(argv) and not os.environ.get("DATABASE_URL"):
         raise problem
+    if settings.IS_SECOND_REGION and _needs_database(argv) and argv[0] not in FOR_A_SECOND_REGION:
+        raise StackError(f"This is a second region. Run `twite {argv[0]}` in the first.")
     DjangoCommands(["twite", *argv]).execute()
 
 

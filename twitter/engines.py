@@ -37,6 +37,27 @@ def lease_database() -> dict[str, Any]:
     return _database(url) if url else {}
 
 
+def region() -> tuple[str, str, dict[str, Any]]:
+    """Its name and, if it is not the first, that one's web servers and Postgres."""
+    web, postgres = "TWITE_REGION_PRIMARY_URL", "TWITE_REGION_PRIMARY_DATABASE_URL"
+    name = environment.text("TWITE_REGION", "")
+    if not re.fullmatch(r"[a-z0-9_-]{0,40}", name):
+        raise ImproperlyConfigured(
+            f"TWITE_REGION must be up to 40 small letters, digits, - and _, not {name!r}."
+        )
+    environment.both_or_neither(web, postgres)
+    if not (url := environment.url(web, ["https", "http"]).rstrip("/")):
+        return name, "", {}
+    if urlsplit(url)[2:] != ("", "", ""):
+        raise ImproperlyConfigured(f"{web} must end with its host or port.")
+    # A default for any of these would be the region's own, where it must be the site's.
+    shared = "DATABASE_URL", "TWITE_SECRET_KEY", "TWITE_BASE_URL", "TWITE_S3_BUCKET"
+    _needs(web, "TWITE_REGION", *shared)
+    if replicas():
+        raise ImproperlyConfigured("A second region reads one replica: unset TWITE_REPLICA_URLS.")
+    return name, url, _database(environment.url(postgres, _POSTGRES))
+
+
 def opensearch_alias() -> str:
     alias = environment.text("TWITE_OPENSEARCH_ALIAS", "twite-tweets")
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,99}", alias):

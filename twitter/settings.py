@@ -39,6 +39,8 @@ if _database := engines.primary():
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 LEASE_DATABASE = engines.lease_database()
 REPLICAS = engines.replicas()
+REGION, REGION_PRIMARY_URL, REGION_PRIMARY_DATABASE = engines.region()
+IS_SECOND_REGION = bool(REGION_PRIMARY_URL)
 OPENSEARCH_URL = environment.url("TWITE_OPENSEARCH_URL", ["https", "http"])
 OPENSEARCH_ALIAS = engines.opensearch_alias()
 SEARCH_ENGINE = engines.search_engine()
@@ -88,10 +90,12 @@ ALLOWED_HOSTS = ["*"]
 MIDDLEWARE = [
     "api.http.middleware.identify_request",
     "api.http.proxies.believe_trusted_proxies",
+    "regions.receiving.receive_from_regions",
     "django.middleware.security.SecurityMiddleware",
     "api.http.middleware.allow_other_origins",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "api.http.middleware.ignore_trailing_slash",
+    "regions.passing_on.Middleware",
     "api.http.middleware.skip_browser_middleware",
     # From here on, only for pages.
     "core.once.Middleware",

@@ -56,7 +56,7 @@ from notifications import edits, erasing, subscribers
 from notifications import handlers as notify
 from notifications import polls as poll_notices
 from notifications.events import Notified
-from outbox import leases, relay
+from outbox import leases, regions, relay
 from outbox.deliveries import waiting as deliveries
 from outbox.deliveries.sender import Sender
 from outbox.deliveries.waiting import DeliveriesDue
@@ -67,8 +67,8 @@ from search.indexing import index_tweet
 from search.refolding import RefoldingDue
 from sso import identities, trips
 from timelines import celebrities, fanout, hashtags, horizon, markers
-from timelines.celebrities import AuthorRising
-from timelines.hashtags import HashtagBackfillDue
+from timelines.celebrities import AuthorRising, FollowersMustMerge
+from timelines.hashtags import HashtagBackfillDue, HashtagsBackfilled
 from transfer import cleanup
 from transfer.events import (
     ExportDue,
@@ -205,12 +205,14 @@ SUBSCRIPTIONS = {
             affects_cache=True,
         )
     ],
+    FollowersMustMerge: [inline("celebrities.forget_viewers", celebrities.forget_viewers, since=2)],
     UserChanged: [inline("accounts.cache.refresh_user", accounts.cache.refresh_user)],
     PreferencesChanged: [inline("preferences.forget", accounts.preferences.cache.forget, since=2)],
     SiteChanged: [inline("community.refresh_site", community.site.cache.refresh, since=2)],
     HashtagBackfillDue: [
         queued("hashtags.backfill", hashtags.backfill, BULK, affects_cache=True, since=2)
     ],
+    HashtagsBackfilled: [inline("hashtags.drop_windows", hashtags.drop_windows, since=2)],
     RefoldingDue: [queued("search.refold", refolding.run, BULK, since=2)],
     TokenRevoked: [inline("accounts.cache.forget_token", accounts.cache.forget_token)],
     AccountDeleted: _ERASERS,
@@ -240,6 +242,7 @@ SUBSCRIPTIONS = {
 CHORES: relay.Chores = {
     relay.release_held_jobs: 2,
     leases.end_those_of_release_1: 4,
+    regions.drop_backlogs: 10,
     terms.anchor_old_entries: 10,
     hashtags.queue_backfill: 15,
     refolding.queue: 15,

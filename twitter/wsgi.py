@@ -21,7 +21,8 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "twitter.settings")
 environment.require("DATABASE_URL", "REDIS_URL", "TWITE_SECRET_KEY")
 
 metrics.share(settings.METRICS_DIR)
-leases.enable()
+if not settings.IS_SECOND_REGION:  # Which has only its short lease.
+    leases.enable()
 _django = get_wsgi_application()
 # Each walks every connection or cache. The next request begins by closing old connections anyway.
 request_started.disconnect(reset_queries)

@@ -16,7 +16,7 @@ from accounts.events import TokenRevoked
 from accounts.models import App, AuthorizationCode, State, Token, User
 from accounts.preferences import expiry
 from core import sql
-from core.cache import leases, records
+from core.cache import records
 from core.errors import Code, Problem, not_found
 from core.paging.bounds import Bounds, Page, page_of_rows
 from idgen import base62
@@ -103,7 +103,7 @@ def of(user_id: int, bounds: Bounds) -> Page[Token, int]:
 def revoke(user_id: int, token_id: int) -> None:
     token = Token.objects.filter(id=token_id, user_id=user_id).first()
     if token is None:
-        leases.confirm()  # It may be a revocation sent again, whose caller takes 404 for done.
+        outbox.confirm()  # It may be a revocation sent again, whose caller takes 404 for done.
         raise not_found("token")
     revoke_digest(token.digest)
 

@@ -57,8 +57,8 @@ class Gate(WSGIHandler):
 
 def refusal(request: HttpRequest) -> HttpResponse | None:
     """For an unread body. The APIs' views check sizes themselves, and pages do not."""
-    view = _view_of(request)
-    if view is None or _api_class(view):
+    view = view_of(request)
+    if view is None or api_class(view):
         return None
     if refuse := getattr(view, "refuse_body", None):  # See `pages.frame.takes_files`.
         request.POST = QueryDict()
@@ -83,10 +83,10 @@ def _verdict(request: HttpRequest) -> dict[str, str]:
 def _pass_of(request: HttpRequest) -> Pass | None:
     if request.path_info.startswith("/admin/"):
         return _staff_pass(request)
-    view = _view_of(request)
+    view = view_of(request)
     if max_bytes := getattr(view, "max_body_bytes", 0):
         return _member_pass(request, max_bytes)
-    view_class = _api_class(view)
+    view_class = api_class(view)
     max_bytes = getattr(view_class, "max_body_bytes", 0)
     if view_class is None or max_bytes <= parsing.MAX_BODY_BYTES:
         return None
@@ -133,7 +133,7 @@ def _staff_pass(request: HttpRequest) -> Pass | None:
     return Pass(user.pk, settings.DATA_UPLOAD_MAX_MEMORY_SIZE + logo)
 
 
-def _view_of(request: HttpRequest) -> Callable[..., Any] | None:
+def view_of(request: HttpRequest) -> Callable[..., Any] | None:
     path = request.path_info
     try:
         return resolve(path if path.startswith("/admin/") else path.removesuffix("/") or "/").func
@@ -141,7 +141,7 @@ def _view_of(request: HttpRequest) -> Callable[..., Any] | None:
         return None
 
 
-def _api_class(view: Callable[..., Any] | None) -> type[BaseView] | None:
+def api_class(view: Callable[..., Any] | None) -> type[BaseView] | None:
     found = getattr(view, "view_class", None)
     return found if found and issubclass(found, BaseView) else None
 

@@ -36,7 +36,7 @@ def identify_request(get_response: Handler) -> Handler:
         token = request_id.set(tid)
         try:
             response = get_response(request)
-            response["X-Request-Id"] = tid
+            response.setdefault("X-Request-Id", tid)  # One that was passed on has the first's.
             _record(request, response.status_code, time.perf_counter() - started)
             return response
         finally:

@@ -5,7 +5,8 @@ generation for `TRUST_SECONDS` after it last saw it live. When Redis may have mi
 generation is retired; the next begins, empty, only when every process's trust has run out. So at
 most one generation is ever in use, and a write either reaches it or waits until it is unused.
 
-`leases` lets a web process trust it for longer, and `shards` retires only a part of a cluster.
+`leases` lets a web process trust it for longer, and `shards` retires only a part of a cluster. A
+second region has a generation of its own, which it trusts for as long as its `region_lease` lasts.
 """
 
 import contextlib
@@ -23,7 +24,7 @@ from django.db import Error as DatabaseError
 from django.db import connection, transaction
 
 from core import metrics, releases, sql
-from core.cache import leases, prefetch, redis, shards
+from core.cache import leases, prefetch, redis, region_lease, shards
 from core.cache.poller import Poller
 from core.cache.shards import Shards
 
@@ -51,7 +52,7 @@ _SET_SHARDS = (
 )
 _BEGIN_SHARDS = f"{_SET_SHARDS} AND {leases.NOBODY_IS_BEHIND}"
 _RETIRE = "UPDATE core_generations SET server = '' WHERE name = %(name)s AND server = %(server)s"
-_RETIRE_ANY = "UPDATE core_generations SET name = %(name)s, server = ''"
+_RETIRE_ANY = "UPDATE core_generations SET name = %(name)s, server = '', resets = resets + 1"
 _TIMELINE = "SELECT left(pg_walfile_name(pg_current_wal_lsn()), 8)"
 _RETIRE_AFTER_FAILOVER = f"""
     {_RETIRE_ANY}, timeline = %(timeline)s WHERE timeline NOT IN ('', %(timeline)s)
@@ -104,6 +105,7 @@ _latest = _UNKNOWN
 _written_at = ContextVar("written_at", default=math.inf)
 _last_waited = ContextVar("last_waited", default=-math.inf)
 _last_missed = ContextVar("last_missed", default=-math.inf)
+_target: ContextVar[Cache | None] = ContextVar("target", default=None)
 
 
 def for_reading() -> Cache | None:
@@ -140,6 +142,9 @@ def update(change: Callable[[Cache], object]) -> None:
 
     That is, but for one who holds a lease: see `one_commit`.
     """
+    if target := _target.get():
+        change(target)
+        return
     if _last_waited.get() > _written_at.get():
         return  # Whichever generation is live now began after the commit.
     state = _latest
@@ -196,10 +201,25 @@ def one_commit(written_at: float, *, hides: bool = False) -> Iterator[None]:
         leases.confirm()
 
 
+@contextlib.contextmanager
+def updating(cache: Cache) -> Iterator[None]:
+    """For a second region, which has no writes of its own. Updates inside raise if they miss it."""
+    token = _target.set(cache)
+    try:
+        yield
+    finally:
+        _target.reset(token)
+
+
+def is_vouched_for() -> bool:
+    """False only in a second region without a lease, whose replica may lack any write."""
+    return not settings.IS_SECOND_REGION or for_reading() is not None
+
+
 def retire() -> None:
-    """Discard everything cached. In a transaction, this takes effect with its commit."""
+    """Discard everything cached, in every region. In a transaction, from its commit on."""
     # The new name defeats a poller that was about to start a generation ahead of that commit.
-    sql.execute(_RETIRE_ANY, name=_new_name())
+    sql.execute(_RETIRE_ANY, name=new_name())
     transaction.on_commit(lambda: _wait_out(_read_state()))
 
 
@@ -208,13 +228,15 @@ def poll() -> _State:
     server = redis.probe()
     metrics.note_breaker("cache", is_open=redis.is_down())
     metrics.flush()
+    if settings.IS_SECOND_REGION:
+        return _read_region_lease(server)
     state = _read_state(first_server=server)
     if server is None:
         return state
     if state.cache is None:
         leases.end_those_of_the_dead()
         if state.unused_at <= time.monotonic() and redis.has_room():
-            sql.execute(_BEGIN, retired=state.name, name=_new_name(), server=server)
+            sql.execute(_BEGIN, retired=state.name, name=new_name(), server=server)
             return _read_state()
     elif state.cache.server != server and not state.cache.shards:
         _retire(state.cache, "Redis was restarted or replaced")
@@ -243,7 +265,7 @@ def _read_state(first_server: str | None = None) -> _State:
     global _latest
     asked_at = time.monotonic()
     if not (rows := sql.rows(_READ)):
-        sql.execute(_CREATE, name=_new_name(), server=first_server or "")
+        sql.execute(_CREATE, name=new_name(), server=first_server or "")
         return _read_state()
     ((name, server, stored_shards, version, oldest_release, is_same_postgres, switches),) = rows
     if not is_same_postgres:
@@ -257,14 +279,25 @@ def _read_state(first_server: str | None = None) -> _State:
     return state
 
 
+def _read_region_lease(server: str | None) -> _State:
+    global _latest
+    lease = region_lease.read() if server else None
+    if lease and lease.server == server:
+        cache = Cache(lease.generation, lease.server, is_logged=True)
+        _latest = _State(cache.name, cache.name, cache, lease.expires, since=0)
+    else:
+        _latest = _UNKNOWN
+    return _latest
+
+
 def _check_for_failover() -> None:
     """Postgres has restarted, or is another server. A promoted one may lack what is cached."""
     try:
         with transaction.atomic():
             (timeline,) = sql.column(_TIMELINE)
     except DatabaseError:  # Some managed servers do not tell, so any restart may be a failover.
-        timeline = _new_name()
-    if sql.execute(_RETIRE_AFTER_FAILOVER, timeline=timeline, name=_new_name()):
+        timeline = new_name()
+    if sql.execute(_RETIRE_AFTER_FAILOVER, timeline=timeline, name=new_name()):
         log.warning("Retired the cache generation: Postgres has failed over")
     sql.execute(_NOTE_POSTGRES, timeline=timeline)
 
@@ -282,7 +315,7 @@ def _wait_out(state: _State) -> None:
             _last_waited.set(time.monotonic())
 
 
-def _new_name() -> str:
+def new_name() -> str:
     # Random, not counted, so that a new database never adopts the keys of an old one.
     return secrets.token_urlsafe(6)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+from django.conf import settings
 from django.db import connection
 
 from twitter.doctor import (
@@ -15,12 +16,26 @@ from twitter.doctor import (
     postgres,
     proxy,
     redis_servers,
+    regions,
     streams,
 )
 from twitter.doctor.findings import Check, Finding
 
 _REACH_POSTGRES = "See that Postgres runs, that DATABASE_URL leads to it, and that it is migrated."
 _REACH_CACHE = "See that it runs, and that REDIS_URL and any TWITE_REDIS_CLUSTER lead to it."
+_REACH_FIRST = (
+    "See that the link is up, and that both TWITE_REGION_PRIMARY_ settings lead across it."
+)
+# Checks of what the first region does for the whole site.
+_FOR_THE_FIRST_REGION = {
+    "the leases",
+    "the outbox",
+    "the counts",
+    "the backups",
+    "the mail server",
+    "the OpenID provider",
+    "the letters",
+}
 _REACH_BROKER = (
     "See that CELERY_BROKER_URL leads to a running one. For a private CA, add ?ssl_ca_certs=FILE."
 )
@@ -44,9 +59,13 @@ def examine(*, all_counts: bool = False, all_files: bool = False) -> Iterator[Fi
         ("the clock", postgres.clock, _REACH_POSTGRES),
         ("the leases", engines.leases, "See that TWITE_LEASE_DATABASE_URL leads to Postgres."),
         ("the replicas", engines.postgres_replicas, _REACH_POSTGRES),
+        ("the region's replica", regions.replica, _REACH_FIRST),
+        ("the first region", regions.first_region, _REACH_FIRST),
+        ("the region's lease", regions.lease, _REACH_CACHE),
         ("OpenSearch", engines.opensearch, "See that TWITE_OPENSEARCH_URL leads to a running one."),
         ("the migrations", postgres.migrations, _REACH_POSTGRES),
         ("the outbox", postgres.outbox, _REACH_POSTGRES),
+        ("the regions", regions.others, _REACH_POSTGRES),
         ("the counts", partial(postgres.counts, everything=all_counts), _REACH_POSTGRES),
         ("the files", partial(files.stored, everything=all_files), "Mend the above first."),
         ("the backups", files.backup, "Let this user into TWITE_DATA_DIR."),
@@ -55,6 +74,8 @@ def examine(*, all_counts: bool = False, all_files: bool = False) -> Iterator[Fi
         ("the letters", mail.letters, _REACH_POSTGRES),
     ]
     for subject, check, remedy in checks:
+        if settings.IS_SECOND_REGION and subject in _FOR_THE_FIRST_REGION:
+            continue
         try:
             yield from check()
         except Exception as error:  # Servers' clients and storages share no base class.

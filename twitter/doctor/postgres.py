@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable, Collection, Iterator
 from itertools import islice
 
-from django.db import connection, transaction
-from django.db.migrations.executor import MigrationExecutor
+from django.conf import settings
+from django.db import transaction
 
 from accounts.graph.counts import recount_follows
 from accounts.models import User
@@ -15,6 +15,7 @@ from outbox.subscriptions import QUEUES
 from tweets.store import counters, stats
 from tweets.store.rows import MAX_CLOCK_SKEW
 from twitter.doctor.findings import Finding, advise, require
+from twitter.management.commands import migrate
 from twitter.stack.binaries import POSTGRES_MAJOR
 
 SAMPLE = 500
@@ -32,11 +33,12 @@ def server() -> Iterator[Finding]:
     )
     (is_standby,) = sql.column("SELECT pg_is_in_recovery()")
     is_read_only = is_standby or _setting("default_transaction_read_only") == "on"
-    yield require(
-        not is_read_only,
-        f"Postgres {'only reads' if is_read_only else 'takes writes'}",
-        "Point DATABASE_URL at the primary, or promote this server.",
-    )
+    if not settings.IS_SECOND_REGION:
+        yield require(
+            not is_read_only,
+            f"Postgres {'only reads' if is_read_only else 'takes writes'}",
+            "Point DATABASE_URL at the primary, or promote this server.",
+        )
     risks = [name for name in ("fsync", "synchronous_commit") if _setting(name) == "off"]
     yield require(
         not risks,
@@ -76,8 +78,7 @@ def clock() -> Iterator[Finding]:
 
 
 def migrations() -> Iterator[Finding]:
-    executor = MigrationExecutor(connection)
-    plan = executor.migration_plan(executor.loader.graph.leaf_nodes())
+    plan = migrate.pending()
     yield require(
         not plan,
         f"Migrations pending: {len(plan)}" + (f", from {plan[0][0]}" if plan else ""),

@@ -25,6 +25,10 @@ class Application:
     cwd: Path
     settings: Mapping[str, str]
 
+    @property
+    def is_second_region(self) -> bool:
+        return "TWITE_REGION_PRIMARY_URL" in self.settings
+
     def command(self, name: str, *args: str) -> Program:
         return self._python(name, "twitter.cli", name, *args)
 

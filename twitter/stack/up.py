@@ -56,7 +56,9 @@ def _start(supervisor: Supervisor, host: str, port: int, *, demo: bool) -> Calla
     shutil.rmtree(folder.path / "metrics", ignore_errors=True)  # A crash may have torn them.
     web, nginx = _front(supervisor, app, host, port)
     # In the order of their replacement: only new workers know a new release's handlers.
-    workers = app.worker(), app.media_worker(), *app.engine_workers()
+    workers = [app.worker()]
+    if not app.is_second_region:  # Which has only fan-out to do.
+        workers += app.media_worker(), *app.engine_workers()
     programs = [*workers, app.command("relay"), web]
     with supervisor.forking_from(app.fork_server()):
         _migrate(supervisor, app)
@@ -104,7 +106,8 @@ def _front(
 def _migrate(supervisor: Supervisor, app: Application) -> None:
     say("Migrating")
     supervisor.run(app.command("migrate", "--no-input"))
-    supervisor.run(app.command("reclassify"))
+    if not app.is_second_region:
+        supervisor.run(app.command("reclassify"))
 
 
 def _add_demo(supervisor: Supervisor, app: Application) -> str:

@@ -4,7 +4,10 @@ from typing import Any
 
 from granian.constants import Interfaces
 
-THREADS = 8
+from twitter import environment
+
+# In a second region, a thread waits for each request that it passes on.
+THREADS = 16 if environment.text("TWITE_REGION_PRIMARY_URL", "") else 8
 LAST_REQUEST_SECONDS = 60
 
 GRANIAN: dict[str, Any] = {

@@ -8,9 +8,11 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from django.conf import settings
 from django.core.management.base import CommandError
 from django.core.management.commands import migrate
 from django.db import OperationalError, connections
+from django.db.migrations.executor import MigrationExecutor
 from psycopg.errors import DeadlockDetected, LockNotAvailable
 
 LOCK_TIMEOUT = "500ms"
@@ -20,6 +22,10 @@ ATTEMPTS = 30
 
 class Command(migrate.Command):
     def handle(self, *args: Any, **options: Any) -> None:
+        if settings.IS_SECOND_REGION:
+            if pending():
+                raise CommandError("Migrations are pending. Run them in the first region.")
+            return
         for _ in range(ATTEMPTS):
             try:
                 with connections[options["database"]].execute_wrapper(_impatiently):
@@ -34,6 +40,11 @@ class Command(migrate.Command):
             f"A table stayed in use through {ATTEMPTS} attempts. Let the backup or the long "
             "transaction that holds it end (pg_stat_activity shows it), and migrate again."
         )
+
+
+def pending() -> list[Any]:
+    executor = MigrationExecutor(connections["default"])
+    return executor.migration_plan(executor.loader.graph.leaf_nodes())
 
 
 def _impatiently(execute: Callable[..., Any], sql: str, *args: Any) -> Any:

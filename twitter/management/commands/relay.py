@@ -3,10 +3,12 @@ import threading
 from importlib import import_module
 from typing import Any
 
+from django.conf import settings
 from django.core.management.base import BaseCommand
 
 from core.postgres import watchdog
 from outbox import relay
+from regions import follower
 from twitter.subscriptions import CHORES
 
 
@@ -20,4 +22,7 @@ class Command(BaseCommand):
         stopping = threading.Event()
         for signum in (signal.SIGINT, signal.SIGTERM):
             signal.signal(signum, lambda *_: stopping.set())
-        relay.run(stopping, CHORES)
+        if settings.IS_SECOND_REGION:
+            follower.run(stopping)
+        else:
+            relay.run(stopping, CHORES)

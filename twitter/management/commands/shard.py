@@ -3,14 +3,14 @@ from typing import Any
 
 import psycopg
 from django.core.management.base import BaseCommand, CommandError, CommandParser
-from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
 from rich.console import Console
 from rich.progress import Progress
 
 from core import releases
 from core.errors import Problem
 from core.postgres import citus
+from outbox.models import Region
+from twitter.management.commands import migrate
 from twitter.sharding import cluster, distributing
 
 
@@ -38,9 +38,12 @@ class Command(BaseCommand):
             raise CommandError(str(error)) from error
 
     def _distribute(self, database: cluster.Database, shards: int | None) -> None:
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        if migrate.pending():
             raise CommandError("Run `twite migrate` first.")
+        if other := Region.objects.first():
+            raise CommandError(
+                f"The region {other.name} needs plain Postgres. Stop it, and wait for two minutes."
+            )
         if cluster.workers(database):
             releases.require(2)  # Release 1 would post without the copies that shards need.
         with Progress(console=Console(stderr=True), transient=True) as progress:
