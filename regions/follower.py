@@ -80,8 +80,7 @@ class Follower:
 
     def _catch_up(self, replayed: int) -> bool:
         region = self._region = next(iter(sql.named(_REGION, name=settings.REGION)), None)
-        is_ours = region and region.holder == self._holder and region.server
-        if not is_ours or region.generation == self._discarded:
+        if not (region and self._is_ours(region)):
             self._upkeep = None
         else:
             cache = Cache(region.generation, region.server, is_logged=True)
@@ -92,6 +91,10 @@ class Follower:
             region_lease.grant(cache.name, cache.server, region.lease_end, applied=replayed)
         self._replayed = replayed
         return False
+
+    def _is_ours(self, region: Any) -> bool:
+        is_live = region.server and region.generation != self._discarded
+        return bool(is_live and region.holder == self._holder)
 
     def _is_renewal_due(self) -> bool:
         # A write may be waiting to hear of its jobs. The last renewal has to show first.

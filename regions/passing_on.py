@@ -60,7 +60,8 @@ class Middleware:
 
     def _pass_on(self, request: HttpRequest, *, may_write: bool) -> HttpResponseBase:
         response = forwarding.forward(self._first, request, may_write=may_write)
-        if commit := response.headers.pop(envelope.COMMIT_HEADER):
+        if commit := response.get(envelope.COMMIT_HEADER):
+            del response[envelope.COMMIT_HEADER]
             lsn, seconds = commit.split()
             _await_commit(int(lsn), float(seconds))
         return response

@@ -1,16 +1,14 @@
 """Faults in which Postgres is out of reach, and warm homes must go on being served."""
 
-import socket
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
-from urllib.parse import urlsplit
+from contextlib import ExitStack
 
 import httpx
 
 from tests.drill.client import DrillError
 from tests.drill.machine import wait_until_answering
+from tests.link import Link
 from tests.stack.harness import Stack, wait_for
 from twitter.stack.application import web_processes
 
@@ -57,14 +55,17 @@ def cut_off_a_host(drill):
     def expect(is_right, complaint):
         client.report([] if is_right else [complaint])
 
-    with _line_to(status["database_url"]) as (url, cut), ExitStack() as stopping:
-        env = {"DATABASE_URL": url, "REDIS_URL": status["redis_url"]}
+    with Link() as link, ExitStack() as stopping:
+        env = {
+            "DATABASE_URL": link.to(status["database_url"]).url,
+            "REDIS_URL": status["redis_url"],
+        }
         second = stopping.enter_context(
             Stack(env=env | {"CELERY_BROKER_URL": status["broker_url"]})
         )
         before = web_processes()
         wait_for(lambda: shown() and _leases(drill) >= 2 * before)
-        with drill.writers.resting(), cut():
+        with drill.writers.resting(), link.cut():
             time.sleep(_PAST_TRUST_SECONDS)
             expect(shown() == tweets[::-1], "The host that was cut off served no warm home")
             client.send("DELETE", f"/v1/tweets/{tweets[0]}", token, expect=[204])
@@ -82,37 +83,3 @@ def cut_off_a_host(drill):
 
 def _leases(drill):
     return drill.machine.sql("SELECT count(*) FROM core_cachelease WHERE expires_at > now()")[0][0]
-
-
-@contextmanager
-def _line_to(database_url):
-    """Another URL for the database, and a way to make it fall silent, as a cut cable does."""
-    port, is_whole = urlsplit(database_url).port, threading.Event()
-
-    def carry(source, target):
-        with suppress(OSError), source:
-            while data := source.recv(65536):
-                is_whole.wait()
-                target.sendall(data)
-            target.shutdown(socket.SHUT_RDWR)
-
-    def accept():
-        with suppress(OSError):
-            while True:
-                near, far = listener.accept()[0], socket.create_connection(("127.0.0.1", port))
-                for pair in ((near, far), (far, near)):
-                    threading.Thread(target=carry, args=pair, daemon=True).start()
-
-    @contextmanager
-    def cut():
-        is_whole.clear()
-        try:
-            yield
-        finally:
-            is_whole.set()
-
-    is_whole.set()
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        threading.Thread(target=accept, daemon=True).start()
-        yield database_url.replace(f":{port}/", f":{listener.getsockname()[1]}/"), cut
-        listener.shutdown(socket.SHUT_RDWR)

@@ -24,8 +24,8 @@ def _at_port(url, port):
 class Replica(Server):
     stop_signal = signal.SIGQUIT
 
-    def __init__(self, primary_url):
-        self._primary_url = primary_url
+    def __init__(self, primary_url, **settings):
+        self._primary_url, self._settings = primary_url, settings
 
     def prepare(self):
         name = f"postgres{binaries.POSTGRES_MAJOR}-redis{binaries.REDIS_MAJOR}"
@@ -38,6 +38,7 @@ class Replica(Server):
         backup = self.spawn([programs / "pg_basebackup", "-d", self._primary_url, *options])
         assert backup.wait(120) == 0, self.log
         chosen = postgres.SETTINGS | {"port": self.port, "fsync": "off", "log_statement": "all"}
+        chosen |= self._settings
         self.command = [programs / "postgres", "-D", "data"]
         self.command += [f"--{name}={value}" for name, value in chosen.items()]
 

@@ -44,6 +44,7 @@ def save(pg_dump: Path, url: str, snapshot: str, to: IO[bytes], more: Sequence[s
         # With it, a restored site would believe what a surviving Redis has cached since.
         "--exclude-table-data=core_generation*",
         "--exclude-table-data=core_cachelease",
+        "--exclude-table-data=outbox_region*",
         *more,
     ]
     with running(pg_dump, url, options) as process:

@@ -23,9 +23,7 @@ from twitter.doctor.findings import Check, Finding
 
 _REACH_POSTGRES = "See that Postgres runs, that DATABASE_URL leads to it, and that it is migrated."
 _REACH_CACHE = "See that it runs, and that REDIS_URL and any TWITE_REDIS_CLUSTER lead to it."
-_REACH_FIRST = (
-    "See that the link is up, and that both TWITE_REGION_PRIMARY_ settings lead across it."
-)
+_REACH_FIRST = "See that the link is up, and that both TWITE_REGION_PRIMARY_ URLs lead across it."
 # Checks of what the first region does for the whole site.
 _FOR_THE_FIRST_REGION = {
     "the leases",

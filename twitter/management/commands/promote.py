@@ -41,9 +41,7 @@ class Command(BaseCommand):
             if False in sql.column("SELECT pg_promote() WHERE pg_is_in_recovery()"):
                 raise CommandError("The replica is still replaying its log. Run this again.")
         except DatabaseError as error:
-            raise CommandError(
-                f"Promote the replica yourself, and run this again: {error}"
-            ) from None
+            raise CommandError(f"Promote it yourself, and run this again: {error}") from None
         with transaction.atomic():
             CacheLease.objects.all().delete()  # Or the new cache would wait a minute for them.
             region.delete()
