@@ -6,6 +6,7 @@ A single server has no copies: its indexes do the same work.
 """
 
 import functools
+from collections.abc import Collection
 
 from core import shards, sql
 
@@ -47,6 +48,9 @@ IS_PUBLIC = "deleted_at IS NULL AND retweet_of_id IS NULL AND NOT imported AND a
 # Indexes that only a cluster needs, by name.
 INDEXES = {"tweet_in_public": f"tweets_tweet (id) WHERE {IS_PUBLIC}"}
 
+# More ids than this lie on nearly every shard, so naming them would only cost time.
+MOST_IDS_NAMED = 1000
+
 _ON_SHARDS = {
     "<by author>": "tweets_byauthor",
     "<in conversation>": """(
@@ -86,6 +90,15 @@ def _fitted(statement: str, is_sharded: bool) -> str:
     for mark, copy in _ON_SHARDS.items():
         statement = statement.replace(mark, copy if is_sharded else "tweets_tweet")
     return kind(statement)
+
+
+def only_shards_of(column: str, ids: Collection[int]) -> str:
+    """For a correlated subquery, which Citus sends to every shard unless it too names the ids."""
+    if not 0 < len(ids) <= MOST_IDS_NAMED:
+        return ""
+    listed = ",".join(f"{each:d}" for each in ids)
+    # The OR hides the list from the index, which would sort it again for each outer row.
+    return f"AND ({column} = ANY('{{{listed}}}'::bigint[]) OR {column} = {min(ids):d})"
 
 
 def lock_author(author_id: int) -> None:

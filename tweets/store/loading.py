@@ -6,6 +6,7 @@ from typing import Any
 from attachments import media
 from core import shards, sql
 from tweets.polls import definition as polls
+from tweets.store import layout
 
 _LINK = "CASE WHEN {0}.id IS NOT NULL THEN ARRAY[{0}.id, {0}.author_id] END"
 # The fields that are not simply the column of the same name.
@@ -46,7 +47,6 @@ _OF_ONE_SHARD = _COMPUTED | {
     "reply_to": "t.reply_to_id",
     "retweet_of": "t.retweet_of_id",
     "quotes": _QUOTED,
-    "poll": polls.counted_sql("t", within="AND tweet_id = ANY(%(ids)s)"),
     "media": "NULL",
 }
 _LINKED = f"SELECT id, author_id, {_QUOTED} quotes FROM tweets_tweet t WHERE id = ANY(%(ids)s)"
@@ -65,10 +65,9 @@ def _selected(fields: Iterable[str], computed: Mapping[str, str]) -> str:
 
 
 def _from_shards(ids: Collection[int], fields: Iterable[str]) -> list[Any]:
-    # Without the ids in every subquery, Citus would ask every shard.
-    statement = _SELECT.format(
-        fields=_selected(fields, _OF_ONE_SHARD), joins="", within="AND tweet_id = ANY(%(ids)s)"
-    )
+    within = layout.only_shards_of("tweet_id", ids)
+    computed = _OF_ONE_SHARD | {"poll": polls.counted_sql("t", within)}
+    statement = _SELECT.format(fields=_selected(fields, computed), joins="", within=within)
     rows = sql.named(statement, ids=ids)
     known = {row.id: row for row in rows}
 

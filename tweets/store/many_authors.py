@@ -5,12 +5,12 @@ from collections.abc import Collection
 
 from core import sql
 from core.paging.bounds import TOP, Bounds
+from tweets.store import layout
 
-# Without the authors in the subquery too, Citus would ask every shard.
 _OF_EACH = """
     SELECT author.author_id, ARRAY(
         SELECT id FROM tweets_byauthor
-        WHERE author_id = author.author_id AND author_id = ANY(%(authors)s)
+        WHERE author_id = author.author_id {within}
             AND deleted_at IS NULL AND audience <> 'mentioned' AND {only}
             AND id > %(above)s AND id < %(below)s
         ORDER BY id {order} LIMIT %(count)s
@@ -54,5 +54,6 @@ def _of_each(
 ) -> dict[int, list[int]]:
     if not author_ids:
         return {}
-    statement = _OF_EACH.format(only=only, order=order)
+    within = layout.only_shards_of("author_id", author_ids)
+    statement = _OF_EACH.format(within=within, only=only, order=order)
     return dict(sql.rows(statement, authors=author_ids, above=above, below=below, count=count))
