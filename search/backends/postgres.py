@@ -10,7 +10,7 @@ from collections.abc import Collection, Sequence
 
 from core import replicas, shards, sql
 from core.paging.bounds import Page
-from search.backends import lexemes, planner
+from search.backends import lexemes, planner, strides
 from search.backends.lexemes import Condition
 from search.engine import Document, Position
 from search.models import Entry
@@ -44,12 +44,6 @@ _STEP = f"""
         ) stride
     ) numbered
     WHERE matches OR number = %(stride)s {_NEWEST_FIRST} LIMIT %(count)s
-"""
-# Every shard would send a whole stride, so there a stride is a span of time. The newest few
-# entries tell how long it should be.
-_SAMPLE = 50
-_NEWEST = f"""
-    SELECT posted_ms, tweet_id FROM search_entry WHERE {_IN_RANGE} {_NEWEST_FIRST} LIMIT %(sample)s
 """
 _STEP_ON_SHARDS = f"""
     SELECT posted_ms, tweet_id FROM search_entry
@@ -132,11 +126,10 @@ class _Search:
         self._add(matches, edges[0] if edges else None)
 
     def _step_on_shards(self) -> None:
-        size, edge = min(_SAMPLE, STRIDE), None
-        if len(sample := sql.rows(_NEWEST, sample=size, **self._params())) == size:
-            newest, edge = Position(*sample[0]), Position(*sample[-1])
-            if span := (newest.posted_ms - edge.posted_ms) * (STRIDE // size - 1):
-                edge = Position(max(0, edge.posted_ms - span), 0)
+        assert self.reached
+        edge = strides.edge_below(self.reached, STRIDE)
+        if edge and edge.posted_ms < self._since_ms:
+            edge = None
         edge_ms, edge_id = edge or (0, 0)
         rows = sql.rows(
             self._fill(_STEP_ON_SHARDS), edge_ms=edge_ms, edge_id=edge_id, **self._params()
