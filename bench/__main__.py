@@ -12,14 +12,16 @@ from pathlib import Path
 
 import django
 
-from bench import figures, footprint, growth, latency, reads, release, site, streams
+from bench import figures, footprint, growth, latency, reads, release, shards, site, streams
 from bench.figures import Figure
+from tests.scale import citus
 from tests.upgrade.releases import COMMITS
 
 # In this order, because `latency` adds a million accounts.
 PARTS = (
     "idle",
     "streams",
+    "shards",
     "release",
     "growth",
     "throughput",
@@ -30,6 +32,7 @@ PARTS = (
     "latency",
     "ids",
 )
+WITH_OWN_STACKS = {"idle", "streams", "shards"}
 GRAPH = "ego-twitter/ego-twitter-top5000.edges.gz"
 
 
@@ -49,12 +52,19 @@ def main() -> None:
         parser.error(f"TWITE_TEST_DATA must name a folder that holds {GRAPH}")
     if not shutil.which("wrk"):
         parser.error("wrk is not installed")
+    parts = list(args.parts or PARTS)
+    if "shards" in parts and not citus.PROGRAMS:
+        lacking = "`shards` needs TWITE_TEST_CITUS: a folder of Postgres programs that have Citus"
+        if args.parts:
+            parser.error(lacking)
+        print(f"Left out, as {lacking}.", file=sys.stderr)
+        parts.remove("shards")
 
     found = {}
     print("| Measure | Median | Spread | Required |\n| --- | --- | --- | --- |")
     with tempfile.TemporaryDirectory(prefix="twite-bench-") as scratch:
         Path(scratch).chmod(0o755)  # Under root, Postgres runs as another user.
-        for figure in measure(args.parts or PARTS, args.keep or Path(scratch), graph, args.release):
+        for figure in measure(parts, args.keep or Path(scratch), graph, args.release):
             found[figure.name] = figure
             print(figure.row(), flush=True)
     if args.plot and (bars := {n: found[n] for n in reads.RATES.values() if n in found}):
@@ -67,6 +77,10 @@ def measure(parts: list[str], folder: Path, graph: Path, number: int) -> Iterato
         yield from footprint.idle()
     if "streams" in parts:
         yield from streams.measure()
+    if "shards" in parts:
+        yield from shards.measure(folder / "searchable", graph)
+    if WITH_OWN_STACKS.issuperset(parts):
+        return
     with ExitStack() as beside, ExitStack() as running:
         if "release" in parts:
             old = beside.enter_context(release.running(number, folder, graph))

@@ -40,17 +40,21 @@ def idle() -> Iterator[Figure]:
 
 
 def cpu_seconds(stack: Stack) -> float:
+    return family_cpu_seconds(stack.process.pid)
+
+
+def family_cpu_seconds(pid: int) -> float:
     """With those of processes that have ended, which their parents have counted."""
-    return _total(stack, lambda process: sum(process.cpu_times()[:4]))
+    return _total(pid, lambda process: sum(process.cpu_times()[:4]))
 
 
 def megabytes(stack: Stack) -> float:
-    return _total(stack, lambda process: process.memory_full_info().pss / 1e6)
+    return _total(stack.process.pid, lambda process: process.memory_full_info().pss / 1e6)
 
 
-def _total(stack: Stack, measure: Callable[[psutil.Process], float]) -> float:
-    launcher, total = psutil.Process(stack.process.pid), 0.0
-    for process in (launcher, *launcher.children(recursive=True)):
+def _total(pid: int, measure: Callable[[psutil.Process], float]) -> float:
+    parent, total = psutil.Process(pid), 0.0
+    for process in (parent, *parent.children(recursive=True)):
         with suppress(psutil.NoSuchProcess):
             total += measure(process)
     return total

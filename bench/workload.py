@@ -179,7 +179,7 @@ def _add_tweets(db: psycopg.Connection[Any], chance: random.Random) -> None:
         for number, author in enumerate(chance.choices(people, weights, k=TWEETS)):
             flake = Snowflake(start_ms + number * DAYS * 86_400_000 // TWEETS)
             tweet_id = conversation = int(flake)
-            text, entities = _text(chance)
+            text, entities = some_text(chance)
             reply_to = quote_of = retweet_of = deleted_at = None
             roll, other = chance.random(), seen_by(author)
             if other and roll < 0.15:
@@ -203,7 +203,7 @@ def _add_tweets(db: psycopg.Connection[Any], chance: random.Random) -> None:
             copy.write_row(like)
 
 
-def _text(chance: random.Random) -> tuple[str, str | None]:
+def some_text(chance: random.Random) -> tuple[str, str | None]:
     """About 100 characters. A third have a hashtag."""
     text = " ".join(chance.choices(WORDS, k=chance.randint(3, 30)))
     if chance.random() > 1 / 3:
