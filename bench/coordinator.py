@@ -8,16 +8,18 @@ from functools import partial
 from typing import NamedTuple
 
 from bench import footprint, load
-from bench.figures import Figure
+from bench.figures import Figure, milliseconds, ratios
 from bench.site import Site
 from tests.scale.citus import Cluster, Node
 
 ROUNDS = 3
 WRITES = 200
-STEADY_RATE = 25  # A second: the workers keep up.
-BURST_CLIENTS = 4  # They do not, so jobs wait and are given back.
+STEADY_RATE = 25  # A second: Celery keeps up.
+BURST_CLIENTS = 4  # It does not, so jobs wait and are given back.
 IDLE_SECONDS = 4
 LARGEST_TABLES = 5
+
+Send = Callable[[Site, list[bytes]], None]
 
 _SIZES = """
     SELECT relname, pg_total_relation_size(oid) FROM pg_class
@@ -43,6 +45,24 @@ class Work(NamedTuple):
     rows: Counter[str]  # Inserted, updated or deleted, by table. For all the writes together.
 
 
+class CpuMeter:
+    """What servers spend beyond their idle share. Each is known by its first process's id."""
+
+    def __init__(self, pids: list[int]) -> None:
+        self._pids = pids
+        used, seconds = self._during(partial(time.sleep, IDLE_SECONDS))
+        self._idle = {pid: used[pid] / seconds for pid in pids}
+
+    def ms_a_write(self, write: Callable[[], None]) -> dict[int, float]:
+        used, seconds = self._during(write)
+        return {pid: (used[pid] - self._idle[pid] * seconds) * 1000 / WRITES for pid in used}
+
+    def _during(self, action: Callable[[], None]) -> tuple[dict[int, float], float]:
+        before = {pid: footprint.family_cpu_seconds(pid) for pid in self._pids}
+        seconds = milliseconds(action) / 1000
+        return {pid: footprint.family_cpu_seconds(pid) - before[pid] for pid in before}, seconds
+
+
 def bytes_kept(cluster: Cluster) -> Iterator[Figure]:
     tables = cluster.coordinator.ask(_SIZES)
     kept = sum(size for _, size in tables)
@@ -54,28 +74,36 @@ def bytes_kept(cluster: Cluster) -> Iterator[Figure]:
     yield Figure("The coordinator's share of bytes", [100 * kept / (kept + moved)], "%")
 
 
-def write_work(cluster: Cluster, site: Site) -> Iterator[Figure]:
+def write_work(cluster: Cluster, site: Site, plain: Site) -> Iterator[Figure]:
     nodes = [cluster.coordinator, *cluster.workers]
     for node in nodes:
         node.ask("CREATE EXTENSION pg_walinspect", database="postgres")
-    steady = partial(load.steady, site.port, rate=STEADY_RATE)
-    burst = partial(load.all_of, site.port, connections=BURST_CLIENTS)
-    loads: dict[str, tuple[Callable[[Site], list[bytes]], Callable[[list[bytes]], object]]] = {
-        "Post": (_posts, steady),
-        "Like": (_likes, steady),
-        "Post in a burst": (_posts, burst),
-    }
-    site.warm()
-    idle = _idle_cpu(nodes)
-    for name, (requests, send) in loads.items():
-        rounds = [_work_of(partial(send, requests(site)), site, idle) for _ in range(ROUNDS)]
-        yield from _shares(f"{name}, CPU", "ms", rounds, lambda work: work.cpu_ms)
-        yield from _shares(f"{name}, WAL", "bytes", rounds, lambda work: work.wal_bytes)
-        yield from _shares(f"{name}, rows", "", rounds, lambda work: work.rows.total() / WRITES)
-        for table, count in rounds[-1][0].rows.most_common():
-            if count >= WRITES / 10:
-                samples = [kept.rows[table] / WRITES for kept, *_ in rounds]
-                yield Figure(f"{name}, rows of `{table}`", samples, "")
+    one_server = int((plain.stack.data_dir / "postgres/postmaster.pid").read_text().split()[0])
+    meter = CpuMeter([one_server, *(node.process.pid for node in nodes)])
+
+    def on_shards(send: Send, requests: Callable[[Site], list[bytes]]) -> list[Work]:
+        return _work_of(partial(send, site, requests(site)), site, nodes, meter)
+
+    posts, unsharded = [], []
+    for _ in range(ROUNDS):
+        posts.append(on_shards(_steadily, _posts))
+        unsharded.append(meter.ms_a_write(partial(_steadily, plain, _posts(plain)))[one_server])
+    yield from _figures("Post", posts)
+    yield Figure("Post, CPU on plain Postgres", unsharded, "ms")
+    kept = [coordinator.cpu_ms for coordinator, *_ in posts]
+    yield Figure("Post, CPU on the coordinator ÷ on plain Postgres", ratios(kept, unsharded), "")
+    yield from _figures("Like", [on_shards(_steadily, _likes) for _ in range(ROUNDS)])
+    yield from _figures("Post in a burst", [on_shards(_at_once, _posts) for _ in range(ROUNDS)])
+
+
+def _steadily(site: Site, requests: list[bytes]) -> None:
+    load.steady(site.port, requests, STEADY_RATE)
+    site.drain()
+
+
+def _at_once(site: Site, requests: list[bytes]) -> None:
+    load.all_of(site.port, requests, connections=BURST_CLIENTS)
+    site.drain()
 
 
 def _posts(site: Site) -> list[bytes]:
@@ -96,34 +124,24 @@ def _likes(site: Site) -> list[bytes]:
     raise load.WrongAnswer("The readers' homes hold too few tweets to like.")
 
 
-def _cpu_seconds(node: Node) -> float:
-    return footprint.family_cpu_seconds(node.process.pid)
-
-
-def _idle_cpu(nodes: list[Node]) -> dict[Node, float]:
-    """Each one's share of a core while nothing is written."""
-    before = {node: _cpu_seconds(node) for node in nodes}
-    time.sleep(IDLE_SECONDS)
-    return {node: (_cpu_seconds(node) - before[node]) / IDLE_SECONDS for node in nodes}
-
-
-def _work_of(send: Callable[[], object], site: Site, idle: dict[Node, float]) -> list[Work]:
-    def finish() -> None:
-        site.drain()
-        # Citus deletes its records of two-phase commits only once a minute.
+def _work_of(
+    write: Callable[[], None], site: Site, nodes: list[Node], meter: CpuMeter
+) -> list[Work]:
+    def clean_up() -> None:
+        """Citus deletes its records of two-phase commits only once a minute."""
         site.db.execute("SELECT recover_prepared_transactions()")
 
-    finish()
-    starts = {node: _wal_end(node) for node in idle}
-    before, began = {node: _cpu_seconds(node) for node in idle}, time.monotonic()
-    send()
-    finish()
-    seconds = time.monotonic() - began
-    used = {node: _cpu_seconds(node) - before[node] - idle[node] * seconds for node in idle}
+    def write_and_clean_up() -> None:
+        write()
+        clean_up()
+
+    clean_up()
+    starts = {node: _wal_end(node) for node in nodes}
+    cpu_ms = meter.ms_a_write(write_and_clean_up)
     spans = {node: (start, _wal_end(node)) for node, start in starts.items()}
     return [
         Work(
-            cpu_ms=used[node] * 1000 / WRITES,
+            cpu_ms=cpu_ms[node.process.pid],
             wal_bytes=node.ask(_WAL_BYTES, *span, database="postgres")[0][0] / WRITES,
             rows=_rows(node, span),
         )
@@ -142,6 +160,16 @@ def _rows(node: Node, span: tuple[str, str]) -> Counter[str]:
     for file, count in node.ask(_ROWS_BY_FILE, *span, database="postgres"):
         rows[node.ask("SELECT pg_filenode_relation(0, %s::oid)::text", file)[0][0]] += count
     return rows
+
+
+def _figures(name: str, rounds: list[list[Work]]) -> Iterator[Figure]:
+    yield from _shares(f"{name}, CPU", "ms", rounds, lambda work: work.cpu_ms)
+    yield from _shares(f"{name}, WAL", "bytes", rounds, lambda work: work.wal_bytes)
+    yield from _shares(f"{name}, rows", "", rounds, lambda work: work.rows.total() / WRITES)
+    for table, count in rounds[-1][0].rows.most_common():
+        if count >= WRITES / 10:
+            samples = [kept.rows[table] / WRITES for kept, *_ in rounds]
+            yield Figure(f"{name}, rows of `{table}`", samples, "")
 
 
 def _shares(

@@ -74,7 +74,7 @@ def measure(folder: Path, graph: Path) -> Iterator[Figure]:
             yield from coordinator.bytes_kept(cluster)
             yield from _reads(sharded, plain)
             yield from _times("Post", sharded, plain, _post)
-            yield from coordinator.write_work(cluster, sharded)
+            yield from coordinator.write_work(cluster, sharded, plain)
 
 
 @contextmanager
