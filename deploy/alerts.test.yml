@@ -49,6 +49,25 @@ tests:
             exp_annotations:
               summary: The media queue is over 15 minutes behind. Check its workers.
 
+  - name: a region that falls silent, and one whose workers have stopped
+    interval: 1m
+    input_series:
+      - series: twite_region_silent_seconds{region="east"}
+        values: 10 11
+      - series: twite_region_lag_seconds{region="west"}
+        values: 10 11
+    alert_rule_test:
+      - {alertname: RegionBehind, eval_time: 0m}
+      - alertname: RegionBehind
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: {severity: page, region: east}
+            exp_annotations:
+              summary: The region east is cut off or behind. Run `twite doctor` there.
+          - exp_labels: {severity: page, region: west}
+            exp_annotations:
+              summary: The region west is cut off or behind. Run `twite doctor` there.
+
   - name: a parked job
     interval: 1m
     input_series:

@@ -57,6 +57,14 @@ groups:
         annotations:
           summary: No cache generation can begin. Redis is away or full. Run `twite doctor`.
 
+      - alert: RegionBehind
+        expr: |
+          max by (region) (twite_region_silent_seconds) > 10
+            or max by (region) (twite_region_lag_seconds) > 10
+        labels: {severity: page}
+        annotations:
+          summary: The region {{ $labels.region }} is cut off or behind. Run `twite doctor` there.
+
       - alert: ManyErrors
         expr: |
           sum(rate(twite_responses_total{status=~"5..", route!="/readyz"}[5m]))

@@ -49,15 +49,18 @@ class Client:
         self._port = port
         self._lock = threading.Lock()
 
+    def port_for(self, method, path):
+        return self._port
+
     def send(self, method, path, token=None, body=None, *, headers=None, expect=(200,)):
         """The answer, if its status is one of `expect`. Otherwise the tally has it."""
         headers = {"Content-Type": "application/json", **(headers or {})}
         if token:
             headers["Authorization"] = f"Bearer {token}"
-        began = time.monotonic()
+        port, began = self.port_for(method, path), time.monotonic()
         try:
             # A connection each, so that requests spread over the web processes.
-            with closing(HTTPConnection("127.0.0.1", self._port, TIMEOUT_SECONDS)) as connection:
+            with closing(HTTPConnection("127.0.0.1", port, TIMEOUT_SECONDS)) as connection:
                 connection.request(method, path, body and json.dumps(body), headers)
                 response = connection.getresponse()
                 content = response.read()

@@ -31,10 +31,11 @@ SHORT = Pace(lead_in=0.3, outage=1.5, long_outage=3, writers=3, readers=2)
 
 
 class Drill:
-    def __init__(self, stack, pace):
+    def __init__(self, stack, pace, *, front=None, client=None):
+        """`front` is the stack that the clients talk to, if that is another."""
         self.pace = pace
         self.machine = Machine(stack)
-        self.client = Client(stack.port)
+        self.client = client or Client(stack.port)
         self.model = Model()
         accounts = community.sign_up(self.client)
         spare_tokens = stack.twite("token", *["ada"] * SPARE_TOKENS).stdout.split()
@@ -43,7 +44,7 @@ class Drill:
         self.writers = Crew(self.writer.write_something, size=pace.writers, pause=0.2)
         self.readers = Crew(self.reader.read_something, size=pace.readers, pause=0.1)
         community.connect(self.writer, self.machine)
-        self.streams = Streams(stack, self.client, self.model, accounts)
+        self.streams = Streams(front or stack, self.client, self.model, accounts)
         for author in community.EVERYONE:
             self.writer.post(author)
         self.drain()

@@ -1,6 +1,5 @@
 """Two regions on loopback, with 40 ms each way on every line between them."""
 
-import secrets
 import socket
 from contextlib import ExitStack
 
@@ -10,6 +9,7 @@ from tests.drill.machine import Machine
 from tests.link import Link
 from tests.scale.postgres import Replica
 from tests.stack.harness import Stack, wait_for
+from twitter.stack.folder import DataFolder
 from twitter.stack.ports import LOOPBACK
 
 DELAY_SECONDS = 0.04
@@ -19,9 +19,9 @@ NAME = "far"
 class Regions(ExitStack):
     """`env` goes to both. Without a `store`, the second's bucket is at a port that is shut."""
 
-    def __init__(self, env=None, *, store=None, far_env=None):
+    def __init__(self, env=None, *, store=None, first=None):
         super().__init__()
-        self._env, self._far_env, self._store = env or {}, far_env or {}, store
+        self._env, self._store, self.first = env or {}, store, first
 
     def __enter__(self):
         try:
@@ -32,22 +32,23 @@ class Regions(ExitStack):
         return self
 
     def _start(self):
-        shared = self._env | {"TWITE_SECRET_KEY": secrets.token_urlsafe(32)}
-        shared |= self._store.settings if self._store else {}
+        shared = self._env | (self._store.settings if self._store else {})
         self.link = self.enter_context(Link())
-        self.first = self.enter_context(Stack(env=shared))
-        database = self.first.status()["database_url"]
+        self.first = self.first or self.enter_context(Stack(env=shared))
+        settings = DataFolder(self.first.data_dir).running().settings
+        database = settings["DATABASE_URL"]
         self.http, self.sql, self.wal = map(self.link.to, (self.first.url, database, database))
         self.replica = self.enter_context(
             Replica(self.wal.url, hot_standby_feedback="on", log_statement="none")
         )
         self.link.delay = DELAY_SECONDS
-        self.env = shared | self._bucket() | self._far_env
+        self.env = shared | self._bucket()
         self.env |= {
             "TWITE_REGION": NAME,
             "TWITE_REGION_PRIMARY_URL": self.http.url,
             "TWITE_REGION_PRIMARY_DATABASE_URL": self.sql.url,
-            "TWITE_BASE_URL": shared.get("TWITE_BASE_URL", self.first.url),
+            "TWITE_BASE_URL": settings["TWITE_BASE_URL"],
+            "TWITE_SECRET_KEY": settings["TWITE_SECRET_KEY"],
             "DATABASE_URL": self.replica.url,
         }
         self.second = self.enter_context(Stack(env=self.env))

@@ -10,6 +10,10 @@ from tests.stack.throwaway import neutral_environment
 from twitter import engines
 
 CDN = {"TWITE_MEDIA_URL": "https://cdn.example.com"}
+FIRST = {
+    "TWITE_REGION_PRIMARY_URL": "https://a",
+    "TWITE_REGION_PRIMARY_DATABASE_URL": "postgres://u:secret@a/b",
+}
 
 
 @pytest.mark.parametrize(
@@ -22,6 +26,10 @@ CDN = {"TWITE_MEDIA_URL": "https://cdn.example.com"}
         ({"TWITE_S3_PUBLIC_BUCKET": "a", "TWITE_S3_BUCKET": "b"}, "needs TWITE_MEDIA_URL"),
         ({"TWITE_S3_PUBLIC_BUCKET": "a", "TWITE_S3_BUCKET": "a", **CDN}, "must differ"),
         ({"TWITE_S3_SECRET_KEY": "secret"}, "needs TWITE_S3_ACCESS_KEY"),
+        ({"TWITE_REGION": "Far East"}, "TWITE_REGION must"),
+        ({"TWITE_REGION_PRIMARY_URL": "https://a"}, "Set both TWITE_REGION_PRIMARY_URL and"),
+        (FIRST | {"TWITE_REGION_PRIMARY_URL": "https://a/b"}, "must end with its host or port"),
+        (FIRST, "needs TWITE_REGION and DATABASE_URL and TWITE_SECRET_KEY and TWITE_BASE_URL and"),
     ],
 )
 def test_a_bad_setting_is_refused_by_name(env, message):
