@@ -46,7 +46,7 @@ class RelationshipChanged(Event, frozen=True):
 
 
 class Followed(RelationshipChanged, frozen=True):
-    pass
+    may_hide = False
 
 
 class Unfollowed(RelationshipChanged, frozen=True):
@@ -58,3 +58,5 @@ class FollowsAdded(Event, frozen=True):
 
     follows: tuple[tuple[int, int], ...]
     requests: tuple[tuple[int, int], ...]
+
+    may_hide = False

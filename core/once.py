@@ -181,7 +181,7 @@ def _form_of(request: HttpRequest) -> str:
         for upload in uploads:
             files.append((field, upload.name, upload.size, upload.read(_FILE_HEAD_BYTES)))
             upload.seek(0)
-    return repr((request.get_full_path(), [*request.POST.lists()], files))
+    return repr((request.get_full_path(), sorted(request.POST.lists()), files))
 
 
 def _keys(form: str, cookies: dict[str, str]) -> tuple[str, bytes]:

@@ -12,10 +12,11 @@ log = logging.getLogger(__name__)
 
 _TIMED_OUT = "57014"
 _DISK_FULL = "53100"
+_READ_ONLY = "25006"
 # SQLSTATEs that Django calls operational, but that blame the statement: too big, or too slow.
 _OWN_FAULT = ("54", _TIMED_OUT)
 # And those that it does not: the server has become a standby, or ended a transaction that idled.
-_ALSO_OUTAGES = ("25006", "25P03")
+_ALSO_OUTAGES = (_READ_ONLY, "25P03")
 
 
 class Outage(Unavailable):
@@ -43,7 +44,8 @@ def as_problem(error: Exception) -> Problem:
         log.warning("A disk is full: %s", error)
         return unavailable("The server has no room to store this. Try again later.")
     if is_outage(error) or _sqlstate(error) == _TIMED_OUT:
-        log.warning("Postgres is unavailable: %s", error)
+        if not (settings.IS_SECOND_REGION and _sqlstate(error) == _READ_ONLY):  # It is passed on.
+            log.warning("Postgres is unavailable: %s", error)
         return unavailable("The database is unavailable. Try again shortly.")
     raise error
 

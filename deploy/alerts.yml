@@ -51,7 +51,7 @@ groups:
           summary: The {{ $labels.server }} server is bypassed, and Postgres carries its load.
 
       - alert: CacheNotInUse
-        expr: max(twite_cache_live) == 0
+        expr: min(twite_cache_live) == 0
         for: 2m
         labels: {severity: page}
         annotations:

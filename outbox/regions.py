@@ -4,9 +4,13 @@ They are read from its log, and deleted, by each region's `regions.follower`.
 """
 
 import logging
+import math
 import time
 from collections.abc import Sequence
+from contextvars import ContextVar
 from typing import Any
+
+from django.db import connection
 
 from core import sql
 from core.cache import region_lease
@@ -19,6 +23,8 @@ LEASE_SECONDS = region_lease.SECONDS + 0.1
 # No region's jobs are kept for longer. It starts again with an empty cache.
 PATIENCE_SECONDS = 60
 _POLL_SECONDS = 0.01
+
+_awaited_at = ContextVar("awaited_at", default=-math.inf)
 
 ANY = "EXISTS (SELECT FROM outbox_region)"
 _COPY = sql.Prepared("""
@@ -61,13 +67,20 @@ def copy(event: str, subscribers: Sequence[Subscription]) -> None:
         sql.execute(_COPY, event=event, handlers=handlers, inline=inline)
 
 
-def await_confirmation() -> None:
-    """On return, no region can show the state from before a commit that this thread has seen."""
+def await_confirmation(written_at: float = math.inf) -> None:
+    """On return, no region can show the state from before a commit that this thread has seen.
+
+    `written_at` is a monotonic time in its own transaction, whose events then wait only once.
+    """
+    if _awaited_at.get() > written_at:
+        return
     leases, began = sql.named(_LEASES), time.monotonic()
     for lease in leases:
         deadline = began + min(lease.seconds_left, LEASE_SECONDS)
         while time.monotonic() < deadline and _is_unconfirmed(lease):
             time.sleep(_POLL_SECONDS)
+    if not connection.in_atomic_block:
+        _awaited_at.set(began)
 
 
 def _is_unconfirmed(lease: Any) -> bool:

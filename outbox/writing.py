@@ -69,7 +69,7 @@ def emit(event: Event, *, is_repeat: bool = False) -> None:
         written_at = time.monotonic()
         transaction.on_commit(lambda: _run_inline(event, jobs, written_at))
         if has_regions and event.may_hide:
-            transaction.on_commit(regions.await_confirmation)
+            transaction.on_commit(lambda: regions.await_confirmation(written_at))
 
 
 def confirm() -> None:

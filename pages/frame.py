@@ -231,8 +231,12 @@ def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
 
 @requires_csrf_token
 def cannot_serve(request: HttpRequest, problem: Problem) -> HttpResponse:
-    """For a request that reaches no view, and no middleware for pages."""
-    return _turn_away(request, problem)
+    """For a request that reaches no view here, and no middleware for pages.
+
+    It may have reached another region's. With the same token, `core.once` knows the form again.
+    """
+    token = request.POST.get("csrfmiddlewaretoken")
+    return _turn_away(request, problem, **({"csrf_token": token} if token else {}))
 
 
 def _turn_away(request: HttpRequest, problem: Problem, **context: object) -> HttpResponse:

@@ -57,22 +57,25 @@ class FirstRegion:
 
         # A daemon, unlike an executor's thread, so that one that is given up holds up no exit.
         threading.Thread(target=exchange, name="passing-on", daemon=True).start()
+        is_write = method not in ("GET", "HEAD", "OPTIONS")
         while wait([answer], SLOW_SECONDS).not_done:
-            self.require_alive()
+            if self._is_silent():
+                raise _out_of_reach(may_have_arrived=is_write)
         try:
             return answer.result()
         except HTTPError as error:
             log.warning("The first region did not answer: %s", type(error).__name__)
-            raise _out_of_reach() from error
+            raise _out_of_reach(may_have_arrived=is_write) from error
 
-    def require_alive(self) -> None:
+    def _is_silent(self) -> bool:
         if self._cut.locked():
-            raise _out_of_reach()
-        if time.monotonic() > self._heard_at + SLOW_SECONDS and not self._is_alive():
-            if self._cut.acquire(blocking=False):
-                log.warning("The first region has stopped answering, so what needs it is refused")
-                threading.Thread(target=self._await_answer, name="probe", daemon=True).start()
-            raise _out_of_reach()
+            return True
+        if time.monotonic() < self._heard_at + SLOW_SECONDS or self._is_alive():
+            return False
+        if self._cut.acquire(blocking=False):
+            log.warning("The first region has stopped answering, so what needs it is refused")
+            threading.Thread(target=self._await_answer, name="probe", daemon=True).start()
+        return True
 
     def _exchange(
         self,
@@ -84,9 +87,9 @@ class FirstRegion:
         is_upload = isinstance(body, Iterator)
         # urllib3 sends under the time-out for connecting. Silence is for `send` to notice.
         seconds = _UPLOAD_SECONDS if is_upload else _READ_SECONDS
-        answer = self._pools.request(
+        answer = self._pools.connection_from_url(self._url).urlopen(
             method,
-            self._url + target,
+            target,
             headers=headers,
             body=body,
             timeout=seconds,
@@ -115,5 +118,6 @@ class FirstRegion:
         self._cut.release()
 
 
-def _out_of_reach() -> Problem:
-    return unavailable("The region that stores everything is out of reach. Try again shortly.")
+def _out_of_reach(*, may_have_arrived: bool = False) -> Problem:
+    doubt = ", though this may have got there" if may_have_arrived else ""
+    return unavailable(f"The region that stores everything is out of reach{doubt}. Try again soon.")

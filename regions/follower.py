@@ -8,11 +8,9 @@ import contextlib
 import logging
 import secrets
 import threading
-import time
 from typing import Any
 
 from django.conf import settings
-from django.db import Error as DatabaseError
 from django.db import connection
 
 from core import heartbeat, sql
@@ -20,15 +18,15 @@ from core.cache import redis, region_lease
 from core.cache.generation import Cache
 from core.errors import unavailable
 from core.outages import is_outage
+from outbox import regions
 from regions import jobs
+from regions.pace import Pace
 from regions.renewal import Link, Renewal
 from regions.upkeep import Upkeep
 
 log = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.02
-RENEW_SECONDS = 0.25
-ENROL_SECONDS = 1.0
 OUTAGE_POLL_SECONDS = 0.25
 
 _REPLAYED = sql.Prepared("""
@@ -45,12 +43,11 @@ class Follower:
     def __init__(self) -> None:
         self._holder = secrets.token_urlsafe(6)
         self._link = Link()
+        self._pace = Pace()
         self._region: Any = None  # Its row, as the replica last showed it.
         self._upkeep: Upkeep | None = None  # While that row is ours.
-        self._discarded = ""  # A generation that may have missed a change.
+        self._discarded = ""  # A generation that has missed a change.
         self._replayed = 0
-        self._renew_at = 0.0
-        self._renewed_from = -1
 
     def step(self) -> bool:
         """True if there is more to do at once."""
@@ -63,17 +60,14 @@ class Follower:
                 has_more = self._catch_up(replayed)
             if self._upkeep:
                 self._upkeep.tend()
-            if self._link.is_free() and self._is_renewal_due():
+            has_news = bool(self._upkeep and self._upkeep.has_news)
+            if self._link.is_free() and self._pace.is_due(has_news=has_news):
                 self._renew(replica_started)
         except (jobs.Failed, redis.RedisDown) as error:
-            self.discard(str(error))
+            if self._upkeep:  # Its lease runs out, and the next begins with an empty cache.
+                log.warning("Discarding the region's cache: %s", error)
+                self._discarded, self._upkeep = self._upkeep.cache.name, None
         return has_more
-
-    def discard(self, reason: str) -> None:
-        """Let the lease run out, and begin again with an empty cache."""
-        if self._upkeep:
-            log.warning("Discarding the region's cache: %s", reason)
-            self._discarded, self._upkeep = self._upkeep.cache.name, None
 
     def close(self) -> None:
         self._link.close()
@@ -88,7 +82,8 @@ class Follower:
                 self._upkeep = Upkeep(cache)
             if self._upkeep.run_inline_jobs():
                 return True
-            region_lease.grant(cache.name, cache.server, region.lease_end, applied=replayed)
+            self._upkeep.vouch(region.lease_end, replayed)
+            self._pace.note_in_effect(region.lease_end)
         self._replayed = replayed
         return False
 
@@ -96,26 +91,21 @@ class Follower:
         is_live = region.server and region.generation != self._discarded
         return bool(is_live and region.holder == self._holder)
 
-    def _is_renewal_due(self) -> bool:
-        # A write may be waiting to hear of its jobs. The last renewal has to show first.
-        if self._upkeep and self._upkeep.has_news and self._region.lease_end != self._renewed_from:
-            return True
-        return time.monotonic() >= self._renew_at
-
     def _renew(self, replica_started: str) -> None:
         region = self._region
-        self._renew_at = time.monotonic() + (RENEW_SECONDS if region else ENROL_SECONDS)
+        is_prompt = self._pace.ask(region.lease_end if region else None)
         if not region:
             self._link.enrol()
-            return
-        self._renewed_from = region.lease_end
-        if server := redis.probe():
+        elif server := redis.probe():
+            # The first region's writes wait for a lease, so we take none that we could not use.
+            seconds = region_lease.SECONDS if is_prompt else 0
             renewal = Renewal(
                 holder=self._holder,
                 basis=f"{server} {replica_started}",
                 generation="" if region.generation == self._discarded else region.generation,
                 last_end=region.lease_end,
-                lease_end=region_lease.end_of_next(server),
+                lease_end=region_lease.end_in(seconds, server),
+                seconds=regions.LEASE_SECONDS if is_prompt else 0,
                 done=self._upkeep.report() if self._upkeep else [],
             )
             self._link.renew(renewal)
@@ -136,8 +126,5 @@ def run(stopping: threading.Event) -> None:
                 if not is_failing:
                     log.warning("The follower is waiting for the replica: %s", error)
                 is_failing = True
-                if isinstance(error, DatabaseError):
-                    # After a crash it shows older rows for a moment, which a reader could cache.
-                    follower.discard("the replica has failed")
-                    connection.close()
+                connection.close()
                 stopping.wait(OUTAGE_POLL_SECONDS)

@@ -43,7 +43,7 @@ def forward(first: FirstRegion, request: HttpRequest, *, may_write: bool) -> Htt
     headers = {
         name: value
         for name, value in request.headers.items()
-        if value and not (is_hop_by_hop(name) or _NOT_SENT.fullmatch(name))
+        if not (is_hop_by_hop(name) or _NOT_SENT.fullmatch(name))
     }
     headers[envelope.HEADER] = envelope.seal(sent)
     body: bytes | Iterator[bytes] | None

@@ -30,18 +30,21 @@ class Middleware:
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
         meta, path = request.META, request.path_info
-        # The hub refuses streams while there is no lease, and an unread body is refused anyway.
-        if path in _ABOUT_THIS_HOST or admission.ENVIRON_KEY in meta or gate.UNREAD in meta:
+        if path in _ABOUT_THIS_HOST:
             return self._answer_here(request)
         try:
+            # A stream cannot be passed on, nor a body that nginx has turned away.
+            if admission.ENVIRON_KEY in meta or gate.UNREAD in meta:
+                generation.require_vouched_for()
+                return self._answer_here(request)
             if not _only_reads(request):
                 return self._pass_on(request, may_write=True)
             if generation.is_vouched_for():
                 return self._read(request)
-            if path == "/readyz":
-                self._first.require_alive()
-                return self._answer_here(request)
-            return self._pass_on(request, may_write=False)
+            response = self._pass_on(request, may_write=False)
+            if path == "/readyz" and response.status_code == HTTPStatus.OK:
+                return self._answer_here(request)  # Both regions must be ready.
+            return response
         except Problem as problem:
             return refusals.respond(request, problem)
 

@@ -17,12 +17,13 @@ from django.db import connection
 from core import releases, shards, sql
 from core.cache import generation
 from core.errors import Problem, unavailable
-from outbox import progress, regions
+from outbox import progress
 
 log = logging.getLogger(__name__)
 
 # It must start from the row as it now is, so one that was delayed, or comes from a replica that
-# lags, changes nothing. Another follower or another cache has to wait for the lease to end.
+# lags, changes nothing. Another cache has to wait for the lease to end. Another follower waits a
+# little longer, as the holder may be catching up on renewals of no length.
 _RENEW = f"""
     WITH asked AS (
         SELECT concat_ws(' ', %(basis)s, (SELECT resets FROM core_generations)) AS basis
@@ -33,12 +34,12 @@ _RENEW = f"""
         SET holder = %(holder)s, basis = asked.basis, lease_end = %(lease_end)s,
             generation = CASE WHEN (region.basis, generation) = (asked.basis, %(generation)s)
                 THEN generation ELSE %(fresh)s END,
-            expires_at = clock_timestamp() + make_interval(secs => %(seconds)s),
+            expires_at = greatest(expires_at, clock_timestamp() + interval '1 s' * %(seconds)s),
             committed_until = ({progress.OLDEST_WRITER})
         FROM asked
         WHERE name = %(name)s AND lease_end = %(last_end)s AND (
             (holder, region.basis, generation) = (%(holder)s, asked.basis, %(generation)s)
-            OR expires_at < clock_timestamp()
+            OR expires_at < clock_timestamp() - interval '0.6 seconds' * (holder <> %(holder)s)::int
         )
         RETURNING generation = %(fresh)s AS is_new
     ), cleared AS (
@@ -65,6 +66,7 @@ class Renewal:
     generation: str  # Empty to ask for a new one.
     last_end: int
     lease_end: int
+    seconds: float
     done: Collection[int]  # The jobs that have reached that generation.
 
 
@@ -112,8 +114,7 @@ def _point_at_first_region() -> None:
 
 
 def _renew(renewal: Renewal) -> None:
-    fixed = {"name": settings.REGION, "seconds": regions.LEASE_SECONDS}
-    sql.execute(_RENEW, **fixed, **asdict(renewal), fresh=generation.new_name())
+    sql.execute(_RENEW, name=settings.REGION, fresh=generation.new_name(), **asdict(renewal))
 
 
 def _enrol() -> None:

@@ -2,6 +2,7 @@
 
 import time
 
+from core.cache import region_lease
 from core.cache.generation import Cache
 from regions import jobs
 from regions.fan_out import FanOut
@@ -20,6 +21,7 @@ class Upkeep:
         self._fan_out = FanOut(cache)
         self._may_have_fan_out = True
         self._horizon_at = 0.0
+        self._lease_end = 0
 
     def run_inline_jobs(self) -> bool:
         """Call this when the replica has moved on. True if more are waiting."""
@@ -31,6 +33,11 @@ class Upkeep:
         self._done.update(job.id for job in waiting)
         self.has_news = self.has_news or bool(waiting)
         return len(waiting) == _JOBS_A_STEP
+
+    def vouch(self, lease_end: int, replayed: int) -> None:
+        """Call this once the inline jobs are done that the replica had along with this lease."""
+        self._lease_end = max(self._lease_end, lease_end)
+        region_lease.grant(self.cache.name, self.cache.server, self._lease_end, applied=replayed)
 
     def tend(self) -> None:
         """Keep the workers supplied, and the horizon moving."""

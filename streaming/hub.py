@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import math
 import threading
 import time
 from collections import deque
@@ -35,6 +36,8 @@ BUSY_FOR_SECONDS = 3
 QUIET_TICK_SECONDS = 0.5
 IDLE_SECONDS = 10
 HEARTBEAT_SECONDS = 15
+# How long streams wait for a region's lease, before their readers are sent to look elsewhere.
+UNVOUCHED_SECONDS = 5
 # What a round may spend on replays and deferrals, before it looks for new changes again.
 SLOW_WORK_SECONDS = 0.05
 
@@ -57,6 +60,7 @@ class Hub:
         self._woken = threading.Event()
         self._is_stopping = False
         self._read_at = self._heartbeat_due = 0.0
+        self._unvouched_since = math.inf
 
     @property
     def lag_seconds(self) -> float:
@@ -148,13 +152,23 @@ class Hub:
             connection.close()
 
     def _rest(self) -> None:
+        self._unvouched_since = math.inf
         generation.stop_polling()
         with contextlib.suppress(DatabaseError):
             connection.close()
 
+    def _check_lease(self) -> None:
+        """A second region that has none may not know of a delete, or of a revoked token."""
+        if generation.is_vouched_for():
+            self._unvouched_since = math.inf
+            return
+        self._unvouched_since = min(self._unvouched_since, time.monotonic())
+        if time.monotonic() > self._unvouched_since + UNVOUCHED_SECONDS:
+            self._outlet.drop(self._registry.all())
+        raise unavailable("This region is not up to date.")
+
     def _check_tokens(self) -> None:
-        if not generation.is_vouched_for():
-            raise unavailable("This region has no lease.")
+        self._check_lease()
         findings = self._guard.check()
         self._outlet.end(findings.ended)
         for stream in findings.with_new_filters:

@@ -27,10 +27,11 @@ from core import metrics, releases, sql
 from core.cache import leases, prefetch, redis, region_lease, shards
 from core.cache.poller import Poller
 from core.cache.shards import Shards
+from core.errors import unavailable
 
 log = logging.getLogger(__name__)
 
-TRUST_SECONDS = 1.0
+TRUST_SECONDS = max(1.0, region_lease.SECONDS)  # Whoever waits this out outlasts that too.
 
 # Plain SQL, as every process reads the row four times a second. `core.models` describes it.
 _READ = sql.Prepared(f"""
@@ -214,6 +215,11 @@ def updating(cache: Cache) -> Iterator[None]:
 def is_vouched_for() -> bool:
     """False only in a second region without a lease, whose replica may lack any write."""
     return not settings.IS_SECOND_REGION or for_reading() is not None
+
+
+def require_vouched_for() -> None:
+    if not is_vouched_for():
+        raise unavailable("This region is not up to date. Try again shortly.")
 
 
 def retire() -> None:

@@ -35,10 +35,10 @@ def read() -> Lease | None:
     return None
 
 
-def end_of_next(server: str) -> int:
+def end_in(seconds: float, server: str) -> int:
     """When a lease that is asked for now will end. By Redis's clock, so no pause can extend it."""
     (now_ms,) = redis.round_trip([_clock([_LEASE])], server=server)
-    return int(now_ms + SECONDS * 1000)
+    return int(now_ms + seconds * 1000)
 
 
 def grant(generation: str, server: str, end: int, *, applied: int) -> None:

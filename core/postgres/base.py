@@ -3,6 +3,7 @@ import time
 from typing import Any
 
 import psycopg
+from django.conf import settings
 from django.db.backends.postgresql import base
 from django.db.backends.utils import CursorWrapper
 from psycopg.pq import TransactionStatus
@@ -19,6 +20,9 @@ PLAN_STATEMENTS = 500
 _KEEP_PLANS_IF_DIRECT = """
     SELECT set_config('plan_cache_mode', 'force_generic_plan', false) WHERE pg_backend_pid() = %s
 """
+# A replica that has crashed reopens at an earlier state, in which deletes are undone. It begins to
+# stream only when it has replayed all that it had.
+_IS_REPEATING = "SELECT WHERE pg_is_in_recovery() AND pg_last_wal_receive_lsn() IS NULL"
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
@@ -61,6 +65,9 @@ class DatabaseWrapper(base.DatabaseWrapper):
         super().init_connection_state()
         with self.wrap_database_errors:
             self.is_sharded = citus.is_sharded(self.connection)
+            if settings.IS_SECOND_REGION and self.connection.execute(_IS_REPEATING).rowcount:
+                self.close()
+                raise psycopg.OperationalError("The replica is replaying its log after a restart")
 
     def _commit(self) -> None:
         if not self.is_sharded or self.connection is None:

@@ -5,8 +5,12 @@ from datetime import timedelta
 
 import pytest
 from django.core.management import CommandError, call_command
+from django.db import connection, transaction
 from django.db.models.functions import Now
+from django.test.utils import CaptureQueriesContext
 
+import outbox
+from accounts.events import UserChanged
 from accounts.limits import SIGN_UPS
 from outbox import regions, subscriptions
 from outbox.models import Region, RegionJob
@@ -65,6 +69,14 @@ def test_a_delete_that_is_not_confirmed_outlasts_the_lease_and_a_post_does_not_w
     Region.objects.update(expires_at=Now() + timedelta(seconds=1))
     ada.delete(f"/v1/tweets/{tweet}")
     assert not has_lease()
+
+
+def test_the_events_of_one_transaction_wait_for_the_regions_once(ada):
+    enrol()
+    with CaptureQueriesContext(connection) as queries, transaction.atomic():
+        for _ in range(3):
+            outbox.emit(UserChanged(user_id=int(ada.id)))
+    assert sum("seconds_left" in str(query["sql"]) for query in queries) == 1
 
 
 def test_a_revocation_that_is_sent_again_waits_for_the_first(ada):

@@ -1,6 +1,8 @@
 """Both regions as real stacks. tests/scale/test_regions.py has the drill, media and promotion."""
 
 import itertools
+import os
+import signal
 import time
 from contextlib import contextmanager
 
@@ -9,9 +11,11 @@ import pytest
 from mastodon import Mastodon
 
 from accounts.models import Delivery
+from tests.pages.browsing import Forms
 from tests.regions.sites import Regions
 from tests.scale.site import UNLIMITED, Member
 from tests.stack.harness import wait_for
+from tests.streaming.sse import Follower
 
 pytestmark = pytest.mark.alone
 
@@ -184,6 +188,68 @@ def test_with_the_link_cut_the_first_goes_on_and_the_second_refuses(regions, aut
     assert regions.generation() == generation
 
 
+def test_a_form_that_is_offered_again_after_a_cut_acts_once(regions, reader):
+    browser = httpx.Client(
+        base_url=regions.second.url,
+        headers={"Sec-Fetch-Site": "same-origin"},
+        follow_redirects=True,
+        trust_env=False,
+    )
+
+    def press(path, button, page, **typed):
+        (form,) = [f for f in Forms(page.text).all if any(button in b for _, b in f["buttons"])]
+        return browser.post(path, data=dict(form["fields"]) | typed)
+
+    name = reader.get("/v1/users/me")["username"]
+    sign_in = "/auth/sign_in"
+    press(sign_in, "Sign in", browser.get(sign_in), username=name, password=reader.password)
+    lists = browser.get("/lists")
+    with regions.link.cut(regions.http):
+        refusal = press("/lists", "Make", lists, title="Birds")
+    assert (refusal.status_code, "may have got there" in refusal.text) == (503, True)
+    wait_for(lambda: reader.get("/api/v1/lists"))
+    regions.await_link()
+    assert "Birds" in press("/lists", "Send it now", refusal).raise_for_status().text
+    assert [each["title"] for each in reader.get("/api/v1/lists")] == ["Birds"]
+
+
+def test_without_a_lease_streams_end_and_no_new_token_is_called_revoked(regions, reader):
+    with Follower(regions.second, reader.token) as stream, replay_paused(regions):
+        newcomer = Member(regions.second.url, f"new{next(_numbers)}")
+        assert newcomer.send("GET", "/v1/stream").status_code == 503
+        upload = newcomer.send("POST", "/v1/media", files={"file": bytes(2**20)})
+        assert upload.status_code == 503
+        assert stream.ended.wait(30)
+
+
+def test_a_replica_that_lags_gets_no_lease_for_the_first_region_to_wait_for(regions):
+    asked = "SELECT lease_end, expires_at > clock_timestamp() FROM outbox_region"
+    try:
+        regions.replica.configure(recovery_min_apply_delay="700ms")
+        wait_for(lambda: not regions.near.sql(asked)[0][1])
+        renewals = set()
+        wait_for(lambda: renewals.update(regions.near.sql(asked)) or len(renewals) > 3)
+        assert not any(is_live for _, is_live in renewals)
+    finally:
+        regions.replica.configure(recovery_min_apply_delay="0")
+
+
+def test_a_replica_that_crashes_shows_nothing_that_it_has_yet_to_replay_again(regions, reader):
+    """It reopens at its last restartpoint, well within the lease."""
+    regions.near.sql("CHECKPOINT")
+    regions.near.sql("CREATE TABLE ballast AS SELECT generate_series(1, 1000000)")
+    reader.tweet("So that the replica has all of that")
+    regions.await_lease()
+    reader.send("DELETE", "/v1/tokens/current").raise_for_status()
+    with regions.far.database() as victim:
+        os.kill(victim.info.backend_pid, signal.SIGKILL)
+    deadline, statuses = time.monotonic() + 3, set()
+    while time.monotonic() < deadline:
+        statuses.add(reader.send("GET", "/v1/users/me").status_code)
+    regions.await_lease()
+    assert statuses | {reader.send("GET", "/v1/users/me").status_code} == {401}
+
+
 def test_a_region_that_was_given_up_comes_back_by_itself_with_an_empty_cache(
     regions, author, reader
 ):
@@ -228,6 +294,8 @@ def test_a_request_arrives_as_it_was_sent_and_its_answer_likewise(regions, reade
     text = "100% a&b=c ünï 🙂"
     tweet = reader.send("POST", "/api/v1/statuses", data={"status": text}).json()["id"]
     assert reader.get(f"/v1/tweets/{tweet}")["text"] == text
+    empty_key = {"json": {"text": text}, "headers": {"Idempotency-Key": ""}}
+    assert reader.send("POST", "/v1/tweets", **empty_key).status_code == 400
     with replay_paused(regions):
         wait_for(lambda: not regions.has_lease())
         for method, target in [
@@ -238,6 +306,7 @@ def test_a_request_arrives_as_it_was_sent_and_its_answer_likewise(regions, reade
             ("GET", "//[odd"),
             ("GET", "/admin/"),
             ("DELETE", "/v1/timeline/home"),
+            ("POST", "/v1/x/%2e%2e/tweets"),
         ]:
             here = reader.send(method, target)
             there = reader.send(method, target, via=regions.first.url)
@@ -260,7 +329,9 @@ def test_commands_say_where_they_belong_and_the_doctors_what_they_see(regions):
     assert "not a second region" in regions.first.twite("promote", check=False).stderr
     assert "The region far has its lease" in regions.first.twite("doctor", check=False).stdout
     report = regions.second.twite("doctor", check=False).stdout
-    for finding in ("is a replica of the first", "first region answers 200", "has its lease"):
+    for finding in ("is a replica of the first", "first region knows of", "has its lease"):
         assert finding in report
+    elsewhere = regions.second.twite("doctor", check=False, env={"TWITE_REGION": "unheard-of"})
+    assert "The first region knows nothing" in elsewhere.stdout
     other_key = {"TWITE_SECRET_KEY": "another"}
     assert "answers 400" in regions.second.twite("doctor", check=False, env=other_key).stdout

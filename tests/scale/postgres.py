@@ -46,6 +46,12 @@ class Replica(Server):
         with psycopg.connect(self.url, autocommit=True, connect_timeout=2) as connection:
             return connection.execute(statement).fetchone()[0]
 
+    def configure(self, **settings):
+        with psycopg.connect(self.url, autocommit=True) as connection:
+            for name, value in settings.items():
+                connection.execute(f"ALTER SYSTEM SET {name} = '{value}'")
+            connection.execute("SELECT pg_reload_conf()")
+
     def is_ready(self):
         with suppress(psycopg.OperationalError):
             return self.ask("SELECT true")

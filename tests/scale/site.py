@@ -12,7 +12,7 @@ UNLIMITED = {"TWITE_RATE_LIMITS": "off"}
 class Member:
     def __init__(self, url, name):
         self._http, self.url = httpx.Client(trust_env=False, timeout=60), url
-        password = secrets.token_hex(12)
+        password = self.password = secrets.token_hex(12)
         account = {"username": name, "email": f"{name}@example.com", "password": password}
         self.token = self.post("/v1/users", account)["token"]
         self._http.headers["Authorization"] = f"Bearer {self.token}"

@@ -89,8 +89,14 @@ def test_a_backup_holds_no_region_and_the_second_region_restarts_without_a_refus
     assert regions.generation() == generation
 
 
+def restart_as_first(stack):
+    stack.stop()
+    stack.env = {name: value for name, value in stack.env.items() if "PRIMARY" not in name}
+    stack.start()
+
+
 def test_promotion_keeps_all_that_was_replicated_and_loses_the_rest(regions):
-    """The procedure of docs/regions.md. It is last, as it leaves one region."""
+    """The procedure of docs/regions.md. No later test can use these regions."""
     first, second = regions.first, regions.second
     author, reader = Member(first.url, "writer"), Member(second.url, "watcher")
     reader.post(f"/v1/users/{author.id}/follow")
@@ -113,9 +119,7 @@ def test_promotion_keeps_all_that_was_replicated_and_loses_the_rest(regions):
                 assert "Promoted." in second.twite("promote", "--yes").stdout
             assert reader.send("GET", HOME).status_code == 503
 
-    second.stop()
-    second.env = {name: value for name, value in second.env.items() if "PRIMARY" not in name}
-    second.start()
+    restart_as_first(second)
     author.url = second.url
     assert reader.ids(HOME) == [own, revived, kept]
     assert reader.send("GET", f"/v1/tweets/{lost}").status_code == 404
@@ -127,3 +131,16 @@ def test_promotion_keeps_all_that_was_replicated_and_loses_the_rest(regions):
     wait_for(lambda: "mention" in author.send("GET", "/v1/notifications").text)
     report = second.twite("doctor", check=False).stdout.splitlines()
     assert [line for line in report if "FAIL" in line] == ["FAIL  Postgres has fsync off"]
+
+
+def test_a_planned_move_loses_nothing():
+    with Regions(UNLIMITED) as regions:
+        ada = Member(regions.first.url, "ada")
+        with regions.link.cut():  # So that only Postgres's shutdown can bring this across.
+            last = ada.tweet("The last one here")
+            regions.first.process.terminate()
+            wait_for(lambda: "shutting down" in regions.first.log("postgres"))
+        regions.first.process.wait(45)
+        regions.second.twite("promote", "--yes")
+        restart_as_first(regions.second)
+        assert ada.ids(HOME, via=regions.second.url) == [last]

@@ -1,9 +1,10 @@
 from typing import Any
 
-import psycopg
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import DatabaseError, transaction
+from psycopg import pq
+from psycopg.conninfo import make_conninfo
 
 from core import sql
 from core.models import CacheLease
@@ -50,8 +51,5 @@ class Command(BaseCommand):
 
 def _first_region_answers() -> bool:
     url = environment.text("TWITE_REGION_PRIMARY_DATABASE_URL", "")
-    try:
-        psycopg.connect(url, connect_timeout=5).close()
-    except psycopg.OperationalError:
-        return False
-    return True
+    # A refusal, such as of a password, is an answer too.
+    return pq.PGconn.ping(make_conninfo(url, connect_timeout=5).encode()) != pq.Ping.NO_RESPONSE
