@@ -29,6 +29,7 @@ PARTS = (
     "fan_out",
     "likes",
     "mix",
+    "regions",
     "latency",
     "ids",
 )
@@ -89,7 +90,7 @@ def measure(parts: list[str], folder: Path, graph: Path, number: int) -> Iterato
         os.environ.update(usual.settings, DJANGO_SETTINGS_MODULE="twitter.settings")
         django.setup()
         logging.disable(logging.INFO)
-        from bench import writes
+        from bench import regions, writes
         from core.cache import generation
 
         def compare(usual: site.Site) -> Iterator[Figure]:
@@ -108,6 +109,7 @@ def measure(parts: list[str], folder: Path, graph: Path, number: int) -> Iterato
             "fan_out": writes.fan_out,
             "likes": writes.likes,
             "mix": reads.mix,
+            "regions": regions.measure,
             "latency": latency.measure,
             "ids": footprint.ids,
         }

@@ -21,7 +21,7 @@ def compare(usual: Site, large: Site) -> Iterator[Figure]:
     yield Figure(
         "At 10 times the size: warm reads ÷ before", growth(5, reads.peak), "", at_least=0.8
     )
-    for name, measure in {"deep page": _deep_page, "post": _post, "cold read": _cold}.items():
+    for name, measure in TIMED.items():
         yield Figure(f"At 10 times: a {name}'s time ÷ before", growth(7, measure), "", at_most=2)
 
 
@@ -51,3 +51,7 @@ def _post(site: Site) -> float:
     taken = statistics.median(map(milliseconds, posts))
     site.drain()
     return taken
+
+
+# What one client waits for. Cold reads come last, as they empty the cache.
+TIMED = {"deep page": _deep_page, "post": _post, "cold read": _cold}

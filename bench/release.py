@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from bench import checking, footprint, latency, load, reads, site
+from bench import checking, footprint, growth, latency, load, reads, site
 from bench.figures import Figure, interleaved, milliseconds, percentile, ratios
 from bench.site import HOME, Site
 from core.paging import cursors
@@ -50,6 +50,7 @@ def compare(new: Site, old: Site) -> Iterator[Figure]:
     yield from _post_cost(new, old)
     yield from _latency(new, old)
     yield from _small_cache(new, old)
+    yield from _other_requests(new, old)
 
 
 def _warm(each: Site) -> None:
@@ -137,6 +138,26 @@ def _small_cache(new: Site, old: Site) -> Iterator[Figure]:
         rates = interleaved(3, **{k: partial(reads.with_fresh_tweets, v) for k, v in turns.items()})
     label = "Warm home with a tenth of the cache that it needs ÷ the release's"
     yield Figure(label, ratios(rates["new"], rates["old"]), "", at_least=1)
+
+
+def _other_requests(new: Site, old: Site) -> Iterator[Figure]:
+    """None may have become slower, beyond what this method can tell."""
+    for name, measure in {"like": _like, "profile page": _profile, **growth.TIMED}.items():
+        times = interleaved(9, new=partial(measure, new), old=partial(measure, old))
+        label = f"A {name}'s time ÷ the release's"
+        yield Figure(label, ratios(times["new"], times["old"]), "", at_most=1.1)
+
+
+def _like(each: Site) -> float:
+    rate = load.all_of(each.port, [each.like() for _ in range(50)], connections=1)
+    each.drain()
+    return 1 / rate
+
+
+def _profile(each: Site) -> float:
+    paths = {name: f"/v1/timeline/user/{each.id_of(name)}" for name in each.readers[:100]}
+    requests = [each.request(name, path=path) for name, path in paths.items()]
+    return 1 / load.all_of(each.port, requests * 3, connections=1)
 
 
 @contextmanager

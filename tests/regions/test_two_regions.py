@@ -4,7 +4,7 @@ import itertools
 import os
 import signal
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import httpx
 import pytest
@@ -235,17 +235,19 @@ def test_a_replica_that_lags_gets_no_lease_for_the_first_region_to_wait_for(regi
 
 
 def test_a_replica_that_crashes_shows_nothing_that_it_has_yet_to_replay_again(regions, reader):
-    """It reopens at its last restartpoint, well within the lease."""
+    """It reopens at its last restartpoint, within the lease. A delay stands for a long log."""
     regions.near.sql("CHECKPOINT")
-    regions.near.sql("CREATE TABLE ballast AS SELECT generate_series(1, 1000000)")
-    reader.tweet("So that the replica has all of that")
+    reader.tweet("So that the replica has that")
+    regions.far.sql("CHECKPOINT")
     regions.await_lease()
     reader.send("DELETE", "/v1/tokens/current").raise_for_status()
-    with regions.far.database() as victim:
+    with closing(regions.far.database()) as victim:
+        regions.replica.configure(recovery_min_apply_delay="2s")
         os.kill(victim.info.backend_pid, signal.SIGKILL)
     deadline, statuses = time.monotonic() + 3, set()
     while time.monotonic() < deadline:
         statuses.add(reader.send("GET", "/v1/users/me").status_code)
+    regions.replica.configure(recovery_min_apply_delay="0")
     regions.await_lease()
     assert statuses | {reader.send("GET", "/v1/users/me").status_code} == {401}
 
