@@ -7,7 +7,6 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.db import connection, transaction
 from django.db.models.functions import Now
-from django.test.utils import CaptureQueriesContext
 
 import outbox
 from accounts.events import UserChanged
@@ -72,11 +71,16 @@ def test_a_delete_that_is_not_confirmed_outlasts_the_lease_and_a_post_does_not_w
 
 
 def test_the_events_of_one_transaction_wait_for_the_regions_once(ada):
+    def note(execute, statement, *rest):
+        statements.append(statement)
+        return execute(statement, *rest)
+
     enrol()
-    with CaptureQueriesContext(connection) as queries, transaction.atomic():
+    statements = []
+    with connection.execute_wrapper(note), transaction.atomic():
         for _ in range(3):
             outbox.emit(UserChanged(user_id=int(ada.id)))
-    assert sum("seconds_left" in str(query["sql"]) for query in queries) == 1
+    assert sum("seconds_left" in each for each in statements) == 1
 
 
 def test_a_revocation_that_is_sent_again_waits_for_the_first(ada):

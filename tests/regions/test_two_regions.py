@@ -244,6 +244,7 @@ def test_a_replica_that_crashes_shows_nothing_that_it_has_yet_to_replay_again(re
     with closing(regions.far.database()) as victim:
         regions.replica.configure(recovery_min_apply_delay="2s")
         os.kill(victim.info.backend_pid, signal.SIGKILL)
+    wait_for(lambda: regions.replica.log.count("ready to accept") > 1, every=0.01)
     deadline, statuses = time.monotonic() + 3, set()
     while time.monotonic() < deadline:
         statuses.add(reader.send("GET", "/v1/users/me").status_code)
