@@ -41,7 +41,7 @@ def _reads(site: Site, regions: Regions, homes: list[bytes]) -> Iterator[Figure]
         second=lambda: load.peak(regions.second.port, homes, SECONDS),
     )
     yield Figure(
-        "Second region: warm reads, to the first's", ratios(rates["second"], rates["first"]), "x"
+        "Second region: warm reads ÷ the first's", ratios(rates["second"], rates["first"]), ""
     )
     crossed = regions.http.sent.count(b"GET ")
     yield Figure("Second region: of those, passed on", [crossed], "reads", at_most=0)
