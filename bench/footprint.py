@@ -13,6 +13,14 @@ from tests.stack.harness import Stack
 
 IDLE_SECONDS = 20
 IDS = 200_000
+# By the roles that `twite status` lists.
+TIERS = {
+    "web and nginx": ("web", "proxy"),
+    "workers": ("worker",),
+    "relay and streams": ("relay", "stream"),
+    "Postgres": ("postgres",),
+    "Redis": ("redis",),
+}
 
 
 def ids(site: Site) -> Iterator[Figure]:
@@ -45,16 +53,32 @@ def cpu_seconds(stack: Stack) -> float:
 
 def family_cpu_seconds(pid: int) -> float:
     """With those of processes that have ended, which their parents have counted."""
-    return _total(pid, lambda process: sum(process.cpu_times()[:4]))
+    return _total([pid], cpu_of)
 
 
 def megabytes(stack: Stack) -> float:
-    return _total(stack.process.pid, lambda process: process.memory_full_info().pss / 1e6)
+    return _total([stack.process.pid], megabytes_of)
 
 
-def _total(pid: int, measure: Callable[[psutil.Process], float]) -> float:
-    parent, total = psutil.Process(pid), 0.0
-    for process in (parent, *parent.children(recursive=True)):
+def by_tier(site: Site, measure: Callable[[psutil.Process], float]) -> dict[str, float]:
+    pids = site.status["pids"]
+    return {
+        tier: _total([pid for role in roles for pid in pids[role]], measure)
+        for tier, roles in TIERS.items()
+    }
+
+
+def cpu_of(process: psutil.Process) -> float:
+    return sum(process.cpu_times()[:4])
+
+
+def megabytes_of(process: psutil.Process) -> float:
+    return process.memory_full_info().pss / 1e6
+
+
+def _total(pids: list[int], measure: Callable[[psutil.Process], float]) -> float:
+    parents, total = [psutil.Process(pid) for pid in pids], 0.0
+    for process in set(parents).union(*(each.children(recursive=True) for each in parents)):
         with suppress(psutil.NoSuchProcess):
             total += measure(process)
     return total

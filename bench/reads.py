@@ -1,10 +1,11 @@
 """Home reads: at peak, beside the baseline; mixed with other requests; and cold."""
 
 import random
+import statistics
 from collections.abc import Iterator
 from functools import partial
 
-from bench import checking, load
+from bench import checking, footprint, load
 from bench.figures import Figure, interleaved, milliseconds, ratios
 from bench.site import HOME, Site
 
@@ -54,6 +55,17 @@ def throughput(site: Site) -> Iterator[Figure]:
     yield Figure("Warm home ÷ textbook", ratios(native, rates["baseline"]), "", at_least=6)
     yield Figure("Warm home ÷ empty view", ratios(native, rates["empty"]), "")
     yield Figure("Mastodon home ÷ /v1", ratios(rates["mastodon"], native), "", at_least=0.7)
+    yield from _costs(site, statistics.median(native) / 2)
+
+
+def _costs(site: Site, rate: float) -> Iterator[Figure]:
+    requests = [site.request(random.choice(site.readers)) for _ in range(int(rate * 10))]
+    before = footprint.by_tier(site, footprint.cpu_of)
+    load.steady(site.port, requests, rate)
+    after = footprint.by_tier(site, footprint.cpu_of)
+    for tier in ("web and nginx", "Redis"):
+        each = (after[tier] - before[tier]) * 1000 / len(requests)
+        yield Figure(f"CPU of a warm home at half of peak: {tier}", [each], "ms")
 
 
 def mix(site: Site) -> Iterator[Figure]:

@@ -47,6 +47,9 @@ def compare(new: Site, old: Site) -> Iterator[Figure]:
     sizes = [footprint.megabytes(each.stack) for each in (new, old)]
     yield Figure("Memory after those reads (PSS)", sizes[:1], "MB")
     yield Figure("Memory ÷ the release's", [sizes[0] / sizes[1]], "", at_most=1)
+    for age, each in (("today", new), ("on the release", old)):
+        for tier, size in footprint.by_tier(each, footprint.megabytes_of).items():
+            yield Figure(f"Memory {age}: {tier}", [size], "MB")
     yield from _post_cost(new, old)
     yield from _latency(new, old)
     yield from _small_cache(new, old)

@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Future, wait
+from typing import NamedTuple
 
 import urllib3
 from urllib3 import BaseHTTPResponse
@@ -31,6 +32,13 @@ _MOST_BUFFERED = 2**20
 Answer = tuple[BaseHTTPResponse, bytes | None]
 
 
+class Request(NamedTuple):
+    method: str
+    target: str
+    headers: Mapping[str, str]
+    body: bytes | Iterator[bytes] | None
+
+
 class FirstRegion:
     def __init__(self, url: str) -> None:
         self._url = url
@@ -38,26 +46,20 @@ class FirstRegion:
         self._heard_at = 0.0
         self._cut = threading.Lock()  # Held while the link is taken to be cut.
 
-    def send(
-        self,
-        method: str,
-        target: str,
-        headers: Mapping[str, str],
-        body: bytes | Iterator[bytes] | None,
-    ) -> Answer:
+    def send(self, request: Request) -> Answer:
         if self._cut.locked():
             raise _out_of_reach()
         answer: Future[Answer] = Future()
 
         def exchange() -> None:
             try:
-                answer.set_result(self._exchange(method, target, headers, body))
+                answer.set_result(self._exchange(request))
             except Exception as error:
                 answer.set_exception(error)
 
         # A daemon, unlike an executor's thread, so that one that is given up holds up no exit.
         threading.Thread(target=exchange, name="passing-on", daemon=True).start()
-        is_write = method not in ("GET", "HEAD", "OPTIONS")
+        is_write = request.method not in ("GET", "HEAD", "OPTIONS")
         while wait([answer], SLOW_SECONDS).not_done:
             if self._is_silent():
                 raise _out_of_reach(may_have_arrived=is_write)
@@ -77,21 +79,15 @@ class FirstRegion:
             threading.Thread(target=self._await_answer, name="probe", daemon=True).start()
         return True
 
-    def _exchange(
-        self,
-        method: str,
-        target: str,
-        headers: Mapping[str, str],
-        body: bytes | Iterator[bytes] | None,
-    ) -> Answer:
-        is_upload = isinstance(body, Iterator)
+    def _exchange(self, request: Request) -> Answer:
+        is_upload = isinstance(request.body, Iterator)
         # urllib3 sends under the time-out for connecting. Silence is for `send` to notice.
         seconds = _UPLOAD_SECONDS if is_upload else _READ_SECONDS
         answer = self._pools.connection_from_url(self._url).urlopen(
-            method,
-            target,
-            headers=headers,
-            body=body,
+            request.method,
+            request.target,
+            headers=request.headers,
+            body=request.body,
             timeout=seconds,
             redirect=False,
             preload_content=False,

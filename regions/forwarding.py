@@ -14,7 +14,7 @@ from urllib3 import BaseHTTPResponse
 
 from api.http import parsing
 from regions import envelope
-from regions.first_region import CHUNK_BYTES, FirstRegion
+from regions.first_region import CHUNK_BYTES, FirstRegion, Request
 
 # How long a request has to get there. A large body is spooled before Django sees the envelope.
 SMALL_SECONDS = 5
@@ -54,8 +54,7 @@ def forward(first: FirstRegion, request: HttpRequest, *, may_write: bool) -> Htt
     else:
         body = iter(partial(request.read, CHUNK_BYTES), b"")
         headers["Content-Length"] = str(length)
-    answer, content = first.send(request.method or "GET", _target(request), headers, body)
-    return _response(answer, content)
+    return _response(*first.send(Request(request.method or "GET", _target(request), headers, body)))
 
 
 def _length(request: HttpRequest) -> int | None:

@@ -19,9 +19,10 @@ NAME = "far"
 class Regions(ExitStack):
     """`env` goes to both. Without a `store`, the second's bucket is at a port that is shut."""
 
-    def __init__(self, env=None, *, store=None, first=None):
+    def __init__(self, env=None, *, store=None, first=None, far_env=None):
         super().__init__()
         self._env, self._store, self.first = env or {}, store, first
+        self._far_env = far_env or {}
 
     def __enter__(self):
         try:
@@ -42,7 +43,7 @@ class Regions(ExitStack):
             Replica(self.wal.url, hot_standby_feedback="on", log_statement="none")
         )
         self.link.delay = DELAY_SECONDS
-        self.env = shared | self._bucket()
+        self.env = shared | self._bucket() | self._far_env
         self.env |= {
             "TWITE_REGION": NAME,
             "TWITE_REGION_PRIMARY_URL": self.http.url,

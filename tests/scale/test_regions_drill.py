@@ -15,6 +15,8 @@ from tests.drill.drill import SHORT, Drill
 from tests.drill.faults import FAULTS, Fault
 from tests.drill.machine import wait_until_answering
 from tests.regions.sites import Regions
+from tests.scale.cluster import RedisCluster
+from tests.stack.harness import wait_for
 
 pytestmark = [pytest.mark.scale, pytest.mark.alone]
 
@@ -126,4 +128,18 @@ def drill():
 def test_the_promises_hold_in_the_second_region(drill, fault):
     tally = drill.run(fault)
     print(verdict.row(fault, tally))
+    assert list(verdict.failures(fault, tally)) == [], verdict.row(fault, tally)
+
+
+def test_they_hold_with_a_redis_cluster_there_that_loses_a_primary(tmp_path):
+    def kill_primary(drill):
+        cluster.kill(cluster.ports[0])
+        drill.carry_on()
+        wait_for(lambda: len(cluster.primaries()) == 3)
+
+    with RedisCluster(tmp_path) as cluster:
+        members = ",".join(f"{host}:{port}" for host, port in cluster.addresses)
+        with Regions(far_env={"REDIS_URL": cluster.url, "TWITE_REDIS_CLUSTER": members}) as regions:
+            fault = Fault("primary", "Kill a primary", kill_primary, hits_redis=True)
+            tally = RegionDrill(regions).run(fault)
     assert list(verdict.failures(fault, tally)) == [], verdict.row(fault, tally)
