@@ -7,7 +7,7 @@ from tweets.store import layout
 
 def insert(tweets):
     """Takes unsaved `Tweet`s, and returns them."""
-    rows = Tweet.objects.bulk_create(tweets)
+    rows = Tweet.objects.bulk_create(tweets, batch_size=1000)  # Or it idles for too long.
     if shards.are_on():
         for author_id in {row.author_id for row in rows}:
             layout.lock_author(author_id)
