@@ -284,6 +284,8 @@ def test_a_stack_serves_reads_on_a_full_disk_and_recovers_by_itself(new_stack, t
             pids = stack.status()["pids"]
             wait_for((disk / "data" / "reserve").exists)
 
+            # Late in a WAL segment, a checkpoint also tries to make the next, and reports failing.
+            force("SELECT pg_switch_wal()", "CREATE TABLE scratch ()", "DROP TABLE scratch")
             filler = disks.fill(disk)
             force("CHECKPOINT")
             read_everything()

@@ -110,9 +110,8 @@ def test_a_restart_under_load_drops_no_request(stack):
 
 def test_a_release_that_cannot_serve_leaves_the_old_one_serving(stack, site_packages):
     web = stack.status()["pids"]["web"]
-    (fault := site_packages / "sitecustomize.py").write_text(
-        "import sys\nif 'twitter.web' in sys.orig_argv: sys.modules['twitter.wsgi'] = None\n"
-    )
+    fault = site_packages / "sitecustomize.py"
+    fault.write_text("import sys\nsys.modules['twitter.wsgi'] = None\n")  # Only `web` loads it.
     result = stack.twite("restart", check=False)
     fault.unlink()
 

@@ -96,7 +96,7 @@ def kill_workers(drill):
 def kill_replica(drill):
     with drill.regions.replica.stopped():
         drill.carry_on()
-    wait_until_answering(lambda: drill.regions.far.sql("SELECT 1"))
+    wait_until_answering(lambda: drill.regions.replica.ask("SELECT pg_last_wal_receive_lsn()"))
 
 
 def freeze_follower(drill):
