@@ -175,6 +175,15 @@ def test_two_accounts_import_the_same_crowded_second_at_once(ada, bob, monkeypat
         assert cursor.fetchall() == [(list(range(2200)),)] * 2
 
 
+def test_an_id_that_another_import_has_just_taken_is_drawn_again(ada, bob, monkeypatch):
+    taken, draw = [int(bob.tweet())], past_ids.PastIds.draw
+    monkeypatch.setattr(
+        past_ids.PastIds, "draw", lambda *args, **kw: taken.pop() if taken else draw(*args, **kw)
+    )
+    bring(ada, archive(tweet(1, "mine")))
+    assert (taken, texts(ada), texts(bob)) == ([], ["mine"], ["hello"])
+
+
 def test_a_repeat_adds_nothing_and_revives_nothing(ada):
     first = bring(ada, THREAD)
     ada.delete(f"/v1/tweets/{timeline(ada)[1]['id']}")

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 import msgspec
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, InternalError, transaction
 from django.utils import timezone
 from psycopg.types.json import Jsonb
 
@@ -253,7 +253,7 @@ class AuthorRows:
         try:
             with transaction.atomic():
                 sql.copy(_COPY, copied)
-        except IntegrityError as error:
+        except (IntegrityError, InternalError) as error:  # Citus loses the SQLSTATE in a COPY.
             if "tweets_tweet_pkey" in str(error):
                 raise IdTaken from error
             raise
