@@ -5,7 +5,7 @@ import statistics
 from collections.abc import Iterator
 from functools import partial
 
-from bench import checking, footprint, load
+from bench import baseline, checking, footprint, load
 from bench.figures import Figure, interleaved, milliseconds, ratios
 from bench.site import HOME, Site
 
@@ -36,17 +36,17 @@ def with_fresh_tweets(site: Site, path: str = HOME) -> float:
 def throughput(site: Site) -> Iterator[Figure]:
     site.warm()
 
-    def baseline(port: int) -> float:
+    def textbook(port: int) -> float:
         site.update_baseline()
-        return peak(site, port)
+        return peak(site, port, baseline.HOME)
 
     with site.baseline() as port:
-        empty = [site.request(site.readers[0], path="/empty")]
+        empty = [site.request(site.readers[0], path=baseline.EMPTY)]
         rates = interleaved(
             ROUNDS,
             native=partial(with_fresh_tweets, site),
             mastodon=partial(with_fresh_tweets, site, MASTODON_HOME),
-            baseline=partial(baseline, port),
+            baseline=partial(textbook, port),
             empty=partial(load.peak, port, empty, SECONDS),
         )
     for key, name in RATES.items():

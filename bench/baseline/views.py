@@ -20,6 +20,7 @@ from rest_framework.views import APIView
 
 from accounts.models import Block, Delivery, Follow, Mute, Token, User
 from api.http import limits
+from bench.baseline import EMPTY, HOME
 from bench.baseline.serializers import TweetSerializer
 from core import sql
 from tweets.cache import marks_among
@@ -142,4 +143,4 @@ class Empty(APIView):
         return Response({})
 
 
-urlpatterns = [path("v1/timeline/home", Home.as_view()), path("empty", Empty.as_view())]
+urlpatterns = [path(HOME[1:], Home.as_view()), path(EMPTY[1:], Empty.as_view())]
