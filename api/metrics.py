@@ -2,7 +2,7 @@
 
 import secrets
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
@@ -97,15 +97,17 @@ def _from_postgres() -> Iterator[Metric]:
     yield GaugeMetricFamily("twite_mail_stuck", "Letters that wait for the operator.", letters)
     yield GaugeMetricFamily("twite_fanout_lag_seconds", "The oldest undelivered tweet's age.", lag)
     yield GaugeMetricFamily("twite_cache_live", "Whether a cache generation is in use.", is_live)
-    for field, (name, meaning) in _BY_QUEUE.items():
-        family = GaugeMetricFamily(name, meaning, labels=["queue"])
-        for queue, state in queues.items():
-            family.add_metric([queue], getattr(state, field))
-        yield family
-    for field, (name, meaning) in _BY_REGION.items():
-        family = GaugeMetricFamily(name, meaning, labels=["region"])
-        for region in others:
-            family.add_metric([region.name], getattr(region, field))
+    yield from _labelled(_BY_QUEUE, "queue", queues)
+    yield from _labelled(_BY_REGION, "region", {each.name: each for each in others})
+
+
+def _labelled(
+    gauges: Mapping[str, tuple[str, str]], label: str, states: Mapping[str, object]
+) -> Iterator[Metric]:
+    for field, (name, meaning) in gauges.items():
+        family = GaugeMetricFamily(name, meaning, labels=[label])
+        for value, state in states.items():
+            family.add_metric([value], getattr(state, field))
         yield family
 
 

@@ -34,7 +34,7 @@ class Job(models.Model):
 
 
 class Region(models.Model):
-    """Another region, and its lease. See `regions.renewal`, which alone writes it."""
+    """Another region, and its lease. See `regions.renewal` and `outbox.regions`."""
 
     name = models.TextField(primary_key=True)
     holder = models.TextField(db_default="")  # The follower that renews the lease.

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, cast
 from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import storages
-from django.db import DEFAULT_DB_ALIAS, connection, connections
+from django.db import DEFAULT_DB_ALIAS, connections
 
 from attachments import files, public_copies
 from core import replicas, sql
 from search import engines, reindexing
 from tweets.store import stats
 from twitter import environment
+from twitter.doctor import postgres
 from twitter.doctor.findings import Finding, advise, require
 
 if TYPE_CHECKING:
@@ -39,8 +40,7 @@ def leases() -> Iterator[Finding]:
             f"Snowflake leases come from {'this' if is_same else 'another'} database",
             "Make TWITE_LEASE_DATABASE_URL lead where DATABASE_URL does, or ids can repeat.",
         )
-    # A pooler makes up the process id that it tells a client.
-    elif sql.column("SELECT pg_backend_pid()") != [connection.connection.info.backend_pid]:
+    elif postgres.is_pooled():
         remedy = "Set TWITE_LEASE_DATABASE_URL to a pool of their own, or writes can stall."
         yield Finding("warn", "Snowflake leases share a pooler's connections", remedy)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 from itertools import islice
 
 from django.conf import settings
-from django.db import transaction
+from django.db import connection, transaction
 
 from accounts.graph.counts import recount_follows
 from accounts.models import User
@@ -31,9 +31,9 @@ def server() -> Iterator[Finding]:
         f"PostgreSQL is version {major}",
         f"Upgrade it to {POSTGRES_MAJOR} or newer.",
     )
-    (is_standby,) = sql.column("SELECT pg_is_in_recovery()")
-    is_read_only = is_standby or _setting("default_transaction_read_only") == "on"
     if not settings.IS_SECOND_REGION:
+        (is_standby,) = sql.column("SELECT pg_is_in_recovery()")
+        is_read_only = is_standby or _setting("default_transaction_read_only") == "on"
         yield require(
             not is_read_only,
             f"Postgres {'only reads' if is_read_only else 'takes writes'}",
@@ -124,6 +124,11 @@ def counts(*, everything: bool = False) -> Iterator[Finding]:
             wrong += _count_wrong(recount, batch)
         text = f"{what} differ from the rows in {wrong:,} of {seen:,} checked"
         yield require(not wrong, text, "Run `twite recount`.")
+
+
+def is_pooled() -> bool:
+    """A pooler makes up the process id that it tells a client."""
+    return sql.column("SELECT pg_backend_pid()") != [connection.connection.info.backend_pid]
 
 
 def _count_wrong(recount: Callable[[Collection[int]], int], ids: list[int]) -> int:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 import psycopg
 from django.conf import settings
-from django.db import connection
 from django.test import RequestFactory
 
 from core import sql
@@ -15,12 +14,13 @@ from outbox.subscriptions import FANOUT
 from regions import envelope, forwarding
 from regions.first_region import FirstRegion
 from twitter import environment
+from twitter.doctor import postgres
 from twitter.doctor.findings import Finding, advise, require
 
 LEASE_WAIT_SECONDS = 3
 
 _IDENTITY = "SELECT system_identifier, current_database() FROM pg_control_system()"
-_REPLICA = "SELECT pg_is_in_recovery(), current_setting('hot_standby_feedback'), pg_backend_pid()"
+_REPLICA = "SELECT pg_is_in_recovery(), current_setting('hot_standby_feedback')"
 _IS_OWNER = "SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = 'outbox_job'::regclass"
 
 
@@ -46,7 +46,7 @@ def others() -> Iterator[Finding]:
 def replica() -> Iterator[Finding]:
     if not settings.IS_SECOND_REGION:
         return
-    ((is_standby, feedback, pid),) = sql.rows(_REPLICA)
+    ((is_standby, feedback),) = sql.rows(_REPLICA)
     url = environment.text("TWITE_REGION_PRIMARY_DATABASE_URL", "")
     with psycopg.connect(url, connect_timeout=5) as first:
         is_ours = is_standby and first.execute(_IDENTITY).fetchall() == sql.rows(_IDENTITY)
@@ -56,7 +56,7 @@ def replica() -> Iterator[Finding]:
         f"Postgres is {'a' if is_ours else 'no'} replica of the first region's",
         "Point DATABASE_URL at one, and TWITE_REGION_PRIMARY_DATABASE_URL at its primary.",
     )
-    is_direct = pid == connection.connection.info.backend_pid  # A pooler makes one up.
+    is_direct = not postgres.is_pooled()
     yield require(
         is_direct,
         f"The replica is reached {'directly' if is_direct else 'through a pooler'}",
