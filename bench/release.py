@@ -16,7 +16,7 @@ from core.paging.cursors import Kind
 from tests.stack.harness import wait_for
 from tests.upgrade.releases import Release
 
-ROUNDS = 5
+ROUNDS = 11
 POSTS, POSTS_A_SECOND = 50, 5
 # The readers' pages take about 30 MB of a process's cache.
 SMALL_CACHE_MB = 3

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from importlib import import_module
 
 from bench import latency, load, workload
 from bench.figures import Figure, interleaved, ratios
@@ -16,11 +17,12 @@ from outbox import running
 from outbox.models import Job
 from timelines import windows
 
-ROUNDS = 7
+ROUNDS = 15
 LIKERS, LIKES_A_ROUND = 32, 1000
 
 
 def fan_out(site: Site) -> Iterator[Figure]:
+    import_module("twitter.subscriptions")  # As a worker has, or the first round would time it.
     keys = _give_every_fan_a_full_window(site)
     site.sign_in("popular", "has10", *site.followers_of("has10"))
     used = [site.cache.memory_usage(key, samples=0) / windows.CAP for key in keys[::100]]
