@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from bench import checking, footprint, growth, latency, load, reads, site
-from bench.figures import Figure, interleaved, milliseconds, percentile, ratios
+from bench.figures import Figure, interleaved, percentile, ratios
 from bench.site import HOME, Site
 from core.paging import cursors
 from core.paging.cursors import Kind
@@ -21,6 +21,7 @@ POSTS, POSTS_A_SECOND = 50, 5
 # The readers' pages take about 30 MB of a process's cache.
 SMALL_CACHE_MB = 3
 TIMED_POSTS = 500
+WHOLE = "the whole stack"
 
 
 @contextmanager
@@ -94,27 +95,39 @@ def _idle_polls(new: Site) -> float:
 
 
 def _post_cost(new: Site, old: Site) -> Iterator[Figure]:
-    def spent(each: Site, action: Callable[[], None]) -> tuple[float, float]:
-        before = footprint.cpu_seconds(each.stack)
-        seconds = milliseconds(action) / 1000
-        return footprint.cpu_seconds(each.stack) - before, seconds
-
-    def cost(each: Site) -> float:
-        def post() -> None:
-            load.steady(each.port, [each.post(name) for name in authors], POSTS_A_SECOND)
-            each.drain()
-
-        busy, seconds = spent(each, post)
-        time.sleep(2)  # The relay polls more often for a while.
-        idle, idle_seconds = spent(each, lambda: time.sleep(4))
-        return (busy - idle * seconds / idle_seconds) * 1000 / POSTS
-
     authors = random.sample(new.readers, POSTS)
-    costs = interleaved(3, new=partial(cost, new), old=partial(cost, old))
-    yield Figure("CPU of a post and its jobs", costs["new"], "ms")
-    yield Figure(
-        "CPU of a post ÷ the release's", ratios(costs["new"], costs["old"]), "", at_most=0.6
-    )
+    rounds = [(_cpu_of_a_post(new, authors), _cpu_of_a_post(old, authors)) for _ in range(3)]
+    ours, theirs = zip(*rounds, strict=True)
+    totals = [each[WHOLE] for each in ours]
+    yield Figure("CPU of a post and its jobs", totals, "ms")
+    shares = ratios(totals, [each[WHOLE] for each in theirs])
+    yield Figure("CPU of a post ÷ the release's", shares, "", at_most=0.6)
+    for age, costs in (("today", ours), ("on the release", theirs)):
+        for tier in footprint.TIERS:
+            yield Figure(f"CPU of a post {age}: {tier}", [each[tier] for each in costs], "ms")
+
+
+def _cpu_of_a_post(each: Site, authors: list[str]) -> dict[str, float]:
+    """In milliseconds, by tier and as a `WHOLE`, less the idle share."""
+
+    def so_far() -> dict[str, float]:
+        whole = footprint.cpu_seconds(each.stack)
+        return {WHOLE: whole, **footprint.by_tier(each, footprint.cpu_of)}
+
+    def spent(action: Callable[[], None]) -> tuple[dict[str, float], float]:
+        began, before = time.monotonic(), so_far()
+        action()
+        seconds = time.monotonic() - began
+        return {tier: now - before[tier] for tier, now in so_far().items()}, seconds
+
+    def post() -> None:
+        load.steady(each.port, [each.post(name) for name in authors], POSTS_A_SECOND)
+        each.drain()
+
+    busy, seconds = spent(post)
+    time.sleep(2)  # The relay polls more often for a while.
+    idle, idle_seconds = spent(lambda: time.sleep(4))
+    return {k: (busy[k] - idle[k] * seconds / idle_seconds) * 1000 / POSTS for k in busy}
 
 
 def _latency(new: Site, old: Site) -> Iterator[Figure]:
