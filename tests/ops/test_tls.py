@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import socket
 
 import pytest
 from celery import Celery
@@ -56,6 +57,11 @@ class SecureRabbitMQ(RabbitMQ):
                 f"ssl_options.cacertfile = {self.issued.ca}\n"
                 "ssl_options.verify = verify_none\n"
             )
+
+    def is_ready(self):
+        """It opens the TLS port after the plain one."""
+        with socket.socket() as probe:
+            return super().is_ready() and probe.connect_ex((LOOPBACK, self._tls_port)) == 0
 
     def url_for(self, host, query):
         url = f"amqps://twite:{self._password}@{host}:{self._tls_port}//"
